@@ -1,0 +1,1 @@
+"""The event log, transcripts, session digests and statistics."""

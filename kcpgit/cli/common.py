@@ -1,0 +1,94 @@
+"""What the commands share: choosing a store, reading text, and printing."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from kcpgit import files, places
+from kcpgit.errors import KcpgitError
+
+if TYPE_CHECKING:
+    from kcpgit.store import Store
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_LONG_JOB = 500
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def store_options(command: F) -> F:
+    """Accept `--store` and `--global` after the command's name too."""
+
+    def keep(ctx: click.Context, option: click.Parameter, value: object) -> None:
+        if value:
+            ctx.meta[str(option.name)] = value
+
+    quiet: dict[str, Any] = {"expose_value": False, "callback": keep}
+    command = click.option("--global", "personal", is_flag=True, help="Use the personal store.", **quiet)(command)
+    return click.option("--store", metavar="PATH", help="Use this store.", **quiet)(command)
+
+
+def wants_personal() -> bool:
+    return bool(click.get_current_context().meta.get("personal"))
+
+
+def find_place() -> places.Place | None:
+    """The checkout that this command is about, for commands that also work without a store."""
+    return places.locate(os.getcwd(), click.get_current_context().meta.get("store"))
+
+
+def open_store() -> "Store":
+    """The store that this command is about."""
+    from kcpgit.store import Store
+
+    store = Store.personal() if wants_personal() else Store(find_place())
+    store.progress = progress
+    return store
+
+
+def text_argument(value: str, limit: int) -> str:
+    """An argument's text, or stdin's for `-`, whatever the console's encoding."""
+    data = sys.stdin.buffer.read(4 * limit + 1) if value == "-" else os.fsencode(value)
+    if len(data) > 4 * limit:
+        raise KcpgitError(f"That text is over the limit of {limit // 1024**2} MiB; save a summary, or split it.")
+    try:
+        return files.decode(data).text
+    except KcpgitError as error:
+        raise KcpgitError(f"The input cannot be used: {error}.") from None
+
+
+def show(text: str = "") -> None:
+    """Print a result. Stored text cannot steer the terminal."""
+    click.echo(_CONTROLS.sub("\ufffd", text.replace("\r\n", "\n")))
+
+
+def show_json(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def tell(*messages: str) -> None:
+    """Print messages for the user, apart from the results."""
+    for message in messages:
+        click.echo(_CONTROLS.sub("\ufffd", message), err=True)
+
+
+def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+    """Pass `items` through, with a bar on a terminal when the job is long."""
+    with click.progressbar(
+        items,
+        total,
+        label,
+        file=sys.stderr,
+        hidden=total < _LONG_JOB or not sys.stderr.isatty(),
+        update_min_steps=max(1, total // 200),
+    ) as bar:
+        yield from bar

@@ -1,0 +1,1 @@
+"""The file format: model, parse, write, merge, redact. No git, no index."""

@@ -1,0 +1,78 @@
+"""What a memory is, wherever it came from."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+MAX_BYTES = 1024 * 1024
+DEFAULT_CATEGORY = "note"
+
+TEXT_KEYS = ("title", "gist", "category", "project", "agent", "author", "branch", "session", "status")
+LIST_KEYS = ("tags", "paths", "triggers", "related", "supersedes", "deny")
+DATE_KEYS = ("created", "updated")
+
+
+@dataclass
+class Memory:
+    """One memory file, or one bullet of an agent's MEMORY.md."""
+
+    id: str
+    path: str
+    """Relative to the repository, with forward slashes."""
+    title: str = ""
+    gist: str = ""
+    content: str = ""
+    kind: str = "memory"
+    """`memory`, `session` (a digest) or `bullet`."""
+    category: str = DEFAULT_CATEGORY
+    tags: list[str] = field(default_factory=list)
+    project: str = ""
+    agent: str = ""
+    author: str = ""
+    branch: str = ""
+    session: str = ""
+    created: str = ""
+    """UTC, as 2026-12-25T09:14:22Z, so that dates sort as text."""
+    updated: str = ""
+    related: list[str] = field(default_factory=list)
+    supersedes: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    triggers: list[str] = field(default_factory=list)
+    deny: list[str] = field(default_factory=list)
+    pinned: bool = False
+    status: str = ""
+    version: str = ""
+    """Git's blob id for the file, with its line ends as LF."""
+
+    # The store works out the rest on each read. None of it is ever taken from a file.
+    trust: str = "local"
+    """`reviewed`, `shared` or `local`."""
+    source: str = "project"
+    """`project`, `personal`, or `remote` for memory beyond the checkout."""
+    unmerged: str = ""
+    """The branch that holds a `remote` memory, unless that is the default branch."""
+    stale: str = ""
+    """`stale` when cited code is gone, `changed` when it was edited after the memory."""
+    stale_reason: str = ""
+    superseded_by: list[str] = field(default_factory=list)
+    score: float = 0.0
+
+    def to_json(self, *, content: bool = False) -> dict[str, Any]:
+        """The object that `--json`, MCP and the web API give."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if content or f.name != "content"}
+
+
+@dataclass
+class Saved(Memory):
+    """A memory just after a write, and what happened to it."""
+
+    action: str = "added"
+    """`added`, `updated`, `deleted` or `restored`."""
+    commit: str = ""
+    """Empty when nothing changed, or when the commit waits."""
+    notices: list[str] = field(default_factory=list)
+    """Sentences for the caller: what was redacted, what looks alike, why the commit waits."""
+
+
+def normal_tag(tag: str) -> str:
+    """Tags ignore case and a leading `#`."""
+    return " ".join(tag.strip().lstrip("#").lower().split())

@@ -1,0 +1,111 @@
+"""Where things are: the repository, its store, and local state.
+
+The per-call hook imports this module, so it runs no git and imports only `os`.
+"""
+
+import os
+
+from kcpgit.errors import KcpgitError
+
+STORE = "agent-memory"
+
+
+class Place:
+    """One checkout of a git repository, which may or may not hold a store."""
+
+    def __init__(self, root: str, git_dir: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = _follow(os.path.join(git_dir, "commondir")) or git_dir
+        self.store = os.path.join(root, STORE)
+        self.state = os.path.join(self.common_dir, "kcpgit")
+        """Local state that all worktrees share: events, locks, history."""
+        self.worktree_state = os.path.join(git_dir, "kcpgit", "worktree")
+        """Local state of this worktree alone: the index."""
+
+    @property
+    def has_store(self) -> bool:
+        """A symlink does not count: one that arrived through git could lead anywhere."""
+        return os.path.isdir(self.store) and not os.path.islink(self.store)
+
+    @property
+    def branch(self) -> str:
+        """The branch that is checked out, or "" on a detached HEAD."""
+        head = _first_line(os.path.join(self.git_dir, "HEAD"))
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+
+
+def enclosing(path: str) -> Place | None:
+    """The checkout that holds `path`, if any."""
+    folder = os.path.realpath(path)
+    while True:
+        dot_git = os.path.join(folder, ".git")
+        git_dir = dot_git if os.path.isdir(dot_git) else _follow(dot_git, "gitdir: ")
+        if git_dir and os.path.isfile(os.path.join(git_dir, "HEAD")):
+            return Place(folder, git_dir)
+        folder, below = os.path.split(folder)
+        if not below:
+            return None
+
+
+def locate(cwd: str, store: str | None = None) -> Place | None:
+    """The checkout named by `store`, else by KCPGIT_STORE, else the one that holds `cwd`."""
+    named = store or os.environ.get("KCPGIT_STORE")
+    if not named:
+        return enclosing(cwd)
+    path = os.path.normpath(os.path.join(cwd, os.path.expanduser(named)))
+    place = enclosing(path)
+    if place is None or os.path.realpath(path) not in (place.root, os.path.realpath(place.store)):
+        raise KcpgitError(f"{named} is not a store; name the root of a git repository, or the {STORE}/ folder there.")
+    return place
+
+
+def user_config() -> str:
+    """The folder of the user's own settings and manifests."""
+    return _user_folder("XDG_CONFIG_HOME", "APPDATA", ".config")
+
+
+def user_data() -> str:
+    """The folder that holds the personal store, unless the setting `git_repo` names another."""
+    return _user_folder("XDG_DATA_HOME", "APPDATA", ".local/share")
+
+
+def user_state() -> str:
+    """The folder of local state that belongs to no repository."""
+    return _user_folder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
+
+
+def bundled(name: str) -> str:
+    """The shipped `templates` or `manifests` folder: inside the package in a wheel, beside it in a checkout."""
+    package = os.path.dirname(os.path.abspath(__file__))
+    inside = os.path.join(package, name)
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
+
+
+def private_folder(path: str) -> str:
+    """Make `path`, with every folder that is missing above it readable by its owner only."""
+    if not os.path.isdir(path):
+        private_folder(os.path.dirname(os.path.abspath(path)))
+        os.makedirs(path, mode=0o700, exist_ok=True)
+    return path
+
+
+def _user_folder(xdg: str, windows: str, fallback: str) -> str:
+    base = os.environ.get(xdg) or (os.environ.get(windows) if os.name == "nt" else None)
+    return os.path.join(base or os.path.join(os.path.expanduser("~"), fallback), "kcpgit")
+
+
+def _follow(pointer: str, prefix: str = "") -> str:
+    """The folder that one of git's pointer files names."""
+    line = _first_line(pointer)
+    if not line or not line.startswith(prefix):
+        return ""
+    return os.path.realpath(os.path.join(os.path.dirname(pointer), line.removeprefix(prefix)))
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096).rstrip(b"\r\n"))
+    except OSError:
+        return ""

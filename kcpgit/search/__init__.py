@@ -1,0 +1,1 @@
+"""Analysis, the Whoosh index and ranking. The only code that imports Whoosh."""

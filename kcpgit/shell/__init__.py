@@ -1,0 +1,1 @@
+"""Command parsing, manifests, hints, the output filter and guards."""

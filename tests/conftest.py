@@ -1,0 +1,36 @@
+"""Every test runs in a scratch HOME and a scratch folder, in process or not."""
+
+import os
+
+import pytest
+
+from tests.world import World
+
+_INHERITED = ("GIT_", "XDG_", "KCPGIT_", "CLAUDE", "ANTHROPIC_", "OPENCODE", "KIMI_", "CODEX_", "GEMINI_")
+
+
+@pytest.fixture(autouse=True)
+def world(tmp_path, monkeypatch):
+    world = World(tmp_path)
+    for name in [name for name in os.environ if name.startswith(_INHERITED)]:
+        monkeypatch.delenv(name)
+    for name, value in world.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(world.root)
+    return world
+
+
+@pytest.fixture
+def project(world):
+    """A code repository with a store."""
+    return world.project()
+
+
+@pytest.fixture
+def store(world):
+    """An open `Store` in a code repository; its checkout is `store.root`."""
+    from kcpgit import Store
+
+    store = Store.open(world.repository())
+    store.init()
+    return store
