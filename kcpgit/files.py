@@ -103,6 +103,25 @@ def save_cache(path: str, key: object, value: object) -> None:
         replace(path, marshal.dumps((key, value)), private=True, durable=False)  # type: ignore[arg-type]
 
 
+def load_json(path: str) -> dict[str, Any]:
+    """Local state that `save_json` kept; empty if it is missing or damaged."""
+    import json
+
+    try:
+        with open(path, "rb") as file:
+            value = json.load(file)
+    except (OSError, ValueError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def save_json(path: str, value: dict[str, Any]) -> None:
+    """Keep local state that, unlike a cache, cannot be worked out again."""
+    import json
+
+    replace(path, json.dumps(value).encode(), private=True)
+
+
 @contextlib.contextmanager
 def locked(path: str, timeout: float = 120) -> Iterator[None]:
     """Hold an OS lock, which the system releases if this process dies."""

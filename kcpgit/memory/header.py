@@ -1,0 +1,165 @@
+"""Frontmatter and other YAML as people write it: finding it, and reading it with every scalar as text."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from kcpgit.errors import KcpgitError
+
+MAX_DEPTH = 20
+MAX_ALIASES = 50
+MAX_EXPANDED_NODES = 100_000
+
+_OPENING = re.compile(r"\s*^---[ \t]*(?:\r\n|\n|\r)", re.MULTILINE)
+_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
+_KEY = re.compile(r"""([ \t]*)("[^"]*"|'[^']*'|[\w$@][\w .$@/-]{0,80}?)[ \t\xa0]*:(?!//)[ \t\xa0]*""")
+_SYNONYMS = {
+    "tag": "tags",
+    "date": "created",
+    "created_at": "created",
+    "updated_at": "updated",
+    "modified": "updated",
+    "related_ids": "related",
+}
+_TRUE, _FALSE = {"true", "yes", "on", "y", "1", "sí", "si"}, {"false", "no", "off", "n", "0"}
+
+
+class Parts(NamedTuple):
+    """A file's text in four pieces, which join to the whole. The first three are empty without frontmatter."""
+
+    opening: str
+    header: str
+    closing: str
+    body: str
+
+
+class Entry(NamedTuple):
+    """One key of a block mapping, with the lines [start, end) that it takes."""
+
+    key: str
+    start: int
+    end: int
+    lead: str
+    """The first line, up to its value."""
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only CR and LF end a line."""
+    return _LINE.findall(text)
+
+
+def line_end(text: str) -> str:
+    found = re.search(r"\r\n|\n|\r", text)
+    return found.group() if found else "\n"
+
+
+def split(text: str) -> Parts:
+    opening = _OPENING.match(text)
+    if opening:
+        closing = _CLOSING.search(text, opening.end())
+        header = text[opening.end() : closing.start() if closing else None]
+        first = next((line for line in lines_of(header) if line.strip()[:1] not in ("", "#")), "")
+        if closing and (not first or first.startswith("{") or _KEY.match(first)):
+            return Parts(opening.group(), header, closing.group(), text[closing.end() :])
+        if _KEY.match(header):
+            raise KcpgitError("its frontmatter is never closed; add a line of --- after the last key")
+    return Parts("", "", "", text)
+
+
+def normal_key(key: str) -> str:
+    key = re.sub(r"[ -]", "_", key.strip("\"' ").lower())
+    return _SYNONYMS.get(key, key)
+
+
+def entries(lines: list[str]) -> list[Entry]:
+    """The outermost keys among `lines`."""
+    found: list[Entry] = []
+    indent = None
+    for number, line in enumerate(lines):
+        key = _KEY.match(line)
+        if key and (indent is None or len(key[1]) <= indent):
+            indent = len(key[1])
+            found.append(Entry(key[2].strip("\"'"), number, number + 1, key.group()))
+        elif found and line.strip() and not line.startswith("#"):
+            found[-1] = found[-1]._replace(end=number + 1)
+    return found
+
+
+def load(text: str) -> dict[str, Any]:
+    """A YAML mapping. Where it is not valid, a one-line value that YAML refuses is taken as the text it is."""
+    try:
+        whole = _strict(text)
+    except ValueError:
+        whole = None
+    if isinstance(whole, dict):
+        return whole
+    lines = lines_of(text)
+    found = entries(lines)
+    for number, line in enumerate(lines[: found[0].start] if found else lines, 1):
+        if line.strip()[:1] not in ("", "#") and line.strip() != "---":
+            raise KcpgitError(f"line {number} of its YAML is not `key: value`; correct that line")
+    return {entry.key: _loose_value(entry, lines) for entry in found}
+
+
+def as_bool(value: object) -> bool | None:
+    word = str(value).strip().lower()
+    return True if word in _TRUE else False if word in _FALSE else None
+
+
+def _loose_value(entry: Entry, lines: list[str]) -> Any:
+    first = lines[entry.start][len(entry.lead) :].strip()
+    rest = [line.expandtabs(2).rstrip() for line in lines[entry.start + 1 : entry.end]]
+    try:
+        return _strict("\n".join([f"key: {first}", *rest]))["key"]
+    except ValueError:
+        rest = [line for line in rest if line.strip()[:1] not in ("", "#")]
+    if not first and all(line.lstrip().startswith("-") for line in rest):
+        return [_loose_scalar(line.lstrip()[1:].strip()) for line in rest]
+    if first and all(line.startswith(" ") for line in rest):
+        return " ".join([first, *map(str.strip, rest)])
+    raise KcpgitError(f"the YAML under `{entry.key}` (line {entry.start + 1}) is not valid; correct those lines")
+
+
+def _loose_scalar(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+@cache
+def _handler() -> Any:
+    from frontmatter import YAMLHandler
+
+    return YAMLHandler()
+
+
+def _strict(text: str) -> Any:
+    import yaml
+
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        _check_limits(yaml.parse(text, Loader=loader))
+        return _handler().load(text, Loader=loader)
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from error
+
+
+def _check_limits(events: Any) -> None:
+    """Count what the document would expand to, before anything is built."""
+    open_nodes: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    aliases = nodes = 0
+    for event in events:
+        name = type(event).__name__
+        if name == "AliasEvent":
+            aliases += 1
+            nodes += sizes.get(event.anchor, MAX_EXPANDED_NODES if event.anchor in dict(open_nodes) else 1)
+        elif name in ("SequenceStartEvent", "MappingStartEvent"):
+            open_nodes.append((event.anchor, nodes))
+        elif name in ("SequenceEndEvent", "MappingEndEvent"):
+            anchor, before = open_nodes.pop()
+            sizes[anchor] = nodes - before + 1
+        nodes += 1
+        if len(open_nodes) > MAX_DEPTH:
+            raise KcpgitError(f"its YAML nests deeper than the limit of {MAX_DEPTH} levels; flatten it")
+        if aliases > MAX_ALIASES or (aliases and nodes > MAX_EXPANDED_NODES):
+            raise KcpgitError(f"its YAML aliases are over the limit ({MAX_ALIASES}, none large); write the values out")

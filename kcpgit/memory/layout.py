@@ -1,0 +1,90 @@
+"""Names inside the store: which file is what, and how ids and paths are made."""
+
+import hashlib
+import os
+import re
+import unicodedata
+
+from kcpgit.errors import KcpgitError
+from kcpgit.places import STORE
+
+CONFIG = f"{STORE}/config.yaml"
+RESERVED_FOLDERS = ("memories", "sessions", "manifests")
+
+_LETTERS = "abcdefghjkmnpqrstvwxyz"
+_ALPHABET = _LETTERS + "0123456789"
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+
+
+def kind_of(path: str) -> str | None:
+    """`memory`, `session` or `page` (an agent's MEMORY.md); None for any other file."""
+    top, *parts = path.split("/")
+    if top != STORE or not parts or not path.lower().endswith((".md", ".markdown")):
+        return None
+    if any(part.startswith(".") for part in parts) or parts[0] == "manifests" or parts[0].lower() == "readme.md":
+        return None
+    if parts[-1].lower() == "memory.md" and len(parts) <= 2 and parts[0] not in RESERVED_FOLDERS:
+        return "page"
+    return "session" if parts[0] == "sessions" else "memory"
+
+
+def agent_of(path: str) -> str:
+    """The agent whose folder holds `path`, if any."""
+    parts = path.split("/")
+    return parts[1] if len(parts) > 2 and parts[1] not in RESERVED_FOLDERS else ""
+
+
+def page_path(agent: str) -> str:
+    usable = re.fullmatch(r"\w[\w .@+-]{0,63}(?<![ .])", agent) and not _DEVICE.fullmatch(agent)
+    if not usable or agent.lower() in RESERVED_FOLDERS or agent.lower() in ("readme.md", "config.yaml"):
+        raise KcpgitError(f"{agent!r} cannot name an agent; use letters, digits and hyphens, as in code-reviewer.")
+    return f"{STORE}/{agent}/MEMORY.md"
+
+
+def is_inside(path: str) -> bool:
+    """Whether writing to `path` stays in the store on every file system, symlinks aside."""
+    top, *parts = path.split("/")
+    for part in parts:
+        name = _INVISIBLE.sub("", part).split(":")[0].rstrip(". ").lower()
+        if name in (".git", "git~1") or not part.strip(". ") or "\\" in part or "\0" in part:
+            return False
+    return top == STORE and bool(parts)
+
+
+def new_id() -> str:
+    return _spell_id(os.urandom(8))
+
+
+def derived_id(*source: str) -> str:
+    """An id for what has none written down, the same in every clone."""
+    text = unicodedata.normalize("NFC", "\0".join(source))
+    return _spell_id(hashlib.sha256(text.encode("utf-8", "surrogateescape")).digest())
+
+
+def new_path(id: str, title: str, created: str, kind: str = "memory") -> str:
+    name = "-".join(filter(None, [_slug(title), _slug(id) or derived_id(id)]))
+    if kind == "session":
+        return f"{STORE}/sessions/{created[:7]}/{created[:10]}-{name}.md"
+    return f"{STORE}/memories/{created[:7]}/{name}.md"
+
+
+def blob_id(data: bytes) -> str:
+    """The id that git gives this content."""
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def version_of(data: bytes) -> str:
+    """A file's version: the same whether or not git converted its line ends."""
+    return blob_id(data.replace(b"\r\n", b"\n"))
+
+
+def _spell_id(entropy: bytes) -> str:
+    # It starts with a letter, so that no YAML reader takes it for a number.
+    return _LETTERS[entropy[0] % len(_LETTERS)] + "".join(_ALPHABET[byte % 32] for byte in entropy[1:8])
+
+
+def _slug(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower()
+    slug = "-".join(re.findall(r"[a-z0-9]+", plain))
+    return slug if len(slug) <= 40 else slug[:41].rpartition("-")[0] or slug[:40]
