@@ -1,0 +1,1 @@
+"""The web viewer: a JSON API over the store, and the page in static/ that uses it."""
