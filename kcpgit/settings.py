@@ -37,6 +37,19 @@ SETTINGS: dict[str, Setting] = {
     "sync.review": Setting(False, "Take in and inject only reviewed memory and your own.", safer="true"),
     "sync.auto": Setting(False, "Sync in the background when sessions start and end.", safer="false"),
     "sync.timeout": Setting(30, "Seconds that a remote may stay silent.", team=False),
+    "hints.enabled": Setting(True, "Give a short hint the first time a session uses a command."),
+    "hints.skip": Setting(
+        [
+            *("ls", "cd", "pwd", "echo", "cat", "head", "tail", "wc", "sort", "uniq", "cut", "tr", "sed", "awk"),
+            *("grep", "rg", "find", "diff", "cp", "mv", "rm", "mkdir", "touch", "chmod", "ln", "which", "xargs"),
+            *("ps", "kill", "curl", "ssh", "tar", "python", "node", "git status", "git diff", "git log", "git show"),
+            *("git add", "git commit", "git push", "git pull", "git fetch", "git checkout", "git branch"),
+        ],
+        "Commands that every model knows, which get no hint.",
+    ),
+    "filter.enabled": Setting(True, "Cut the noise from commands' output."),
+    "filter.shell_functions": Setting(True, "Filter failing commands in Claude Code too, through shell functions."),
+    "filter.keep_mb": Setting(64, "Megabytes of raw output to keep for `kcpgit output`.", team=False),
 }
 
 
