@@ -50,6 +50,17 @@ SETTINGS: dict[str, Setting] = {
     "filter.enabled": Setting(True, "Cut the noise from commands' output."),
     "filter.shell_functions": Setting(True, "Filter failing commands in Claude Code too, through shell functions."),
     "filter.keep_mb": Setting(64, "Megabytes of raw output to keep for `kcpgit output`.", team=False),
+    "capture.commands": Setting(True, "Log shell commands, and the ones that a guard blocked.", safer="false"),
+    "capture.file_changes": Setting(True, "Log the diff of each file that an agent writes.", safer="false"),
+    "capture.tools": Setting(True, "Log the names of other tool calls.", safer="false"),
+    "capture.prompts": Setting(True, "Log prompts about bugs, decisions and architecture.", safer="false"),
+    "capture.compactions": Setting(True, "Log compactions, with their summaries.", safer="false"),
+    "capture.failures": Setting(True, "Log turns that failed.", safer="false"),
+    "capture.subagents": Setting(True, "Log each subagent's task and report.", safer="false"),
+    "capture.turns": Setting(True, "Log the end of each turn, with the closing message.", safer="false"),
+    "capture.digests": Setting(True, "Commit a digest of each session that did real work.", safer="false"),
+    "capture.share_prompts": Setting(False, "Put logged prompts in digests, and so in git.", team=False),
+    "history.auto_scan": Setting(True, "Index transcripts in the background after a session.", safer="false"),
 }
 
 

@@ -36,8 +36,8 @@ KEPT_BYTES = 64 * 1024 * 1024
 MAX_TEXT = 8000
 
 _FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path")
-_SECRET_SIGNS = ("pass", "pwd", "secret", "token", "key", "auth", "bearer", "basic ", "credential", "private", "cookie")
-_SECRET_FLAGS = (" -p", " -u", " -a ", "--user", "-----", "://")
+_SECRET_NAMES = ("passw", "passph", "secret", "token", "key", "contrase", "bearer", "authorization", "<private")
+_SECRET_CONTEXTS = ("://", "hooks", "curl", "mysql", "mariadb", "xox", "xapp-", "sg.", "eyj")
 _WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_-+" else 32 for byte in range(128)) + b" " * 128
 _TOKEN_LENGTH = 20
 
@@ -45,7 +45,7 @@ _TOKEN_LENGTH = 20
 def append(place: places.Place | None, event: dict[str, object]) -> None:
     """Log one event; without a `category` it is a command. A log that cannot be written is never worth a failure."""
     record: dict[str, object] = {
-        "id": os.urandom(5).hex(),
+        "id": os.urandom(6).hex(),
         "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "category": "command",
         "project": place.root if place else "",
@@ -78,7 +78,7 @@ def segments(place: places.Place | None) -> list[str]:
 def may_hold_secret(text: str) -> bool:
     """A cheap test that is true of all that `memory.redact` would change, and false of most commands."""
     lowered = text.lower()
-    if any(sign in lowered for sign in _SECRET_SIGNS + _SECRET_FLAGS):
+    if any(sign in lowered for sign in _SECRET_NAMES + _SECRET_CONTEXTS):
         return True
     return any(len(word) >= _TOKEN_LENGTH for word in text.encode("ascii", "replace").translate(_WORD_BYTES).split())
 
