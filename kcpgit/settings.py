@@ -4,6 +4,7 @@ The team's file arrives through git, so it is data. It cannot set what picks a r
 that loosens a safeguard counts only once this machine's user has accepted it.
 """
 
+import contextlib
 import os
 from typing import Any, NamedTuple
 
@@ -51,6 +52,15 @@ SETTINGS: dict[str, Setting] = {
     "filter.enabled": Setting(True, "Cut the noise from commands' output."),
     "filter.shell_functions": Setting(True, "Filter failing commands in Claude Code too, through shell functions."),
     "filter.keep_mb": Setting(64, "Megabytes of raw output to keep for `kcpgit output`.", team=False),
+    "guard.sql": Setting(
+        "destructive", "Which SQL to block.", choices=("off", "destructive", "read-only"), safer="later"
+    ),
+    "guard.read_only_agents": Setting([], "Agents that may only read databases.", safer="more"),
+    "guard.deny": Setting([], "Patterns of commands to block, each with a reason if you like.", safer="more"),
+    "guard.ask": Setting([], "Patterns of commands that need the user's approval.", safer="more"),
+    "guard.allow": Setting([], "Exceptions: patterns of whole commands that no guard blocks.", safer="fewer"),
+    "guard.regenerable": Setting([], "More folders of the project that may be deleted.", safer="fewer"),
+    "guard.off": Setting([], "Built-in guards to turn off.", safer="fewer"),
     "capture.commands": Setting(True, "Log shell commands, and the ones that a guard blocked.", safer="false"),
     "capture.file_changes": Setting(True, "Log the diff of each file that an agent writes.", safer="false"),
     "capture.tools": Setting(True, "Log the names of other tool calls.", safer="false"),
@@ -128,6 +138,21 @@ def change(place: Place | None, scope: str, key: str, value: object) -> bytes:
 def accept(place: Place, keys: list[str]) -> None:
     """Let the team's present values of `keys` count on this machine."""
     _keep_accepted(place, _accepted(place) | {k: v for k, v in load(place).unaccepted.items() if k in keys})
+
+
+def loosens(key: str, old: Any, new: Any) -> bool:
+    """Whether changing a setting from `old` to `new` weakens a safeguard."""
+    return bool(SETTINGS[key].safer) and _safest(SETTINGS[key], old, new) != new
+
+
+def written_in(text: str) -> dict[str, Any]:
+    """The valid values that a settings file with this text would hold."""
+    values = {}
+    with contextlib.suppress(KcpgitError):
+        for key, value in _flatten(text).items():
+            with contextlib.suppress(KcpgitError):
+                values[key] = coerce(key, value)
+    return values
 
 
 def known(key: str) -> Setting:
