@@ -9,11 +9,9 @@ from kcpgit.shell.options import Options
 from kcpgit.shell.parser import Parser
 from kcpgit.shell.printed import printed
 from kcpgit.shell.syntax import Block, Literal, Redirect, Script, Simple, Substitution, Variable, Word
-from kcpgit.shell.wrappers import program_name, unwrap, unwrap_with_folders
+from kcpgit.shell.wrappers import program_name, script_of, unwrap, unwrap_with_folders
 
 __all__ = ["Command", "TooIntricateError", "follow", "simple_commands", "unwrap"]
-
-SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 
 _MAX_STEPS = 50_000
 _MAX_VALUE = 100_000
@@ -32,6 +30,8 @@ class Command:
         """Without wrappers and runners. Variables that the line does not set stay as written."""
         self.words: list[str] = []
         """With the wrappers."""
+        self.assigned: dict[str, str] = {}
+        """The variables that are set for this command alone."""
         self.cwd = cwd
         """Empty after a `cd` to somewhere unknown."""
         self.piped = False
@@ -40,6 +40,8 @@ class Command:
         """Its standard output goes to a file."""
         self.writes: list[str] = []
         """The files that it is redirected to."""
+        self.appends: list[str] = []
+        """Those of them that it adds to."""
         self.fed = False
         """It has input, from a pipe, a file or a heredoc."""
         self.stdin: str | None = None
@@ -99,9 +101,13 @@ class _Shell:
         self.found = found
         self._steps = steps
         self._earlier_folders: list[str] = []
+        self._known_files: dict[str, str] = {}
+        """What the line itself has written, and what each `<(...)` holds."""
 
     def subshell(self) -> "_Shell":
-        return _Shell(self.cwd, dict(self.variables), self.found, self._steps)
+        shell = _Shell(self.cwd, dict(self.variables), self.found, self._steps)
+        shell._known_files = self._known_files
+        return shell
 
     def run(self, script: Script, around: Command) -> str | None:
         """Add the script's commands to `found`, and return what it prints if that is known."""
@@ -128,7 +134,8 @@ class _Shell:
             assigned = {name: "".join(self._expand(value, around, split=False)) for name, value in node.assignments}
             if not words:
                 self.variables.update(assigned)
-            return self._simple(around.running(words), assigned)
+            around.assigned = around.assigned | assigned
+            return self._simple(around.running(words))
         shell = self.subshell() if node.subshell else self
         if not node.variable:
             return shell.run(node.body, around)
@@ -137,13 +144,13 @@ class _Shell:
             shell.run(node.body, around)
         return None
 
-    def _simple(self, command: Command, assigned: dict[str, str]) -> str | None:
+    def _simple(self, command: Command) -> str | None:
         if command.program == "eval":
             return self.run(Parser(" ".join(command.argv[1:])).script(), command)
-        if script := _script_of(command):
+        if script := script_of(command.argv, command.stdin, self._known_files):
             shell, inside = self.subshell(), command.copy()
             shell.cwd = command.cwd
-            shell.variables.update(assigned | {str(number): value for number, value in enumerate(script[1:])})
+            shell.variables.update(command.assigned | {str(at): value for at, value in enumerate(script[1:])})
             if script[2:]:
                 shell.variables["@"] = " ".join(script[2:])
             if script[0] is command.stdin:
@@ -151,7 +158,9 @@ class _Shell:
             return shell.run(Parser(script[0]).script(), inside)
         self.found.append(command)
         self._builtin(command.program, command.argv[1:])
-        return printed(command) if command.piped else None
+        output = printed(command) if command.piped or command.writes else None
+        self._known_files.update((name.removeprefix("./"), output or "") for name in command.writes)
+        return output
 
     def _builtin(self, program: str, arguments: list[str]) -> None:
         if program in ("cd", "pushd", "popd"):
@@ -173,6 +182,7 @@ class _Shell:
             around.fed, around.stdin, around.stdin_files = target != "/dev/null", None, [target]
         elif not (redirect.operator.endswith("&") and (target.isdigit() or target == "-")):
             around.writes = [*around.writes, target]
+            around.appends = [*around.appends, target] if redirect.operator.endswith(">>") else around.appends
             around.redirected |= redirect.descriptor in ("", "1")
 
     def _arguments(self, word: Word, around: Command) -> list[str]:
@@ -197,27 +207,13 @@ class _Shell:
             inside = Command(self.cwd)
             inside.piped, inside.remote = True, around.remote
             output = self.subshell().run(part.script, inside)
-            return output.rstrip("\n") if output and not part.text.startswith(("<", ">")) else None
+            if part.text.startswith(("<", ">")):
+                self._known_files[part.text] = output or ""
+                return None
+            return output.rstrip("\n") if output else None
         modifier = "".join(self._expand(part.modifier, around, split=False))
         value = (self.cwd or None) if part.name == "PWD" else self.variables.get(part.name)
         return value if value and (modifier in ("", "[@]") or modifier.startswith((":-", ":?", ":=", "?"))) else None
-
-
-def _script_of(command: Command) -> list[str]:
-    """The script that a shell is given as text, then its arguments from `$0` on."""
-    if command.program == "trap":
-        return command.argv[1:2] if len(command.argv) > 2 else []
-    if command.program in ("su", "runuser"):
-        return Options(command.argv[1:], "-c --command").values("-c --command")[:1]
-    if command.program not in SHELLS:
-        return []
-    options = Options(command.argv[1:], "-o -O --rcfile --init-file", stop=True)
-    if options.has("-n"):
-        return []
-    if options.has("-c"):
-        return options.operands
-    reads_stdin = options.has("-s") or options.operands in ([], ["-"], ["/dev/stdin"])
-    return [command.stdin] if reads_stdin and command.stdin else []
 
 
 def _files_shown(last: list[Command]) -> list[str]:

@@ -41,6 +41,7 @@ _WRAPPERS = {
 # These take one operand of their own before the command: a duration, a lock file, a toolchain.
 _WITH_OPERAND = {"timeout", "gtimeout", "flock", "taskset", "chrt", "rustup run", "direnv exec"}
 _PACKAGE_RUNNERS = {"npx", "npm exec", "pnpx", "bunx", "bun x", "pnpm dlx", "yarn dlx", "uvx", "uv tool run"}
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "source", ".")
 _CHANGE_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
 
 
@@ -104,3 +105,22 @@ def _module(argv: list[str]) -> list[str]:
         if word == "-c" or not (word.startswith("-") or argv[at - 1] in ("-W", "-X")):
             break
     return []
+
+
+def script_of(argv: list[str], stdin: str | None, known_files: dict[str, str]) -> list[str]:
+    """The script that a shell is given, if its text is known, then the script's arguments from `$0` on."""
+    program = program_name(argv[0]) if argv else ""
+    if program == "trap":
+        return argv[1:2] if argv[2:] else []
+    if program in ("su", "runuser"):
+        return Options(argv[1:], "-c --command").values("-c --command")[:1]
+    if program not in _SHELLS:
+        return []
+    options = Options(argv[1:], "-o -O --rcfile --init-file", stop=True)
+    if options.has("-n"):
+        return []
+    if options.has("-c"):
+        return options.operands
+    reads_stdin = options.has("-s") or options.operands in ([], ["-"], ["/dev/stdin"])
+    text = stdin if reads_stdin else known_files.get(options.operands[0].removeprefix("./"))
+    return [text, *options.operands] if text else []
