@@ -153,7 +153,7 @@ def _subagent_lines(log: list[Event]) -> list[str]:
 
 
 def _session_lines(log: list[Event], branch: str) -> list[str]:
-    calls = _of(log, "command", "tool", *FILE_CATEGORIES)
+    calls = _of(log, *journal.CALL_CATEGORIES)
     tools = Counter(journal.tool_of(event) for event in calls)
     facts = {
         "Tools used": ", ".join(f"{name} ({count})" for name, count in tools.most_common()),

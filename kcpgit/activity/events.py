@@ -31,6 +31,7 @@ from _json import encode_basestring_ascii
 from kcpgit import places
 
 LOG = "events.jsonl"
+HISTORY = "history.db"
 SEGMENT_BYTES = 4 * 1024 * 1024
 KEPT_BYTES = 64 * 1024 * 1024
 MAX_TEXT = 8000

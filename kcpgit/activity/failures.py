@@ -1,6 +1,7 @@
 """Naming a failure: the line that says what went wrong, and a signature that outlasts paths, numbers and times."""
 
 import re
+from functools import lru_cache
 
 from kcpgit.activity.events import scrubbed
 
@@ -59,6 +60,7 @@ def error_line(output: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=1024)
 def signature(line: str) -> str:
     """Equal for two sightings of one error; "" for a line too bare to tell one error from another."""
     text = line[:_LINE_CHARS].lower()

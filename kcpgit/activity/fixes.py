@@ -48,12 +48,12 @@ def attempts(session: Iterable[Event]) -> list[Attempt]:
         elif event["category"] != "command" or not cmd:
             continue
         elif code:
-            key = (_essence(cmd), event.get("error", ""))
+            key = (essence(cmd), event.get("error", ""))
             if key not in failing and (key[1] or not only_looks(cmd)):
                 failing[key] = Attempt(cmd, key[1], event["ts"])
                 found.append(failing[key])
         else:
-            for key in [key for key in failing if code == 0 and _covers(_essence(cmd), key[0])]:
+            for key in [key for key in failing if code == 0 and _covers(essence(cmd), key[0])]:
                 failing.pop(key).passed_as = cmd
             if not only_looks(cmd):
                 _note(failing.values(), event)
@@ -73,9 +73,14 @@ def remedy(attempt: Attempt, limit: int = 5) -> str:
     return " and ".join(parts) or "a retry, with no change seen"
 
 
+def essence(cmd: str) -> str:
+    """A command without what varies between two runs of it."""
+    return _TRIMMINGS.sub("", _TRIMMINGS.sub("", _plain(cmd)))
+
+
 def only_looks(cmd: str) -> bool:
     """Does the command only read, as `ls` and `git diff` do?"""
-    parts = re.split(r"&&|\|\||[;|]", _essence(cmd))
+    parts = re.split(r"&&|\|\||[;|]", essence(cmd))
     return all(_LOOKS_ONLY.match(part.strip()) and ">" not in part.replace("2>", "") for part in parts)
 
 
@@ -94,11 +99,6 @@ def _note(failing: Iterable[Attempt], step: Event) -> None:
 
 def _plain(cmd: str) -> str:
     return _VERBOSITY.sub("", " ".join(cmd.split()))
-
-
-def _essence(cmd: str) -> str:
-    """A command without what varies between two runs of it."""
-    return _TRIMMINGS.sub("", _TRIMMINGS.sub("", _plain(cmd)))
 
 
 def _covers(passed: str, failed: str) -> bool:

@@ -13,6 +13,7 @@ from kcpgit.places import Place
 Event = dict[str, Any]
 
 FILE_CATEGORIES = ("file_change", "documentation")
+CALL_CATEGORIES = ("command", "tool", *FILE_CATEGORIES)
 BOOKKEEPING = ("injection", "digest")
 
 _TEXT_KEYS = frozenset(

@@ -1,13 +1,24 @@
-"""Errors that come back in several sessions, and what preceded their fix."""
+"""Errors that come back in several sessions, and what preceded their fix.
 
+Hooks call this, so it never scans: it reads the newest events, and the history index if there is one.
+"""
+
+import os
 from dataclasses import dataclass
 
-from kcpgit.activity import fixes, journal
+from kcpgit.activity import events, fixes, journal
 from kcpgit.activity.failures import error_line, signature
 from kcpgit.activity.journal import Event
 from kcpgit.places import Place
 
 _SESSIONS_TRIED = 5
+_FAILURES = "SELECT ts, root AS session, cmd, error, signature FROM entries WHERE signature != '' AND here AND {}"
+_LATEST = "1 ORDER BY number DESC LIMIT 5000"
+_STEPS = """
+    SELECT ts, category, cmd, exit, error, replace(path, project || '/', '') AS path FROM entries
+    WHERE root = ?1 AND tool != '' AND (event = '') = (SELECT max(event = '') FROM entries WHERE root = ?1)
+    ORDER BY ts, number
+"""
 
 
 @dataclass
@@ -30,40 +41,61 @@ def problems(place: Place | None, limit: int = 5) -> list[Problem]:
     """The errors that two or more sessions met, the most widespread first. `str` of each is one line for an agent."""
     met = [sightings for sightings in _sightings(place).values() if len(sightings) > 1]
     met.sort(key=lambda sightings: (len(sightings), sightings[0]["ts"]), reverse=True)
-    return [
-        Problem(seen[0]["error"], seen[0].get("cmd", ""), len(seen), seen[0]["ts"], _remedy(place, seen))
-        for seen in met[:limit]
-    ]
+    return [_problem(place, sightings) for sightings in met[:limit]]
 
 
 def last_fix(place: Place | None, error_text: str, session: str = "") -> str:
     """A note on what preceded the fix when another session met the error in this output; "" if none did."""
-    error = signature(error_line(error_text))
-    earlier = [seen for seen in _sightings(place).get(error, []) if seen["session"] != session] if error else []
+    if not (error := signature(error_line(error_text))):
+        return ""
+    earlier = [seen for seen in _sightings(place, error).get(error, []) if seen["session"] != session]
     if not (fixed := _fixed(place, earlier)):
         return ""
     return (
-        f"This error also came up on {fixed.ts[:10]}, from {fixes.code(fixed.cmd)}. Observed then, not established "
-        f"as the fix: the command passed after {fixes.remedy(fixed)}."
+        f"This error also came up on {fixed.ts[:10]}, from {fixes.code(fixed.cmd)}. What was observed then, and is "
+        f"not established as the fix: the command passed after {fixes.remedy(fixed)}."
     )
 
 
-def _sightings(place: Place | None) -> dict[str, list[Event]]:
+def _problem(place: Place | None, sightings: list[Event]) -> Problem:
+    last, fixed = sightings[0], _fixed(place, sightings)
+    return Problem(last["error"], last.get("cmd", ""), len(sightings), last["ts"], fixes.remedy(fixed) if fixed else "")
+
+
+def _sightings(place: Place | None, only: str = "") -> dict[str, list[Event]]:
     """For each signature, the latest failure of each session that met it, newest first."""
+    logged = journal.read(place, '"error": ', events.SEGMENT_BYTES)
+    failures = [event | {"signature": signature(event.get("error", ""))} for event in logged]
+    if only:
+        failures += _indexed(place, _FAILURES.format("signature = ?"), only)
+    else:
+        failures += _indexed(place, _FAILURES.format(_LATEST))
     found: dict[str, dict[str, Event]] = {}
-    for event in sorted(journal.read(place, '"error": '), key=lambda event: event["ts"], reverse=True):
-        if event["session"] and (error := signature(event.get("error", ""))):
-            found.setdefault(error, {}).setdefault(event["session"], event)
+    for failure in sorted(failures, key=lambda failure: failure["ts"])[::-1]:
+        if failure["session"] and failure["signature"]:
+            found.setdefault(failure["signature"], {}).setdefault(failure["session"], failure)
     return {error: list(sessions.values()) for error, sessions in found.items()}
 
 
 def _fixed(place: Place | None, sightings: list[Event]) -> fixes.Attempt | None:
     for seen in sightings[:_SESSIONS_TRIED]:
-        for attempt in reversed(fixes.attempts(journal.of_session(place, seen["session"]))):
-            if attempt.passed_as and signature(attempt.error) == signature(seen["error"]):
+        steps = journal.of_session(place, seen["session"]) if "id" in seen else _indexed(place, _STEPS, seen["session"])
+        for attempt in reversed(fixes.attempts(steps)):
+            if attempt.passed_as and signature(attempt.error) == seen["signature"]:
                 return attempt
     return None
 
 
-def _remedy(place: Place | None, sightings: list[Event]) -> str:
-    return fixes.remedy(fixed) if (fixed := _fixed(place, sightings)) else ""
+def _indexed(place: Place | None, statement: str, *values: str) -> list[Event]:
+    """Rows of the history index. One that is missing, busy or damaged has none."""
+    if not os.path.exists(os.path.join(events.folder(place), events.HISTORY)):
+        return []
+    import sqlite3
+
+    from kcpgit.activity import index
+
+    try:
+        with index.opened(place, timeout=0.2) as history:
+            return history.select(statement, *map(index.storable, values))
+    except (sqlite3.Error, OSError):
+        return []

@@ -1,0 +1,56 @@
+"""Event logs: kcpgit's own, and both formats of kcp-commands' `~/.kcp/events.jsonl`."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from kcpgit.activity import journal
+from kcpgit.activity.events import scrubbed
+from kcpgit.activity.failures import error_line
+from kcpgit.activity.transcripts.base import Entry, Reader, Row, entry_id, exit_status, timestamp
+
+_KCP_NAMES = {
+    "session_id": "session",
+    "project_dir": "project",
+    "command": "cmd",
+    "manifest_key": "manifest",
+    "manifest_version": "manifest_hash",
+    "exit_code_hint": "exit",
+}
+_COUNTED = ("manifest", "manifest_hash", "ref", "via", "original_lines", "filtered_lines", "removed_chars", "chars")
+
+
+class EventLog(Reader):
+    shared = True
+
+    @staticmethod
+    def files() -> Iterable[str]:
+        """kcp-commands' log. kcpgit's own are found from each repository."""
+        return sorted(map(str, Path(os.path.expanduser("~"), ".kcp").glob("events*.jsonl")))
+
+    def entries(self, row: Row, position: int) -> Iterator[Entry]:
+        event = journal.checked({_KCP_NAMES.get(key, key): value for key, value in row.items()})
+        if event["category"] == "digest" or (event["category"] == "command" and not event.get("cmd")):
+            return
+        code = exit_status(event.get("exit"))
+        subagent = event.get("agent_id", "")
+        yield Entry(
+            id=event["id"] or entry_id(f"{position} {row}"),
+            ts=timestamp(event["ts"]),
+            category=event["category"],
+            text=scrubbed(journal.text_of(event), 32_000),
+            host=event["host"],
+            session=subagent or event["session"],
+            parent=subagent and event["session"],
+            root=subagent and event["session"],
+            agent=event["agent"],
+            cwd=event["project"],
+            branch=event.get("branch", ""),
+            tool=journal.tool_of(event) if event["category"] in journal.CALL_CATEGORIES else "",
+            cmd=scrubbed(event.get("cmd", "")),
+            path=scrubbed(event.get("path", "")),
+            exit=code,
+            error=scrubbed(event.get("error", "")) or (error_line(event.get("summary", "")) if code else ""),
+            event=json.dumps({key: event[key] for key in _COUNTED if event.get(key)}),
+        )

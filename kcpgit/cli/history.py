@@ -1,0 +1,232 @@
+"""Past sessions: scan, and history search, list, show and tree."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+from kcpgit.activity import history
+from kcpgit.activity.history import Found
+from kcpgit.activity.queries import KINDS
+from kcpgit.activity.scanning import HOSTS
+from kcpgit.cli.common import F, find_place, json_option, progress, show, show_json, store_options, tell
+from kcpgit.places import Place
+
+_SHOWN_LINES = 12
+_FILTERS = (
+    click.option("--project", metavar="NAME", help="Only this project: its path, or its folder's name."),
+    click.option("--agent", metavar="NAME", help="Only this agent's."),
+    click.option("--host", type=click.Choice(HOSTS), help="Only this host's."),
+    click.option("--since", metavar="WHEN", help="At or after: 2026-12-25, or 30m, 1h, 7d, 2w, 3mo, 1y ago."),
+    click.option("--before", metavar="WHEN", help="Before this date or age."),
+)
+
+all_option = click.option("--all", "everywhere", is_flag=True, help="Cover every project on this machine.")
+
+
+def filter_options(command: F) -> F:
+    for option in reversed(_FILTERS):
+        command = option(command)
+    return command
+
+
+def limit_option(default: int) -> Callable[[F], F]:
+    limit = click.IntRange(min=0)
+    return click.option(
+        "--limit", type=limit, default=default, show_default=True, metavar="N", help="At most this many."
+    )
+
+
+def scanned(everywhere: bool) -> Place | None:
+    """This checkout, with its history index brought up to date."""
+    place = find_place()
+    tell(*history.scan(place, everywhere=everywhere, progress=progress).problems)
+    return place
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def minute(ts: str) -> str:
+    return ts[:16].replace("T", " ")
+
+
+@click.command()
+@all_option
+@click.option("--rebuild", is_flag=True, help="Start from an empty index.")
+@json_option
+@store_options
+def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
+    """Index the transcripts of coding agents, and the event logs. Only what is new is read.
+
+    \b
+    Example:
+      kcpgit scan --all
+    """
+    report = history.scan(find_place(), everywhere=everywhere, rebuild=rebuild, progress=progress)
+    tell(*report.problems)
+    if report.skipped_rows:
+        tell(f"Skipped {counted(report.skipped_rows, 'row')} that could not be read.")
+    if as_json:
+        show_json(vars(report))
+        return
+    added = f"Indexed {counted(report.entries, 'new entry', 'new entries')} from {counted(report.files, 'file')}"
+    held = f"{counted(report.sessions, 'session')} and {counted(report.subagents, 'subagent')}"
+    show(f"{added if report.entries else 'Nothing new'}; the history holds {held}.")
+
+
+@click.group()
+def history_command() -> None:
+    """Search and read past sessions: this project's, and any that `scan --all` brought in.
+
+    \b
+    Example:
+      kcpgit history search "how did we fix the port clash?"
+    """
+
+
+@history_command.command("search")
+@click.argument("query", nargs=-1, required=True)
+@limit_option(10)
+@filter_options
+@click.option("--category", metavar="NAME", help="Only prompt, message, command, file_change, tool and so on.")
+@click.option("--kind", type=click.Choice(KINDS), help="Only from main sessions, subagents, commands or events.")
+@click.option("--session", metavar="ID", help="Only this session and its subagents.")
+@all_option
+@json_option
+@store_options
+def search(query: tuple[str, ...], limit: int, everywhere: bool, as_json: bool, **filters: Any) -> None:
+    """Find what was said and done. Put a phrase in double quotes.
+
+    \b
+    Example:
+      kcpgit history search "port is already allocated" --since 1mo
+    """
+    hits = history.search(scanned(everywhere), " ".join(query), limit, everywhere=True, **filters)
+    _report(hits, as_json, [_hit(hit) for hit in hits], "Nothing in the history matches.")
+
+
+@history_command.command("list")
+@limit_option(20)
+@filter_options
+@all_option
+@json_option
+@store_options
+def list_sessions(limit: int, everywhere: bool, as_json: bool, **filters: Any) -> None:
+    """List sessions, newest first.
+
+    \b
+    Example:
+      kcpgit history list --host claude-code --since 7d
+    """
+    found = history.sessions(scanned(everywhere), limit, everywhere=True, **filters)
+    lines = [f"{session['id']}  {_title(session)}\n    {_facts(session)}" for session in found]
+    _report(found, as_json, lines, "There are no such sessions; --all looks in every project.")
+
+
+@history_command.command("show")
+@click.argument("name", metavar="ID")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most this many entries.")
+@click.option("--offset", type=click.IntRange(min=0), default=0, metavar="N", help="Skip this many entries.")
+@click.option("--full", is_flag=True, help="Do not shorten long outputs and diffs.")
+@json_option
+@store_options
+def show_session(name: str, limit: int | None, offset: int, full: bool, as_json: bool) -> None:
+    """Print a session, from its start or from a search hit. Any unique prefix of an id will do.
+
+    \b
+    Example:
+      kcpgit history show 3853f1f5 --limit 20
+    """
+    session = history.show(scanned(False), name, limit, offset, everywhere=True)
+    if as_json:
+        show_json(session)
+        return
+    show(f"{session['id']}  {_title(session)}\n{_facts(session)}")
+    for child in session["subagents"]:
+        show(f"subagent {child['id']}  {child['agent']}: {_title(child)}")
+    for entry in session["entries"]:
+        show(_entry(entry, full or entry["id"] == session["match"]))
+    if 0 < len(session["entries"]) < session["total"]:
+        first = session["offset"] + 1
+        tell(f"\nEntries {first} to {first + len(session['entries']) - 1} of {session['total']}.")
+
+
+@history_command.command("tree")
+@click.argument("name", metavar="[ID]", default="")
+@limit_option(10)
+@all_option
+@json_option
+@store_options
+def tree(name: str, limit: int, everywhere: bool, as_json: bool) -> None:
+    """Show the newest sessions, or one, with the subagents that each started.
+
+    \b
+    Example:
+      kcpgit history tree --limit 3
+    """
+    tops = history.tree(scanned(everywhere), name, limit, everywhere=True)
+    lines = [line for top in tops for line in _branches(top, "", "")]
+    _report(tops, as_json, lines, "There are no sessions; --all looks in every project.")
+
+
+def _report(found: list[Found], as_json: bool, lines: list[str], if_none: str) -> None:
+    if as_json:
+        show_json(found)
+    elif found:
+        show("\n".join(lines))
+    else:
+        tell(if_none)
+
+
+def _dotted(*facts: object) -> str:
+    return " · ".join(str(fact) for fact in facts if fact)
+
+
+def _title(session: Found) -> str:
+    title = " ".join(session["title"].split())
+    return title if len(title) <= 80 else title[:79] + "…"
+
+
+def _facts(session: Found) -> str:
+    subagents = session["subagents"] if isinstance(session["subagents"], int) else len(session["subagents"])
+    return _dotted(
+        minute(session["started"]),
+        session["host"],
+        session["agent"],
+        os.path.basename(session["project"]),
+        session["branch"],
+        counted(session["turns"], "turn"),
+        counted(session["tool_calls"], "tool call"),
+        subagents and counted(subagents, "subagent"),
+        session["parent"] and f"subagent of {session['parent']}",
+    )
+
+
+def _what(entry: Found) -> str:
+    return _dotted(entry["category"], entry["exit"] and f"exit {entry['exit']}")
+
+
+def _hit(hit: Found) -> str:
+    session = hit["session"] and f"session {hit['session']}"
+    where = f"subagent {hit['session']} of {hit['parent']}" if hit["parent"] else session
+    facts = _dotted(minute(hit["ts"]), _what(hit), hit["host"], hit["agent"], os.path.basename(hit["project"]))
+    return "\n    ".join(filter(None, [f"{hit['id']}  {facts}", hit["snippet"], where]))
+
+
+def _entry(entry: Found, full: bool) -> str:
+    lines = entry["text"].splitlines()
+    if entry["tool"] and not full and len(lines) > _SHOWN_LINES + 1:
+        half = _SHOWN_LINES // 2
+        lines[half:-half] = [f"… {len(lines) - _SHOWN_LINES} more lines (--full shows them)"]
+    return "\n    ".join([f"\n{entry['id']}  {_dotted(entry['ts'][11:19], _what(entry))}", *lines])
+
+
+def _branches(session: Found, first: str, rest: str) -> Iterator[str]:
+    facts = _dotted(session["agent"] or session["host"], minute(session["started"]), _title(session))
+    yield f"{first}{session['id']}  {facts}"
+    for child in session["subagents"]:
+        last = child is session["subagents"][-1]
+        yield from _branches(child, rest + ("└─ " if last else "├─ "), rest + ("   " if last else "│  "))
