@@ -31,6 +31,7 @@ SETTINGS: dict[str, Setting] = {
     "commit": Setting(True, "Commit each write. Off leaves committing to you."),
     "lang": Setting("en", "The language of new MEMORY.md pages.", choices=("en", "es")),
     "git_repo": Setting("", "Where the personal store is.", team=False),
+    "search.model": Setting("", "An ONNX embedding model for semantic search: a hub name or a folder.", team=False),
     "context.budget": Setting(6000, "The most characters that `context` prints."),
     "sync.remote": Setting("", "The remote to sync with, if not the branch's own.", team=False),
     "sync.branch": Setting(
