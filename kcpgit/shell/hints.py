@@ -27,4 +27,6 @@ def is_skipped(manifest: Manifest, settings: Settings) -> bool:
     if manifest.tier == "team" and "hints.skip" not in settings.origins:
         return False
     names = {manifest.name, *manifest.programs, *map(" ".join, manifest.phrases)}
-    return not names.isdisjoint(name.strip() for entry in settings["hints.skip"] for name in str(entry).split(","))
+    return not names.isdisjoint(
+        name.strip() for entry in settings.values["hints.skip"] for name in str(entry).split(",")
+    )

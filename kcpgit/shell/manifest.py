@@ -31,6 +31,8 @@ class Manifest(NamedTuple):
     """`keep_matching`, `drop_matching`, `general`, `none`, or "" when the manifest says nothing of filtering."""
     patterns: tuple[str, ...]
     keep: tuple[str, ...]
+    headings: tuple[str, ...]
+    frames: tuple[str, ...]
     blocks: tuple[tuple[str, str], ...]
     recognise: tuple[str, ...]
     whole_with: tuple[str, ...]

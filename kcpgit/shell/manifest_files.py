@@ -6,7 +6,7 @@ import re
 import sys
 from typing import Any
 
-from kcpgit import files
+from kcpgit import files, places
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import header
 from kcpgit.shell import patterns
@@ -18,7 +18,7 @@ _MODES = ("keep_matching", "drop_matching", "general", "none")
 _MODE_NAMES = {"remove_matching": "drop_matching", "passthrough": "none", "off": "none", "false": "none"}
 _PHASE_KEYS = {
     "phase_a": "inject",
-    "phase_b": "filter patterns keep blocks recognise whole_with max_lines truncation_message inject_on_failure",
+    "phase_b": "filter patterns keep headings frames blocks recognise whole_with max_lines inject_on_failure",
     "phase_c": "log",
 }
 _PLATFORMS = {"linux": "linux unix", "darwin": "darwin macos mac osx unix", "win32": "win32 windows"}
@@ -43,10 +43,19 @@ def read(path: str, tier: str) -> tuple[list[Manifest], list[str]]:
     return found, problems
 
 
+def checked_versions() -> dict[str, str]:
+    """For each bundled hint whose flags were checked, the version of the tool whose help they were found in."""
+    try:
+        with open(os.path.join(places.bundled("manifests"), "checked.yaml"), encoding="utf-8") as file:
+            return header.load(file.read())
+    except FileNotFoundError:
+        return {}
+
+
 def _entries(path: str, tier: str) -> list[Any]:
     if tier == "team" and os.path.islink(path):
         raise KcpgitError("it is a symlink; replace it with a file")
-    if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
+    if os.path.getsize(path) > MAX_BYTES or not os.path.isfile(path):
         raise KcpgitError("it is not a file of at most 1 MiB; split it")
     with open(path, "rb") as file:
         text = re.sub(r"\r\n?", "\n", files.decode(file.read()).text)
@@ -68,13 +77,13 @@ def _is_for_this_platform(entry: dict[str, Any]) -> bool:
 def _manifest(entry: dict[str, Any], path: str, tier: str, *, alone: bool) -> Manifest:
     check = str if tier == "bundled" else patterns.checked
     command, subcommand = ("|".join(_texts(entry, key)).strip() for key in ("command", "subcommand"))
-    if not command:
+    filtering = _phase(entry, "phase_b") or _from_output_schema(entry)
+    if not command and not filtering.get("recognise"):
         raise KcpgitError("it has no `command`; name the program, or give a regular expression")
     phrases = _phrases(command, subcommand)
     pattern = "" if phrases else check(rf"(?:{command})\s+(?:{subcommand})\b" if subcommand else command)
     stem = os.path.splitext(os.path.basename(path))[0]
     hinting, logging = _phase(entry, "phase_a"), _phase(entry, "phase_c")
-    filtering = _phase(entry, "phase_b") or _from_output_schema(entry)
     blocks = [_mapping(block, "each of `blocks`") for block in _list(filtering.get("blocks"))]
     return Manifest(
         name=_text(entry, "name") or ("-".join(phrases[0]) if phrases else stem if alone else f"{stem}:{command}"),
@@ -84,11 +93,13 @@ def _manifest(entry: dict[str, Any], path: str, tier: str, *, alone: bool) -> Ma
         command=f"{command} {subcommand}".strip(),
         phrases=phrases,
         pattern=pattern,
-        programs=tuple(dict.fromkeys([phrase[0] for phrase in phrases] or _leading_words(command))),
+        programs=tuple(dict.fromkeys([phrase[0] for phrase in phrases] or _leading_words(command))) if command else (),
         hint=_text(hinting, "inject") or _from_syntax(entry),
         mode=_mode(filtering),
         patterns=tuple(map(check, _texts(filtering, "patterns"))),
         keep=tuple(map(check, _texts(filtering, "keep"))),
+        headings=tuple(map(check, _texts(filtering, "headings"))),
+        frames=tuple(map(check, _texts(filtering, "frames"))),
         blocks=tuple((check(_required(block, "start")), check(_required(block, "more"))) for block in blocks),
         recognise=tuple(_texts(filtering, "recognise")),
         whole_with=tuple(" ".join(_texts(filtering, "whole_with")).split()),

@@ -48,8 +48,8 @@ def any_of(patterns: tuple[str, ...]) -> Search:
     searches = [re.compile(one).search for one in patterns if one not in joinable]
     if joinable:
         searches.insert(0, re.compile("|".join(one[1:] for one in joinable)).match)
-    if len(searches) == 1:
-        return searches[0]
+    if len(searches) < 2:
+        return searches[0] if searches else frozenset().__contains__
     return lambda text: any(search(text) for search in searches)
 
 

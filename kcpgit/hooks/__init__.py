@@ -1,0 +1,1 @@
+"""What kcpgit does when a host reports something. `entry` is the way in."""

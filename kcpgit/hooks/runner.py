@@ -1,0 +1,61 @@
+"""What `kcpgit run` and the shell functions start: run a command, filter its output, and log the call.
+
+Whatever goes wrong here, the command runs exactly once and its exit code is kept.
+"""
+
+import contextlib
+import os
+import shlex
+import signal
+from typing import NoReturn
+
+from kcpgit import places, settings
+from kcpgit.activity.capture import Capture
+from kcpgit.shell import runner
+from kcpgit.shell.filter import Filtering
+from kcpgit.shell.filter_fit import DEFAULT_ROOM, Room
+from kcpgit.shell.relay import STDERR, STDOUT, Relay
+
+# Claude Code shows 30,000 characters of a passing command. Of a failing one it shows 10,000, and cuts the middle.
+_CLAUDE_CODE_ROOMS = (Room(20_000, 26_000, 26_000), Room(8_000, 9_000, 9_000))
+
+
+def from_shell_function(mode: str, argv: list[str]) -> NoReturn:
+    """`mode` is `filter` when the output goes to the agent, and `plain` when it is piped or redirected."""
+    in_background = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+    if mode != "filter":
+        runner.run_plain(argv, ends_with_parent=in_background)
+    run(argv, take_stderr=runner.is_same_file(STDOUT, STDERR), ends_with_parent=in_background)
+
+
+def run(argv: list[str], *, take_stderr: bool, store: str | None = None, ends_with_parent: bool = False) -> NoReturn:
+    line = shlex.join(argv)
+    in_claude_code = bool(os.environ.get("CLAUDECODE"))
+    try:
+        place = places.locate(os.getcwd(), store)
+        in_force = settings.load(place)
+        filtering = Filtering(line, place, in_force)
+    except Exception:
+        _record_crash()
+        runner.run_plain(argv, ends_with_parent=ends_with_parent)
+    relay = Relay(filtering, *(_CLAUDE_CODE_ROOMS if in_claude_code else (DEFAULT_ROOM, DEFAULT_ROOM)))
+    code = runner.run(argv, relay, take_stderr=take_stderr, ends_with_parent=ends_with_parent)
+    try:
+        if relay.crash:
+            raise relay.crash
+        report = filtering.report()
+        if report.log:
+            session, host = os.environ.get("CLAUDE_CODE_SESSION_ID", ""), "claude-code" if in_claude_code else ""
+            capture = Capture(place, in_force, session=session, host=host, cwd=os.getcwd())
+            output = filtering.end.decode("utf-8", "replace")
+            capture.command(line, output, code if code >= 0 else 128 - code, via="run", **report.facts)
+    except Exception:
+        _record_crash()
+    runner.exit_as(code)
+
+
+def _record_crash() -> None:
+    with contextlib.suppress(Exception):
+        from kcpgit import crashes
+
+        crashes.record()
