@@ -12,10 +12,10 @@ import threading
 import time
 from typing import NoReturn
 
-from  import SHELLS
 from kcpgit.shell.relay import STDERR, STDOUT, Relay, write
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+_SHELLS = ("bash", "zsh", "dash", "ksh", "busybox", "fish")
 _TICK = 0.1
 _QUIET_TICKS, _DRAIN_TICKS = 3, 30
 """How long to read on after the command has ended, if something else holds its pipes: while silent, and at most."""
@@ -78,7 +78,7 @@ def is_redirected(stream: int) -> bool:
     parent = f"/proc/{os.getppid()}"
     try:
         shell = os.path.basename(os.readlink(f"{parent}/exe"))
-        return shell in SHELLS and not os.path.samestat(os.stat(f"{parent}/fd/{stream}"), os.fstat(stream))
+        return shell in _SHELLS and not os.path.samestat(os.stat(f"{parent}/fd/{stream}"), os.fstat(stream))
     except OSError:
         return False
 
