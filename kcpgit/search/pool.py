@@ -77,6 +77,10 @@ class Pool:
         """The documents in which this column is not empty."""
         return [n for n in itertools.compress(itertools.count(), self.column(name)) if n not in self.hidden]
 
+    def entries(self, name: str) -> set[str]:
+        """All that the lists in this column hold."""
+        return set().union(*self.column(name))
+
     def where(self, name: str, value: object) -> list[int]:
         column, found = self.column(name), [-1]
         for _ in range(column.count(value)):
