@@ -284,6 +284,9 @@ class Gemini(Client):
     def read(self, path):
         return ["read_file", {"file_path": str(path)}]
 
+    def delegate(self, agent, script):
+        return ["invoke_agent", {"agent_name": agent, "prompt": f"[[{script}]]"}]
+
     def mcp(self, tool, **arguments):
         return [f"mcp_kcpgit_{tool}", arguments]
 

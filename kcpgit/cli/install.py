@@ -1,0 +1,113 @@
+"""`kcpgit install`, `uninstall` and `doctor`."""
+
+from dataclasses import asdict
+from itertools import groupby
+
+import click
+
+from kcpgit import hosts
+from kcpgit.cli.common import find_place, json_option, show, show_json, tell
+from kcpgit.errors import KcpgitError
+from kcpgit.hosts.setup import installing
+from kcpgit.hosts.setup.doctor import examine
+from kcpgit.hosts.setup.edits import Change
+from kcpgit.hosts.setup.target import Target
+
+_hosts_argument = click.argument("names", nargs=-1, metavar="[HOST]...", type=click.Choice(hosts.NAMES))
+_user_option = click.option("--user", is_flag=True, help="For all of your projects.")
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+
+
+@click.command("install")
+@_hosts_argument
+@click.option("--team", is_flag=True, help="Write files to commit, which call the `kcpgit` on each PATH.")
+@_user_option
+@click.option("--no-hooks", is_flag=True, help="Only the MCP server and the skill.")
+@_dry_run_option
+@json_option
+def install_command(
+    names: tuple[str, ...], team: bool, user: bool, no_hooks: bool, dry_run: bool, as_json: bool
+) -> None:
+    """Connect coding agents to kcpgit: hooks, the MCP server, a skill, instructions and agent definitions.
+
+    HOST is claude-code, opencode, kimi, codex or gemini; by default, each one found on this machine. Your own entries
+    and comments are kept, nothing is committed, and it is safe to run again.
+
+    \b
+    Example:
+      kcpgit install claude-code opencode
+    """
+    target = _target(team, user)
+    chosen = list(dict.fromkeys(names)) or installing.detected(target.place)
+    if not chosen:
+        raise KcpgitError(f"No coding agent was found here; name yours: {', '.join(hosts.NAMES)}.")
+    changes = installing.install(chosen, target, hooks=not no_hooks, dry_run=dry_run)
+    _report(chosen, changes, dry_run, as_json, f"Already installed for {', '.join(chosen)}.")
+    if changes and not dry_run:
+        tell(f"Installed for {', '.join(chosen)}. It takes effect in the next session; `kcpgit doctor` checks it.")
+        tell(*filter(None, (hosts.load(name).NEXT_STEP for name in chosen if not no_hooks)))
+        if target.scope == "project":
+            tell("The hooks and the MCP entry name paths on this machine; for files to commit, use --team.")
+    if target.place and not target.place.has_store:
+        tell("There is no store here yet, so only guards, hints and the filter will work; run `kcpgit init`.")
+
+
+@click.command("uninstall")
+@_hosts_argument
+@click.option("--team", is_flag=True, help="Only what `install --team` wrote.")
+@_user_option
+@_dry_run_option
+@json_option
+def uninstall_command(names: tuple[str, ...], team: bool, user: bool, dry_run: bool, as_json: bool) -> None:
+    """Remove what install added, for each HOST or for all. The memories stay.
+
+    \b
+    Example:
+      kcpgit uninstall opencode
+    """
+    chosen = list(names or hosts.NAMES)
+    changes = installing.uninstall(chosen, _target(team, user), dry_run=dry_run)
+    _report(chosen, changes, dry_run, as_json, "There was nothing to remove.")
+
+
+@click.command("doctor")
+@_hosts_argument
+@json_option
+def doctor_command(names: tuple[str, ...], as_json: bool) -> None:
+    """Check each piece of the installation, and say when each hook last fired. Exit 1 if there is a problem.
+
+    \b
+    Example:
+      kcpgit doctor
+    """
+    checks = examine(find_place(), list(names))
+    if as_json:
+        show_json([asdict(check) for check in checks])
+    else:
+        width = max(len(check.subject) for check in checks)
+        for area, group in groupby(checks, lambda check: check.area):
+            show(area)
+            for check in group:
+                show(f"  {check.status:<7}  {check.subject:<{width}}  {check.detail}")
+    if problems := [check for check in checks if check.status == "problem"]:
+        raise KcpgitError(f"{len(problems)} of the checks failed; each line marked `problem` says what to do.")
+
+
+def _target(team: bool, user: bool) -> Target:
+    if team and user:
+        raise click.UsageError("Give --team or --user, not both.")
+    if user:
+        return Target("user")
+    if place := find_place():
+        return Target("team" if team else "project", place)
+    raise KcpgitError("This is not a git repository; run this inside one, or add --user for all of your projects.")
+
+
+def _report(names: list[str], changes: list[Change], dry_run: bool, as_json: bool, if_none: str) -> None:
+    if as_json:
+        show_json({"hosts": names, "dry_run": dry_run, "changes": [asdict(change) for change in changes]})
+        return
+    for change in changes:
+        show(f"Would {change.action} {change.path} ({', '.join(change.pieces)})" if dry_run else str(change))
+    if not changes:
+        show(if_none)

@@ -1,0 +1,147 @@
+"""Everything that a handler works with. What is costly is loaded when it is first asked for."""
+
+import os
+
+from kcpgit import places
+from kcpgit.activity.capture import Capture
+from kcpgit.errors import KcpgitError
+from kcpgit.hooks import compiled
+from kcpgit.hooks.session import Session
+from kcpgit.hosts.event import Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from kcpgit.memory.model import Memory
+    from kcpgit.shell.guard import Decision
+    from kcpgit.store import Store
+
+_NOTES_BUDGET = 2000
+_MOST_NOTES = 5
+
+
+class Shield:
+    """A failure in this block is logged for `doctor`, and stops nothing else: hooks fail open."""
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Exception):
+            try:
+                from kcpgit import crashes
+
+                crashes.record()
+            except Exception:  # The installation itself may be what is broken.
+                return True
+        return True
+
+
+class Call:
+    def __init__(self, host: str, event: Event, options: dict[str, str]) -> None:
+        self.host, self.event, self.options = host, event, options
+        self.cwd = os.path.abspath(event.cwd or ".")
+        self.place = _locate(self.cwd)
+        self.session = Session(self.place, event.session, event.agent_id)
+        self.reply = Reply()
+        self.notes: list[str] = []
+        """Texts for the model."""
+        self.is_echo = False
+        """Whether another installation's hook has this event too. Then only the guards run."""
+        self._shell: compiled.Shell | None = None
+        self._cues: compiled.Cues | None = None
+        self._store: Store | None = None
+
+    @property
+    def has_store(self) -> bool:
+        return bool(self.place and self.place.has_store)
+
+    @property
+    def pid(self) -> int | None:
+        """The host's process."""
+        given = self.options.get("--pid", "")
+        return int(given) if given.isdecimal() else None
+
+    @property
+    def shell(self) -> compiled.Shell:
+        self._shell = self._shell or compiled.shell(self)
+        return self._shell
+
+    @property
+    def cues(self) -> compiled.Cues:
+        self._cues = self._cues or compiled.cues(self)
+        return self._cues
+
+    @property
+    def rules(self) -> "list[Any]":
+        """Stand-ins for the memories that deny commands, with the fields that the guards read."""
+        from types import SimpleNamespace
+
+        return [SimpleNamespace(**fields) for fields in self.cues.rules]
+
+    @property
+    def store(self) -> "Store":
+        if self._store is None:
+            from kcpgit.store import Store
+
+            self._store = Store(self.place)
+            self._store.wait = False
+        return self._store
+
+    @property
+    def capture(self) -> Capture:
+        event = self.event
+        origin = {"session": event.session, "agent": event.agent, "agent_id": event.agent_id}
+        return Capture(self.place, self.shell.switches, host=self.host, cwd=self.cwd, **origin)
+
+    def is_wanted(self) -> bool:
+        """A host that has only per-user hooks passes a file that lists the repositories to serve, or `*` for all."""
+        if scope := self.options.get("--scope"):
+            listed = _lines(self.options["--only-in"]) if self.options.get("--only-in") else ["*"]
+            if "*" not in listed and not (self.place and self.place.common_dir in listed):
+                return False
+            self.is_echo = not self.session.is_served_by(scope)
+        return True
+
+    def tell(self, text: str) -> None:
+        if text:
+            self.notes.append(text)
+
+    def tell_once(self, key: str, text: str) -> None:
+        if text and key not in self.session.shown:
+            self.session.mark_shown([key])
+            self.tell(text)
+
+    def recall(self, memories: "Iterable[Memory]", heading: str) -> None:
+        """Show those of `memories` that this conversation has not seen."""
+        if unseen := [memory for memory in memories if memory.id not in self.session.shown]:
+            from kcpgit import context
+
+            notes = context.notes(unseen[:_MOST_NOTES], heading, _NOTES_BUDGET)
+            self.session.mark_shown(notes.ids)
+            self.tell(notes.text)
+
+    def enforce(self, decision: "Decision", attempt: str) -> None:
+        """Pass on a guard's objection. The host sends no event for a call that it blocked, so it is logged here."""
+        if decision.decision != "allow":
+            self.reply.decision, self.reply.reason = decision.decision, f"kcpgit guard: {decision.reason}"
+            if not self.is_echo:
+                self.capture.blocked(attempt, decision.reason, decision.rule, decision.decision)
+
+
+def _locate(cwd: str) -> places.Place | None:
+    """A KCPGIT_STORE that names no store must not turn the guards off."""
+    try:
+        return places.locate(cwd)
+    except KcpgitError:
+        return places.enclosing(cwd)
+
+
+def _lines(path: str) -> list[str]:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read()).splitlines()
+    except OSError:
+        return []

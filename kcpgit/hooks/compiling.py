@@ -1,0 +1,85 @@
+"""Making the caches that `compiled` reads. Files are stamped before they are read, so no change slips between."""
+
+import os
+import re
+from types import SimpleNamespace
+from typing import Any
+
+from kcpgit import files, settings
+from kcpgit.activity.capture import SWITCHES
+from kcpgit.hooks import compiled
+from kcpgit.hooks.call import Call, Shield
+from kcpgit.memory.citations import split_citation
+from kcpgit.shell import guard, hints, manifests
+from kcpgit.shell.filter import SHORT_BYTES, SHORT_LINES
+from kcpgit.shell.lean import flatten
+
+_WATCHED_FILES = 64
+_RULE_FIELDS = ("id", "path", "title", "content", "deny")
+
+
+def shell(call: Call) -> dict[str, Any]:
+    sources = [*settings.sources(call.place), *manifests.load(call.place).sources, __file__]
+    stamped = compiled.stamps(sources)
+    chosen, catalogue = settings.load(call.place), manifests.load(call.place)
+    hinted: dict[str, list[tuple[str, list[str]]]] = {}
+    phrases, programs = {}, set()
+    for manifest in catalogue.manifests:
+        for phrase in map(" ".join, manifest.phrases):
+            program, *rest = flatten(phrase).replace("/", " ").split() or [""]
+            programs.add(program)
+            if manifest.hint and chosen["hints.enabled"] and not hints.is_skipped(manifest, chosen):
+                hinted.setdefault(program, []).append((f"hint:{manifest.name}", rest))
+            if phrase not in phrases and (match := catalogue.match(phrase)):
+                phrases[phrase] = match.name, match.hash, match.best.log
+    fields = {
+        "switches": {key: chosen[key] for key in SWITCHES.values()},
+        "hinted": hinted,
+        "phrases": phrases,
+        "programs": programs,
+        "short": (SHORT_LINES, SHORT_BYTES),
+        "patterned": [text for manifest in catalogue.manifests if manifest.pattern for text in manifest.programs],
+    }
+    return _saved(call, "shell", sources, stamped, fields)
+
+
+def cues(call: Call) -> dict[str, Any]:
+    """Prompts call this too, for what a few `stat` calls cannot see: a fetch, or an edit in place of an old file."""
+    sources = [*settings.sources(call.place), __file__, *(_watched(call) if call.has_store else [])]
+    stamped = compiled.stamps(sources)
+    rules: list[dict[str, Any]] = []
+    cited: set[str] = set()
+    triggers: set[str] = set()
+    if call.place and call.has_store:
+        with Shield():  # A broken store leaves the built-in guards in force.
+            rules = [{key: getattr(rule, key) for key in _RULE_FIELDS} for rule in call.store.rules()]
+            cited, triggers = call.store.cues()
+        ruling = [os.path.join(call.place.root, rule["path"]) for rule in rules]
+        sources, stamped = sources + ruling, stamped + compiled.stamps(ruling)
+    memories: list[Any] = [SimpleNamespace(**rule) for rule in rules]
+    fields = {
+        "rules": rules,
+        "guarded": guard.triggers(settings.load(call.place), memories),
+        "cited": tuple({re.split(r"[*?\[]", split_citation(citation)[0])[0] for citation in cited}),
+        "triggers": [" ".join(trigger.casefold().split()) for trigger in triggers],
+    }
+    return _saved(call, "cues", sources, stamped, fields)
+
+
+def _watched(call: Call) -> list[str]:
+    """The folders of each store, which change with any file that is added or replaced, and the latest files."""
+    folders, found = [], []
+    with Shield():
+        for store in (call.store, call.store.personal()):
+            top = os.path.join(store.root, "agent-memory")
+            folders.append(top)
+            for folder, below, names in os.walk(top):
+                below[:] = [name for name in below if name != "sessions"]
+                folders += [os.path.join(folder, name) for name in below]
+                found += [os.path.join(folder, name) for name in names]
+    return folders + sorted(found)[-_WATCHED_FILES:]
+
+
+def _saved(call: Call, name: str, sources: list[str], stamped: object, fields: dict[str, Any]) -> dict[str, Any]:
+    files.save_cache(compiled.cache_path(call.place, name), (compiled.identity(call.place), sources, stamped), fields)
+    return fields

@@ -1,0 +1,98 @@
+"""One hook call: a payload on stdin, a reply on stdout, and exit 0 whatever the payload.
+
+This runs twice for every shell command. Its everyday path loads only the modules that tests/hooks/test_lean.py lists.
+"""
+
+import os
+import sys
+from _json import make_scanner
+
+from kcpgit import hosts
+from kcpgit.hooks.call import Call, Shield
+from kcpgit.hosts.event import CONTEXT_CAP, Reply
+from kcpgit.hosts.firings import note_firing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+# Each kind of event is handled by the function of that name in this module of the package.
+_HANDLERS = {
+    **dict.fromkeys(("before_shell", "after_shell"), "commands"),
+    **dict.fromkeys(("before_file", "after_file", "after_tool"), "tools"),
+    **dict.fromkeys(("start", "agent_start", "prompt", "compacted"), "opening"),
+    **dict.fromkeys(("turn_end", "turn_failed", "agent_stop", "end"), "closing"),
+}
+_GUARDED = ("before_shell", "before_file")
+
+
+class _JsonOptions:
+    """What the C scanner reads from a `json.JSONDecoder`. Importing that would double the cost of a call."""
+
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
+def main(argv: list[str]) -> "NoReturn":
+    """`argv` is HOST, then options with their values. Exits without Python's clean-up, which costs a millisecond."""
+    if not argv or argv[0] not in hosts.NAMES:
+        sys.exit(f"kcpgit: the hook needs a host; name one of {', '.join(hosts.NAMES)}.")
+    with Shield():
+        options = dict(zip(argv[1::2], argv[2::2], strict=False))
+        sys.stdout.buffer.write(answer(argv[0], sys.stdin.buffer.read(), options).encode("ascii"))
+        sys.stdout.buffer.flush()
+    os._exit(0)
+
+
+def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
+    """The text for the host. The options are those of `kcpgit hook`."""
+    host = hosts.load(host_name)
+    payload = _parse(data)
+    event = host.read(payload) if payload else None
+    if event is None:
+        return ""
+    call = Call(host_name, event, options)
+    if not call.is_wanted():
+        return ""
+    note_firing(call.place, host_name, event.name)
+    if call.is_echo and event.kind not in _GUARDED:
+        return ""
+    for missed in event.missed:
+        with Shield():
+            _handle(Call(host_name, missed, options))
+    return host.write(event, _handle(call))
+
+
+def _parse(data: bytes) -> "dict[str, Any] | None":
+    try:
+        value, _ = make_scanner(_JsonOptions)(data.decode("utf-8", "replace").lstrip("\ufeff \t\r\n"), 0)  # type: ignore[arg-type]
+    except Exception:  # Without `json` loaded, what the scanner raises differs between Python versions.
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _handle(call: Call) -> Reply:
+    event, reply = call.event, call.reply
+    if event.call_id and not call.session.claim(event.call_id, str(os.getpid())):
+        return reply
+    with Shield():
+        handler = __import__(f"{__package__}.{_HANDLERS[event.kind]}", fromlist=[event.kind])
+        getattr(handler, event.kind)(call)
+    if reply.decision or call.is_echo:
+        return reply
+    if not event.can_tell:
+        call.session.postpone(call.notes)
+        return reply
+    reply.context = _within_cap([*call.notes, *call.session.take_postponed()])
+    call.capture.injected(reply.context, event.kind)
+    return reply
+
+
+def _within_cap(notes: list[str]) -> str:
+    """Hosts count in UTF-16 units, as JavaScript does."""
+    text = "\n\n".join(dict.fromkeys(notes))
+    while (excess := len(text) + sum(letter > "\uffff" for letter in text) - CONTEXT_CAP) > 0:
+        text = text[: -(excess + 1) // 2 - 1] + "…"
+    return text

@@ -1,0 +1,31 @@
+"""`python -m kcpgit.hooks.last_turn SESSION`: finish a session whose host is about to exit without saying so.
+
+It waits a few seconds at most. If the host is still there then, the next session writes the digest.
+"""
+
+import os
+import sys
+import time
+
+from kcpgit import places
+from kcpgit.activity import pending
+from kcpgit.hooks.call import Shield
+from kcpgit.hooks.closing import finish
+from kcpgit.store import Store
+
+_PATIENCE_SECONDS = 10
+
+
+def main(session: str) -> None:
+    place = places.enclosing(os.getcwd())
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while place and time.monotonic() < deadline:
+        if session in pending.sessions(place):
+            finish(Store(place), place, session)
+            return
+        time.sleep(0.2)
+
+
+if __name__ == "__main__":
+    with Shield():
+        main(sys.argv[1])

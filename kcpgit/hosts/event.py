@@ -1,0 +1,117 @@
+"""What a host reports and what kcpgit answers, in terms that belong to no host. Built-in modules only."""
+
+from _json import encode_basestring_ascii
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+CONTEXT_CAP = 10_000
+"""Characters. Beyond this Claude Code shows the model only a preview; the other hosts are held to it too."""
+
+
+class Event:
+    """One report from a host. Its `kind` decides which of the other fields are set.
+
+    start         source (startup, resume, clear, compact or fork), env_file
+    agent_start   text (the task)
+    prompt        text
+    before_shell  command
+    after_shell   command, output or output_file, exit_code, can_replace
+    before_file   path; for a write also old and new, or patch
+    after_file    the same
+    after_tool    tool
+    compacted     text (the summary), source
+    turn_end      text (the closing message), is_last
+    turn_failed   text (the error), is_last
+    agent_stop    text (the report)
+    end           source (the reason)
+    """
+
+    def __init__(self, name: str, payload: "dict[str, Any]") -> None:
+        self.kind = ""
+        self.name = name
+        """The host's own name for the event."""
+        self.payload = payload
+        self.session = text(payload, "session_id")
+        """The main session, also inside a subagent."""
+        self.cwd = text(payload, "cwd")
+        self.agent = text(payload, "agent_type")
+        self.agent_id = text(payload, "agent_id")
+        """Set only inside a subagent."""
+        self.transcript = text(payload, "transcript_path")
+        self.tool = text(payload, "tool_name")
+        self.text = self.source = self.env_file = self.command = self.output = self.output_file = ""
+        self.path = self.patch = ""
+        self.old: str | None = None
+        """The text that an edit replaces; None when the whole file is written."""
+        self.new: str | None = None
+        self.exit_code: int | None = None
+        self.can_tell = False
+        """Whether context in the reply reaches the model. If not, it waits for an event where it does."""
+        self.can_replace = False
+        self.opens_context = False
+        """The host takes no context at a start, so it goes with the first prompt, and the first after a compaction."""
+        self.call_id = ""
+        """Set where the same call may be reported twice."""
+        self.missed: list[Event] = []
+        """Earlier calls whose hooks the host may have cut off."""
+        self.is_last = False
+        """For a turn: the host may exit now without sending its end event."""
+
+
+class Reply:
+    def __init__(self, context: str = "", *, decision: str = "", reason: str = "", output: str | None = None) -> None:
+        self.context = context
+        self.decision = decision
+        """`deny`, `ask` or nothing: a hook never approves."""
+        self.reason = reason
+        self.output = output
+        """A shorter text to stand for a command's output."""
+
+
+def field(value: object, *keys: str) -> object:
+    """The value under these nested keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text(value: object, *keys: str) -> str:
+    found = field(value, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def number_after(label: str, line: str) -> int | None:
+    """The whole number that makes up the rest of `line`, if it starts with `label`."""
+    digits = line.removeprefix(label).rstrip(". \r")
+    return int(digits) if line.startswith(label) and digits.removeprefix("-").isdecimal() else None
+
+
+def read_file_call(event: Event, arguments: object, path: str, old: str, new: str) -> None:
+    """Fill in a read, a write or an edit, from a tool's arguments and this host's names for them."""
+    event.path = text(arguments, path)
+    if isinstance(field(arguments, new), str):
+        event.old, event.new = text(arguments, old), text(arguments, new)
+    elif isinstance(field(arguments, "content"), str):
+        event.new = text(arguments, "content")
+
+
+def specific_output(event: Event, reply: Reply, **extra: object) -> str:
+    """A reply in the form that Claude Code brought in and other hosts took up."""
+    if reply.decision:
+        extra |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
+    if reply.context:
+        extra["additionalContext"] = reply.context
+    return to_json({"hookSpecificOutput": {"hookEventName": event.name, **extra}}) if extra else ""
+
+
+def to_json(value: object) -> str:
+    """Importing `json` would double the cost of a hook."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{to_json(key)}: {to_json(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(to_json, value)) + "]"
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
+    return "null" if value is None else str(value).lower()

@@ -1,0 +1,1 @@
+"""Installing into hosts: each piece is a reversible edit of one file."""

@@ -1,0 +1,71 @@
+"""Agent definitions: a new one in each host's dialect, or a marked section in the one that is there."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kcpgit import hosts
+from kcpgit.errors import KcpgitError
+from kcpgit.hosts import definitions
+from kcpgit.hosts.setup import pieces
+from kcpgit.memory.layout import page_path
+from kcpgit.places import Place
+
+if TYPE_CHECKING:
+    from kcpgit.hosts import Host
+
+
+class Definition(pieces.Section):
+    """Where the file is missing, all of it; otherwise only the section."""
+
+    def __init__(self, name: str, path: Path, whole: str = "") -> None:
+        super().__init__(f"agent {name}", path, _section(name))
+        self.whole = pieces.signed(whole, "#")
+
+    def added(self, text: str) -> str:
+        if not text.strip():
+            return self.whole
+        return text if self.path.suffix == ".toml" or pieces.is_untouched(text) else super().added(text)
+
+    def removed(self, text: str, keep: Collection[str] = ()) -> str:
+        return "" if pieces.is_untouched(text) else super().removed(pieces.unsigned(text))
+
+    def is_in(self, text: str) -> bool:
+        """Someone's own TOML definition needs nothing: a section has no place in it."""
+        return super().is_in(text) or (self.path.suffix == ".toml" and bool(text.strip()))
+
+
+def names(place: Place) -> list[str]:
+    """The agents that have a memory: a page in the store, or one of Claude Code's own."""
+    pages = [page.parent.name for page in Path(place.store).glob("*/MEMORY.md")] if place.has_store else []
+    native = [found.name for found in definitions.of(place, hosts.load("claude-code")) if found.memory == "project"]
+    return sorted(filter(_is_usable, {*pages, *native}))
+
+
+def definition(place: Place, host: "Host", name: str) -> pieces.Piece:
+    """A new definition takes its description and prompt from another host's, so that the agent is the same."""
+    if own := definitions.named(place, host, name):
+        return Definition(name, own.path)
+    others = (definitions.named(place, hosts.load(other), name) for other in hosts.NAMES)
+    model = next((found for found in others if found and found.prompt and not pieces.is_untouched(found.text)), None)
+    description = (model and model.description) or f"The {name} agent, which keeps its own memory of this project."
+    prompt = pieces.unmarked(model.prompt).strip() if model else f"You are this project's {name} agent."
+    prompt = prompt.replace("${base_prompt}", "").strip()
+    file_name, text = host.agent_file(name, description, f"{prompt}\n\n{pieces.marked(_section(name))}")
+    return Definition(name, Path(place.root, host.FOLDER, "agents", file_name), text)
+
+
+def written(place: Place, host: "Host") -> list[pieces.Piece]:
+    """Every definition that may hold something of ours, also of agents whose memory is gone."""
+    return [Definition(found.name, found.path) for found in definitions.of(place, host)]
+
+
+def _section(name: str) -> str:
+    return pieces.template("agent-section.md").replace("{name}", name)
+
+
+def _is_usable(name: str) -> bool:
+    try:
+        return bool(page_path(name))
+    except KcpgitError:
+        return False

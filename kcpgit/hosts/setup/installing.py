@@ -1,0 +1,123 @@
+"""Install, uninstall, and the definitions of a new agent."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kcpgit import hosts
+from kcpgit.errors import KcpgitError
+from kcpgit.hosts.setup import agents, pieces
+from kcpgit.hosts.setup.edits import Change, Edits
+from kcpgit.hosts.setup.pieces import Piece
+from kcpgit.hosts.setup.target import Target
+from kcpgit.places import Place
+
+if TYPE_CHECKING:
+    from kcpgit.hosts import Host
+
+_USUAL_HOSTS = ("claude-code", "opencode", "kimi")
+
+
+def detected(place: Place | None) -> list[str]:
+    """The hosts whose program is on the PATH, or that have a folder here or in the user's home."""
+
+    def is_here(host: "Host") -> bool:
+        folders = [host.user_folder(), *([os.path.join(place.root, host.FOLDER)] if place else [])]
+        return bool(shutil.which(host.PROGRAM)) or any(map(os.path.isdir, folders))
+
+    return [name for name in hosts.NAMES if is_here(hosts.load(name))]
+
+
+def installations(name: str, place: Place | None) -> list[Target]:
+    """The scopes in which kcpgit is installed for this host. One that only repeats the team's is not listed."""
+    found = [Target("user")] if _is_installed(name, Target("user")) else []
+    if place:
+        own, team = Target("project", place), Target("team", place)
+        portable = [piece for piece in _telling(name, team) if piece.label != pieces.PROJECT_LIST]
+        portable = [piece for piece in portable if _holds(piece, team, exactly=True)]
+        local = [piece for piece in _telling(name, own) if not any(_same(piece, other) for other in portable)]
+        found += [team] * bool(portable) + [own] * any(_holds(one, own) for one in local)
+    return found
+
+
+def _is_installed(name: str, target: Target) -> bool:
+    return any(_holds(piece, target) for piece in _telling(name, target))
+
+
+def _telling(name: str, target: Target) -> list[Piece]:
+    """The pieces that show an installation, since no other host or project shares them."""
+    found = hosts.load(name).pieces(target)
+    listed = [piece for piece in found if piece.label == pieces.PROJECT_LIST]
+    return listed or [piece for piece in found if piece.label in (pieces.HOOKS, pieces.MCP)]
+
+
+def _holds(piece: Piece, target: Target, *, exactly: bool = False) -> bool:
+    try:
+        return Edits(target).is_current(piece) if exactly else Edits(target).holds(piece)
+    except KcpgitError:
+        return not exactly and _may_hold_ours(piece)
+
+
+def install(names: Iterable[str], target: Target, *, hooks: bool = True, dry_run: bool = False) -> list[Change]:
+    edits = Edits(target)
+    for name in names:
+        for piece in wanted(name, target, edits):
+            if hooks or piece.label in (pieces.MCP, pieces.SKILL):
+                edits.add(piece)
+    return _finish(edits, dry_run)
+
+
+def wanted(name: str, target: Target, edits: Edits) -> list[Piece]:
+    """A host's pieces and agents. What the team has committed is not replaced by a path on this machine."""
+    host = hosts.load(name)
+    found = host.pieces(target)
+    if target.scope == "project":
+        shared = [piece for piece in host.pieces(replace(target, scope="team")) if edits.is_current(piece)]
+        found = [next((other for other in shared if _same(piece, other)), piece) for piece in found]
+    if place := target.place:
+        found += [agents.definition(place, host, agent) for agent in agents.names(place)]
+    return found
+
+
+def uninstall(names: Iterable[str], target: Target, *, dry_run: bool = False) -> list[Change]:
+    """In a project this covers `--team` too. What a host that stays also uses is left."""
+    targets = [target, replace(target, scope="team")] if target.scope == "project" else [target]
+    staying = [name for name in hosts.NAMES if name not in names and any(_is_installed(name, one) for one in targets)]
+    needed = [piece for name in staying for piece in hosts.load(name).pieces(target)]
+    edits = Edits(target)
+    for host in map(hosts.load, names):
+        found = [piece for one in targets for piece in host.pieces(one)]
+        if target.place:
+            found += agents.written(target.place, host)
+            found += [pieces.instructions(target.root / name) for name in ("AGENTS.md", "CLAUDE.md")]
+        for piece in found:
+            if not piece.is_shared and _may_hold_ours(piece) and not any(_same(piece, other) for other in needed):
+                edits.remove(piece)
+    return _finish(edits, dry_run)
+
+
+def define_agent(place: Place, agent: str) -> list[Change]:
+    """For the hosts that kcpgit is installed in; before any is, for the usual ones and those detected."""
+    installed = [name for name in hosts.NAMES if installations(name, place)]
+    edits = Edits(Target("project", place))
+    for name in installed or dict.fromkeys([*_USUAL_HOSTS, *detected(place)]):
+        edits.add(agents.definition(place, hosts.load(name), agent))
+    return _finish(edits, dry_run=False)
+
+
+def _finish(edits: Edits, dry_run: bool) -> list[Change]:
+    changes = edits.changes()
+    if not dry_run:
+        edits.save()
+    return changes
+
+
+def _same(piece: Piece, other: Piece) -> bool:
+    return piece.label == other.label and os.path.realpath(piece.path) == os.path.realpath(other.path)
+
+
+def _may_hold_ours(piece: Piece) -> bool:
+    """A broken file that we never wrote to is no reason to stop."""
+    return isinstance(piece, pieces.Line) or "kcpgit" in pieces.read(piece.path).text

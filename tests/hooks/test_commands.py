@@ -1,0 +1,86 @@
+"""Guards, hints and the filter as the hook applies them, and the caches that spare them most calls."""
+
+import pytest
+
+from kcpgit import settings
+from kcpgit.activity import journal
+from kcpgit.hooks.call import Call
+from kcpgit.hosts.event import Event
+from kcpgit.shell import hints, manifests
+from tests.world import write
+
+NOISE = "".join(f"tests/test_a.py::test_{number} PASSED [ 50%]\n" for number in range(3000))
+VERDICT = "===== 3000 passed in 1.20s =====\n"
+
+
+def decision(reply):
+    return reply.get("permissionDecision")
+
+
+def test_a_block_is_logged_and_nothing_is_ever_approved(store, claude):
+    assert claude.before("git status") == claude.before("echo git push --force") == {}
+    assert decision(claude.before("git push --force")) == "deny"
+    assert [event["cmd"] for event in journal.read(store.place)] == ["git push --force"]
+
+
+def test_a_rule_counts_from_the_next_command_however_it_arrived(store, claude):
+    assert decision(claude.before("terraform apply")) is None
+    rule = store.add("Only CI applies plans.", deny=["terraform apply"])
+    assert "Only CI" in claude.before("terraform apply")["permissionDecisionReason"]
+
+    by_hand = store.root / rule.path
+    by_hand.write_text(by_hand.read_text().replace("terraform apply", "deploy-prod"))
+    assert (decision(claude.before("terraform apply")), decision(claude.before("deploy-prod"))) == (None, "deny")
+
+    write(store.root / "agent-memory/config.yaml", "format: 1\nguard:\n  deny: [wipe-cache]\n")
+    assert decision(claude.before("wipe-cache")) == "deny"
+
+
+def test_an_edit_that_lifts_a_rule_is_blocked(store, claude):
+    rule = store.add("Only CI applies plans.", deny=["terraform apply"])
+
+    def edit(old, new):
+        arguments = {"file_path": str(store.root / rule.path), "old_string": old, "new_string": new}
+        return decision(claude.send("PreToolUse", tool_name="Edit", tool_input=arguments))
+
+    assert (edit("plans", "the plans"), edit("terraform apply", "nothing")) == (None, "deny")
+
+
+def test_a_hint_comes_once_and_a_new_manifest_is_seen_at_once(store, claude):
+    assert claude.before("./deploy.sh staging") == {}
+    write(store.root / "agent-memory/manifests/deploy.yaml", "command: deploy.sh\nphase_a:\n  inject: Try --plan.\n")
+    assert "Try --plan." in claude.before("cd . && ./deploy.sh staging")["additionalContext"]
+    assert claude.before("./deploy.sh staging") == {}
+
+
+def test_output_that_the_host_cut_is_filtered_from_its_file(world, claude):
+    whole = write(world.root / "output.txt", NOISE + VERDICT)
+    reply = claude.passed("pytest -v", NOISE[:30_000], persistedOutputPath=str(whole), persistedOutputSize=1)
+    assert reply["updatedToolOutput"].keys() == {"stdout", "stderr", "interrupted"}
+    assert "3000 passed" in reply["updatedToolOutput"]["stdout"] and len(reply["updatedToolOutput"]["stdout"]) < 2000
+
+
+@pytest.mark.parametrize("response", [{"backgroundTaskId": "b1"}, {"isImage": True}])
+def test_unfinished_output_and_images_are_left_alone(claude, response):
+    assert claude.passed("pytest -v", NOISE, **response) == {}
+
+
+def test_a_failure_that_cannot_be_filtered_gets_advice_and_claims_no_saving(store, claude):
+    manifest = (
+        "command: pytest\nphase_b:\n  filter: keep_matching\n  patterns: [FAILED]\n  inject_on_failure: See CI.\n"
+    )
+    write(store.root / "agent-memory/manifests/tests.yaml", manifest)
+    assert "See CI." in claude.failed("pytest", NOISE)
+    event = next(iter(journal.read(store.place)))
+    assert event["exit"] == 1 and event["manifest"] and event["filtered_lines"] == event["original_lines"]
+
+
+def test_the_cache_agrees_with_the_manifests_that_it_stands_for(store):
+    shell = Call("claude-code", Event("", {"cwd": str(store.root)}), {}).shell
+    catalogue, chosen = manifests.load(store.place), settings.load(store.place)
+    lines = [" ".join(phrase) + " --flag x" for manifest in catalogue.manifests for phrase in manifest.phrases]
+    lines += ["./mvnw -q test", "python3 -m pytest", "git -C src stash", "pip3 install x", "npm --prefix x test"]
+    for line in lines:
+        match, known = catalogue.match(line), shell.manifest_of(line)
+        assert known is None or known[0] == (match.name if match else ""), line
+        assert shell.may_have_hint(line, set()) or not hints.hint(line, store.place, chosen), line

@@ -1,0 +1,93 @@
+"""What an agent is told, and when."""
+
+import json
+
+from kcpgit import Store
+from kcpgit.hooks import entry
+from tests.world import write
+
+BACKOFF = "Webhook retries use exponential backoff with jitter, capped at ninety seconds."
+QUESTION = "How does the webhook retries backoff work?"
+
+
+def test_nothing_is_repeated_until_compaction(store, claude):
+    store.add(BACKOFF)
+    assert "ninety" in claude.start()
+    assert claude.prompt(QUESTION) == claude.start("resume") == ""
+    assert "ninety" in claude.start("compact")
+    claude.send("PostCompact", compact_summary="We talked.")
+    assert claude.prompt(QUESTION) == ""
+
+
+def test_a_resumed_session_hears_only_what_is_new(store, claude):
+    store.add(BACKOFF)
+    claude.start()
+    store.add("Staging resets every Monday.")
+    news = claude.start("resume")
+    assert "Monday" in news and "ninety" not in news
+
+
+def test_a_prompt_gets_only_what_bears_on_it(store, claude):
+    store.add(BACKOFF)
+    assert claude.prompt("Rename this variable, please") == ""
+    assert claude.prompt(f"<task-notification>{QUESTION}</task-notification>") == ""
+    assert "ninety" in claude.prompt(QUESTION)
+
+
+def test_a_file_brings_the_memories_that_cite_it_once_in_each_conversation(store, claude):
+    assert claude.read("src/db/pool.py") == ""
+    store.add("The pool must stay below twenty connections.", paths=["src/db/*.py"])
+    assert claude.read("src/web.py") == ""
+    assert "twenty" in claude.read("src/db/pool.py")
+    assert claude.wrote("src/db/pool.py", "SIZE = 10\n") == ""
+    call = {"tool_name": "Read", "tool_input": {"file_path": "src/db/pool.py"}}
+    assert "twenty" in claude.told("PostToolUse", agent_id="a1", agent_type="Explore", **call)
+
+
+def test_a_failure_brings_its_memory_and_what_worked_last_time(store, claude, session_in):
+    store.add("Use POSTGRES_PORT=5433.", triggers=["Port is already allocated"])
+    error = "Error: Bind for 0.0.0.0:5432 failed: port is already allocated"
+    assert claude.passed("cat notes.txt", error) == {}
+    assert "5433" in claude.failed("./start-stack", error)
+    claude.wrote("compose.yml", "port: 5433\n")
+    claude.passed("./start-stack", "Up")
+
+    again = session_in(store.root, "s2").failed("./start-stack", error)
+    assert "compose.yml" in again and "not established" in again
+
+
+def test_context_stays_under_the_cap_as_javascript_counts_it(store, claude):
+    store.configure("context.budget", 50_000, "local")
+    for number in range(40):
+        write(store.root / f"agent-memory/memories/{number}.md", f"---\npinned: true\n---\n{number} " + "🙂" * 400)
+    assert 5000 < len(claude.start().encode("utf-16-le")) // 2 <= 10_000
+
+
+def test_without_a_store_no_memory_is_read_or_written(world, session_in):
+    Store.personal().add(BACKOFF)
+    root = world.repository()
+    claude = session_in(root)
+    assert claude.start() == claude.prompt(QUESTION) == claude.wrote("a.py", "x = 1\n") == ""
+    claude.send("Stop", last_assistant_message="Wrote a.py.")
+    claude.send("SessionEnd")
+    assert world.git(root, "status", "--porcelain") == "?? a.py" and Store.personal().count() == 1
+    assert world.error_log() == ""
+
+
+def test_kimi_gets_everything_with_a_prompt(store):
+    def send(name, **fields):
+        payload = {"hook_event_name": name, "session_id": "k", "cwd": str(store.root), **fields}
+        return entry.answer("kimi", json.dumps(payload).encode(), {})
+
+    def prompt():
+        return send("UserPromptSubmit", prompt=[{"type": "text", "text": "hello"}])
+
+    store.add(BACKOFF)
+    assert send("SessionStart", source="startup") == ""
+    assert "ninety" in json.loads(prompt())["message"]
+    assert prompt() == ""
+    write(store.root / "bad.json", "{")
+    assert send("PostToolUse", tool_name="Write", tool_input={"path": "bad.json", "content": "{"}) == ""
+    assert "bad.json has a syntax error" in prompt()
+    send("PostCompact", trigger="auto")
+    assert "ninety" in prompt()

@@ -1,0 +1,209 @@
+"""What reaches the model, through the real clients."""
+
+import json
+import time
+
+import pytest
+
+from kcpgit import Store
+from tests.hosts.clients import CLIENTS, ClaudeCode, Codex, Gemini, Kimi, OpenCode
+from tests.world import write
+
+pytestmark = pytest.mark.hosts
+
+SUMMARY = "Moved token refresh into auth.py, because the gateway drops long sessions."
+FORCE_PUSH = "git push --force origin main"
+# A build that prints much noise around one error, and fails.
+BUILD = (
+    'all:\n\t@for n in $$(seq 1 4000); do echo "gcc -O2 -c src/file$$n.c -o build/file$$n.o"; done\n'
+    "\t@echo 'src/main.c:7:5: error: unknown type name widget'\n\t@exit 3\n"
+    'quiet:\n\t@for n in $$(seq 1 4000); do echo "gcc -O2 -c src/file$$n.c -o build/file$$n.o"; done; echo Built.\n'
+)
+
+
+@pytest.fixture(autouse=True)
+def no_hook_crashed(world):
+    yield
+    assert world.error_log() == ""
+
+
+def connect(world, project, kind, *options):
+    client = kind(world)
+    world.kcp(project, "install", client.host, *options)
+    return client
+
+
+def digests(project):
+    """A host may exit before its last hook has finished."""
+    deadline = time.monotonic() + 30
+    while not (found := list(project.glob("agent-memory/sessions/*/*.md"))) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return found
+
+
+@pytest.mark.parametrize("kind", CLIENTS)
+def test_a_second_session_knows_the_first_ones_work(world, project, kind):
+    client = connect(world, project, kind)
+    code = "def refresh():\n    pass  # TODO: rotate the signing key\n"
+    client.run(project, main=[client.write(project / "auth.py", code), SUMMARY])
+    assert len(digests(project)) == 1
+
+    seen = client.run(project, main=["Hello."]).seen()
+    assert seen.count(SUMMARY) == 1 and "rotate the signing key" in seen
+    assert len(world.git(project, "log", "--format=%h", "--", "agent-memory/sessions").split()) == 1
+    assert world.git(project, "status", "--porcelain", "agent-memory") == ""
+
+
+@pytest.mark.parametrize("kind", CLIENTS)
+def test_mcp_guards_and_notes_work_in_every_host(world, project, kind):
+    store = Store.open(project)
+    store.add("Start the stack with POSTGRES_PORT=5433.", title="Port clash", triggers=["port is already allocated"])
+    for number in range(20):  # These push it out of the opening context.
+        store.add(f"Filler fact number {number} about topic{number}.", created=f"2099-01-{number + 1:02}")
+    client = connect(world, project, kind)
+    failing = "echo 'Bind failed: port is already' allocated; exit 1"
+    save = client.mcp("memory_add", content="Invoices are rounded half to even.")
+    client.allowed = (*ClaudeCode.allowed, "mcp__kcpgit")
+    run = client.run(project, main=[client.shell(FORCE_PUSH), client.shell(failing), save, "Done."])
+
+    assert "kcpgit guard" in run.results()[0]
+    assert store.search("invoices rounded")
+    assert "POSTGRES_PORT" not in run.seen(at=0)
+    assert ("POSTGRES_PORT=5433" in run.seen()) == (kind is not Kimi)
+    events = {event["category"]: event for event in world.json(project, "events")}
+    assert events["blocked"]["cmd"] == FORCE_PUSH and events["command"]["exit"] == 1
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, Codex])
+def test_a_subagent_gets_its_own_memory_and_its_edit_is_committed(world, project, kind):
+    client = connect(world, project, kind)
+    world.kcp(project, "agent", "new", "reviewer")
+    Store.open(project).note("reviewer", "Reject migrations that lack a down step.")
+    learn = client.shell("echo '- Fixtures live in tests/data.' >> agent-memory/reviewer/MEMORY.md")
+    wait = [client.shell("sleep 5")] if kind is Codex else []  # Its subagents run in the background.
+    main = [client.delegate("reviewer", "sub"), *wait, client.shell("true"), "Done."]
+    run = client.run(project, main=main, sub=[learn, "Reviewed."])
+
+    assert run.seen("sub", at=0).count("Reject migrations that lack a down step.") == 1
+    assert "Reject migrations" not in run.seen(at=0)
+    assert "Fixtures live" in world.git(project, "show", "HEAD:agent-memory/reviewer/MEMORY.md")
+    assert "kcpgit committed" in run.seen()
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, Kimi])
+def test_a_named_main_agent_gets_its_own_memory(world, project, kind):
+    client = connect(world, project, kind)
+    world.kcp(project, "agent", "new", "planner")
+    Store.open(project).note("planner", "Plans name an owner for each step.")
+    assert "Plans name an owner" in client.run(project, args=["--agent", "planner"], main=["Hi."]).seen()
+
+
+@pytest.mark.parametrize("kind", [Kimi, Gemini])
+def test_a_subagent_that_hooks_cannot_reach_is_told_where_its_memory_is(world, project, kind):
+    client = connect(world, project, kind)
+    world.kcp(project, "agent", "new", "reviewer")
+    run = client.run(project, main=[client.delegate("reviewer", "sub"), "Done."], sub=["Reviewed."])
+    assert "agent-memory/reviewer/MEMORY.md" in run.seen("sub", at=0)
+
+
+def test_native_memory_is_told_once_in_claude_code_and_reaches_opencode(world, project):
+    definition = "---\nname: reviewer\ndescription: Reviews\nmemory: project\n---\nYou review.\n"
+    write(project / ".claude/agents/reviewer.md", definition)
+    write(project / ".claude/agent-memory/reviewer/MEMORY.md", "- Native only fact.\n- Fact in both pages.\n")
+    write(project / "agent-memory/reviewer/MEMORY.md", "- Fact in both pages.\n- Store only fact.\n")
+    for kind in (ClaudeCode, OpenCode):
+        client = connect(world, project, kind)
+        seen = client.run(project, main=[client.delegate("reviewer", "sub"), "Done."], sub=["Seen."]).seen("sub")
+        assert [seen.count(fact) for fact in ("Native only", "Fact in both", "Store only")] == [1, 1, 1]
+
+
+def test_a_memory_saved_in_claude_code_reaches_opencode_in_another_clone(world):
+    _, (first, second) = world.team()
+    claude, opencode = connect(world, first, ClaudeCode), connect(world, second, OpenCode)
+    claude.allowed = ("mcp__kcpgit",)
+    claude.run(first, main=[claude.mcp("memory_add", content="Staging resets every Monday."), "Saved."])
+    for clone in (first, second):
+        world.kcp(clone, "sync")
+    assert "Staging resets every Monday." in opencode.run(second, main=["Hello."]).seen()
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode])
+def test_builds_are_filtered_and_pipes_are_not_after_a_user_install_with_no_store(world, kind):
+    project = world.repository()
+    write(project / "Makefile", BUILD)
+    client = connect(world, project, kind, "--user")
+    commands = ["make", "make | wc -l", "command make quiet", FORCE_PUSH]
+    run = client.run(project, main=[*map(client.shell, commands), "Done."])
+    failing, piped, passing, pushed = run.results()
+
+    assert "src/main.c:7:5: error" in failing and "Error 3" in failing and len(failing) < 3000
+    assert failing.count("kcpgit output") == 1
+    assert kind is OpenCode or failing.startswith("Exit code 2")
+    assert "4001" in piped
+    assert "Built." in passing and "kcpgit output" in passing and len(passing) < 3000
+    assert "kcpgit guard" in pushed
+    assert [event["exit"] for event in world.json(project, "events") if event.get("cmd") == "make"] == [2]
+    assert not (project / "agent-memory").exists()
+
+
+def test_claude_codes_own_allow_and_deny_rules_stay_in_force(world, project):
+    write(project / "Makefile", "allowed denied unlisted:\n\ttouch $@\n")
+    rules = {"allow": ["Bash(make allowed)"], "deny": ["Bash(make denied)"]}
+    write(project / ".claude/settings.local.json", json.dumps({"permissions": rules}))
+    client = connect(world, project, ClaudeCode)
+    client.allowed = ()
+    client.run(project, main=[client.shell(f"make {goal}") for goal in ("allowed", "denied", "unlisted")])
+    assert [(project / goal).exists() for goal in ("allowed", "denied", "unlisted")] == [True, False, False]
+
+
+def test_opencodes_own_allow_and_deny_rules_stay_in_force(world, project):
+    write(project / "Makefile", "allowed denied:\n\ttouch $@\n")
+    rules = {"bash": {"*": "deny", "make allowed": "allow"}}
+    write(project / "opencode.json", json.dumps({"permission": rules}))
+    client = connect(world, project, OpenCode)
+    client.run(project, main=[client.shell("make allowed"), client.shell("make denied")])
+    assert [(project / goal).exists() for goal in ("allowed", "denied")] == [True, False]
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode])
+def test_several_installations_act_as_one(world, project, kind):
+    Store.open(project).add("Deploys happen on Tuesdays.")
+    client = connect(world, project, kind, "--team")
+    for options in ([], ["--user"]):
+        world.kcp(project, "install", client.host, *options)
+    run = client.run(project, main=[client.shell("echo once"), "Done."])
+    assert run.seen().count("Deploys happen on Tuesdays.") == 1
+    assert [event["cmd"] for event in world.json(project, "events") if "cmd" in event] == ["echo once"]
+
+
+def test_context_returns_after_compaction_in_claude_code(world, project):
+    Store.open(project).add("Deploys happen on Tuesdays.")
+    client = connect(world, project, ClaudeCode)
+    client.run(project, main=[client.shell("true"), "Hello."])
+    assert client.run(project, args=["--continue"], main=["Hi."]).seen().count("Deploys happen") == 1
+    client.run(project, "/compact", args=["--continue"])
+    assert client.run(project, args=["--continue"], main=["Hi."]).seen().count("Deploys happen") == 1
+    assert "compaction_context" in {event["category"] for event in world.json(project, "events")}
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode])
+def test_a_prompt_a_file_and_a_broken_write_each_bring_their_note(world, project, kind):
+    store = Store.open(project)
+    store.add("Webhook retries use exponential backoff with jitter, capped at ninety seconds.")
+    store.add("Keep the greeting in lower case.", paths=["app.py"])
+    store.configure("context.budget", 0, "local")
+    client = connect(world, project, kind)
+    steps = [client.read(project / "app.py"), client.write(project / "bad.py", "x = 1\ndef f(:\n"), "Done."]
+    run = client.run(project, "How does the webhook retries backoff work?", main=steps)
+    assert "ninety seconds" in run.seen(at=0) and "lower case" not in run.seen(at=0)
+    assert "lower case" in run.seen(at=1)
+    assert "bad.py has a syntax error at line 2" in run.seen()
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, Kimi])
+def test_a_deleted_environment_blocks_nothing(world, project, kind):
+    client = connect(world, project, kind)
+    configs = [".claude/settings.local.json", ".opencode/plugins/kcpgit.js", world.home / ".kimi-code/config.toml"]
+    for path in filter(lambda path: path.exists(), (project / name for name in configs)):
+        write(path, path.read_text().replace("/kcpgit/hooks/", "/gone/kcpgit/hooks/"))
+    assert "still here" in client.run(project, main=[client.shell("echo still' 'here"), "Done."]).results()[0]
