@@ -74,9 +74,9 @@ class Capture:
         last_line = output.rstrip().rpartition("\n")[2].strip()
         fields["summary"] = events.scrubbed(str(filtering.get("summary") or last_line), _SUMMARY_CHARS)
         if exit_code:
-            from kcpgit.activity.failures import error_line
+            from kcpgit.activity.failures import error_line, signature
 
-            fields["error"] = error_line(output)
+            fields |= {"error": (error := error_line(output)), "signature": signature(error)}
         self._log("command", **fields)
 
     def blocked(self, cmd: str, reason: str, rule: str = "", decision: str = "deny") -> None:

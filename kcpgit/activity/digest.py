@@ -7,10 +7,10 @@ returned None. At the start of a session it does the same for each of `pending.s
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kcpgit.activity import fixes, journal, todos
+from kcpgit.activity import fixes, journal, remarks, todos
 from kcpgit.activity.fixes import code
 from kcpgit.activity.journal import FILE_CATEGORIES, Event
 from kcpgit.memory.model import Memory
@@ -24,6 +24,7 @@ CATEGORY = "session_summary"
 _TODO_HEADING = "TODOs left"
 _TODO_BULLET = re.compile(r"^[-*] (`+) ?(.+?):\d+ ?\1 (.+?)\s*$", re.MULTILINE)
 _SUMMARY_CHARS = 2000
+_TELLING_CHARS = 60
 _BULLETS = 30
 _BUSY_COMMANDS = 3
 
@@ -42,12 +43,15 @@ def build(place: Place, session: str, settings: "Settings") -> Digest | None:
     attempts = fixes.attempts(event for event in log if _in_project(event.get("path", ".")))
     if not (edits or _busy(log) or any(attempt.passed_as for attempt in attempts)):
         return None
-    closings = [event["text"].strip() for event in _of(log, "turn_end") if event.get("text", "").strip()]
+    turns = _of(log, "turn_end")
+    said = remarks.read(turns[-1]["host"], turns[-1].get("transcript", "")) if turns else remarks.Remarks("", {})
+    closings = list(dict.fromkeys(filter(None, (turn.get("text", "").strip() for turn in turns)))) or [said.closing]
     paths = list(dict.fromkeys(event["path"] for event in edits))
-    summary = _summary(closings) or _plain_summary(paths, log)
+    summary, earlier = _summary(closings, _plain_summary(paths, log))
     branch = next((event["branch"] for event in reversed(log) if event.get("branch")), place.branch)
     sections = {
-        "Files touched": [_file_line(path, edits, closings, attempts) for path in paths],
+        "Earlier turns": [_one_line(text, 300) for text in earlier[-_BULLETS:]],
+        "Files touched": [_file_line(path, edits, _reasons(path, said, closings, attempts, edits)) for path in paths],
         "Failures": map(_attempt_line, attempts),
         _TODO_HEADING: _todo_lines(place, edits),
         "Subagents": _subagent_lines(log),
@@ -59,6 +63,7 @@ def build(place: Place, session: str, settings: "Settings") -> Digest | None:
         "title": _title(_without_machine_paths(summary, place)),
         "category": CATEGORY,
         "branch": branch,
+        "created": log[-1]["ts"],
         "agent": next((event["agent"] for event in log if event["agent"] and "agent_id" not in event), ""),
     }
     return Digest(_without_machine_paths(content, place) + "\n", {key: value for key, value in fields.items() if value})
@@ -89,16 +94,16 @@ def _in_project(path: str) -> bool:
     return bool(path) and not os.path.isabs(path) and not path.startswith((f"{STORE}/", ".git/"))
 
 
-def _summary(closings: list[str]) -> str:
-    """The last closing message, after the ones before it if it is only a word of farewell."""
-    kept: list[str] = []
-    for text in reversed(list(dict.fromkeys(closings))):
-        kept.insert(0, text)
-        if sum(map(len, kept)) >= 80:
-            break
-    text = re.sub(r"^ {0,3}#+ +(.+)$", r"**\1**", "\n\n".join(kept), flags=re.MULTILINE)
+def _summary(closings: list[str], plain: str) -> tuple[str, list[str]]:
+    """The summary, and the closing messages before it. It reaches back past a last message that says little."""
+    earlier, kept = list(closings), list[str]()
+    while earlier and sum(map(len, kept)) < _TELLING_CHARS:
+        kept.insert(0, earlier.pop())
+    if sum(map(len, kept)) < _TELLING_CHARS:
+        kept.append(plain)
+    text = re.sub(r"^ {0,3}#+ +(.+)$", r"**\1**", "\n\n".join(kept).strip(), flags=re.MULTILINE)
     text = text if len(text) <= _SUMMARY_CHARS else text[:_SUMMARY_CHARS].rpartition(" ")[0] + "…"
-    return text + "\n```" * (len(re.findall("^ *```", text, re.MULTILINE)) % 2)
+    return text + "\n```" * (len(re.findall("^ *```", text, re.MULTILINE)) % 2), earlier
 
 
 def _plain_summary(paths: list[str], log: list[Event]) -> str:
@@ -121,17 +126,24 @@ def _one_line(text: str, limit: int = 200) -> str:
     return text if len(text) <= limit else (text[:limit].rpartition(" ")[0] or text[:limit]) + "…"
 
 
-def _file_line(path: str, edits: list[Event], closings: list[str], attempts: list[fixes.Attempt]) -> str:
-    own = [event for event in edits if event["path"] == path]
-    added, removed = (sum(event.get(key, 0) for event in own) for key in ("added", "removed"))
+def _file_line(path: str, edits: list[Event], reasons: Iterator[str]) -> str:
+    added, removed = (sum(edit.get(key, 0) for edit in edits if edit["path"] == path) for key in ("added", "removed"))
+    return f"{code(path, 500)} (+{added} -{removed}): {_one_line(next(filter(None, reasons), ''))}".removesuffix(": ")
+
+
+def _reasons(
+    path: str, said: remarks.Remarks, closings: list[str], attempts: list[fixes.Attempt], edits: list[Event]
+) -> Iterator[str]:
+    """Why a file was changed, the best account first. The user's prompt would say, but it stays out of git."""
     name = re.compile(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w-])")
-    reasons = [
-        *(_one_line(part) for text in reversed(closings) for part in _sentences(text) if name.search(part)),
-        *(f"edited after {code(attempt.cmd)} failed" for attempt in attempts if path in attempt.files),
-        *(f"edited by the subagent {event['agent']}" for event in own if event.get("agent_id") and event["agent"]),
-        *(f"part of: {_title(text)}" for text in closings[-1:]),
-    ]
-    return f"{code(path, 500)} (+{added} -{removed})" + (f": {reasons[0]}" if reasons else "")
+    yield from (part for text in reversed(closings) for part in _sentences(text) if name.search(part))
+    yield from (text.rstrip(":") for given, text in said.before_edit.items() if f"/{given}".endswith(f"/{path}"))
+    yield from (
+        f"edited before {code(tried.cmd)} passed" for tried in attempts if tried.passed_as and path in tried.files
+    )
+    by_subagents = (edit["agent"] for edit in edits if edit["path"] == path and edit.get("agent_id"))
+    yield from (f"edited by the subagent {agent}" for agent in by_subagents if agent)
+    yield closings[-1] and f"part of: {_title(closings[-1])}"
 
 
 def _attempt_line(attempt: fixes.Attempt) -> str:

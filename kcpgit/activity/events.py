@@ -7,7 +7,8 @@ Every event has `id`, `ts` (UTC), `category` and `project` (the checkout's root)
 `host`, `agent`, `agent_id` (inside a subagent) and `branch`. Its category adds:
 
     command             cmd, exit, summary, original_lines, filtered_lines, removed_chars, manifest, manifest_hash,
-                        ref, error (the line that names a failure), via ("run" when `kcpgit run` logged it)
+                        ref, via ("run" when `kcpgit run` logged it), and on failure error (the line that names it)
+                        and signature (the same without its paths, numbers and times)
     blocked             cmd, summary (the reason), rule, decision
     file_change         path, diff, added, removed, todos, tool
     documentation       the same, for a markdown file
@@ -39,8 +40,8 @@ MAX_TEXT = 8000
 _FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path")
 _SECRET_NAMES = ("passw", "passph", "secret", "token", "key", "contrase", "bearer", "authorization", "<private")
 _SECRET_CONTEXTS = ("://", "hooks", "curl", "mysql", "mariadb", "xox", "xapp-", "sg.", "eyj")
-_WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_-+" else 32 for byte in range(128)) + b" " * 128
-_TOKEN_LENGTH = 20
+_WORD_SHAPE = b"".join(b"w" if chr(byte).isalnum() or byte in b"_-" else b" " for byte in range(128)) + b" " * 128
+_LONG_WORD = b"w" * 20
 
 
 def append(place: places.Place | None, event: dict[str, object]) -> None:
@@ -81,7 +82,7 @@ def may_hold_secret(text: str) -> bool:
     lowered = text.lower()
     if any(sign in lowered for sign in _SECRET_NAMES + _SECRET_CONTEXTS):
         return True
-    return any(len(word) >= _TOKEN_LENGTH for word in text.encode("ascii", "replace").translate(_WORD_BYTES).split())
+    return _LONG_WORD in text.encode("ascii", "replace").translate(_WORD_SHAPE)
 
 
 def scrubbed(text: str, limit: int = MAX_TEXT) -> str:

@@ -1,15 +1,15 @@
 """Naming a failure: the line that says what went wrong, and a signature that outlasts paths, numbers and times."""
 
 import re
-from functools import lru_cache
 
 from kcpgit.activity.events import scrubbed
 
 _LINE_CHARS = 300
 _END_CHARS = 20_000
+_SHORT_LINES = 3
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
-# Lines that say only that something failed.
+# Lines that say only that something failed, and quoted source code.
 _VERDICT = re.compile(
     r"""^\W*(?:
         (?:error:?\ )?exit\ (?:code|status) | (?:command|process)\ (?:failed\ with|exited) | build\ fail | \[kcpgit
@@ -17,6 +17,7 @@ _VERDICT = re.compile(
         | found\ \d+\ error | make(?:\[\d+\])?:\ \*\*\*\ \[ | (?:failures?|errors?|fail|failed)\W*(?:$|\(\w+=)
         | traceback | error:\ (?:test\ failed|could\ not\ compile|aborting) | npm\ (?:err!|error)\ (?:a\ complete|code)
         | error\W+(?:compilation\ error|failures:|errors:|tests\ run) | no\ output | error\ collecting
+        | \d+\ +\| | \S+\ \(\d+\ tests?\ \| | output:\ \(empty\)
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -26,7 +27,7 @@ _FIRST, _LAST = 0, -1
 _KINDS = (
     (re.compile(r"^Caused by: \S"), _LAST),
     (re.compile(r"^(?:E +)?(?!Assertion)(?:[\w$]+\.)*[A-Z]?\w*(?:Error|Exception)(?: \[\w+\])?: \S"), _LAST),
-    (re.compile(r"^FAILED \S+::|^(?:--- )?FAIL: \S|^● .+ › |^test \S+ \.\.\. FAILED"), _FIRST),
+    (re.compile(r"^FAILED \S+::|^(?:--- )?FAIL(?::|  ) ?\S|^● .+ › |^test \S+ \.\.\. FAILED"), _FIRST),
     (re.compile(r"(?i)\b(?:error(?:\[\w+\]| [A-Z]+\d+)?|fatal|panic): ?\S|^\[error\] +\S|\bpanicked at"), _FIRST),
     (
         re.compile(
@@ -35,6 +36,7 @@ _KINDS = (
         ),
         _FIRST,
     ),
+    (re.compile(r"^\S+:\d+(?::\d+)?: \S|^[A-Z]{1,4}\d{3,4} \S"), _FIRST),
 )
 
 _VARYING = (
@@ -55,12 +57,13 @@ def error_line(output: str) -> str:
     lines = [line.strip() for line in _ANSI.sub("", output).splitlines()]
     lines = [line for line in lines if line and not _VERDICT.match(line[:_LINE_CHARS])]
     for pattern, which in _KINDS:
-        if found := [line for line in lines if pattern.search(line[:_LINE_CHARS])]:
-            return scrubbed(re.sub(r"^E +", "", found[which]), _LINE_CHARS)
-    return ""
+        if found := [at for at, line in enumerate(lines) if pattern.search(line[:_LINE_CHARS])]:
+            at = found[which]
+            line = " ".join(lines[at : at + 2]) if lines[at].endswith(":") else lines[at]
+            return scrubbed(re.sub(r"^E +", "", line), _LINE_CHARS)
+    return scrubbed(lines[-1], _LINE_CHARS) if 0 < len(lines) <= _SHORT_LINES else ""
 
 
-@lru_cache(maxsize=1024)
 def signature(line: str) -> str:
     """Equal for two sightings of one error; "" for a line too bare to tell one error from another."""
     text = line[:_LINE_CHARS].lower()

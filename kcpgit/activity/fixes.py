@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from kcpgit.activity.journal import FILE_CATEGORIES, Event
 
@@ -10,23 +9,25 @@ _LOOKS_ONLY = re.compile(
     r"(?:cd|ls|cat|head|tail|less|grep|rg|find|pwd|echo|which|wc|tree|stat|diff|test|\[|sed -n|kcpgit"
     r"|git (?:status|diff|log|show|blame|grep))(?:\s|$)"
 )
-_TRIMMINGS = re.compile(r"^(?:cd \S+ *(?:&&|;) *)+|^(?:\w+=\S* +)+| 2>&1| *\| *(?:head|tail)\b.*$")
-_VERBOSITY = re.compile(r" (?:-[qvxs]+|--(?:verbose|quiet|tb=\w+|no-header))(?= |$)")
+_SETTING = re.compile(r"^(?:cd \S+ *(?:&&|;) *)*(?:\w+=\S* +)*")
+_VERBOSITY = re.compile(r" (?:-[qvxs]+|--(?:verbose|quiet|tb=\w+|no-header)|2>&1)(?= |$)| ?\| ?(?:head|tail)\b.*$")
+_PIPED = re.compile(r"\| *(?:head|tail|grep|tee)\b")
+_TROUBLE = re.compile(r"(?<!\b0 )(?:fail|error)", re.IGNORECASE)
 _RUNS_LESS = re.compile(r" (?:-[hkm]|--(?:help|version|co|collect-only|dry-run|deselect|ignore|list))\b")
 _STEPS = 20
 
 
-@dataclass
 class Attempt:
     """A command that failed with one error, and what was done about it."""
 
-    cmd: str
-    error: str
-    ts: str
-    steps: list[Event] = field(default_factory=list)
-    """The edits and the commands that succeeded after the failure, up to the pass."""
-    passed_as: str = ""
-    """The command as it was typed when it passed; "" if it never did."""
+    def __init__(self, cmd: str, error: str, ts: str) -> None:
+        self.cmd = cmd
+        self.error = error
+        self.ts = ts
+        self.steps: list[Event] = []
+        """The edits and the commands that succeeded after the failure, up to the pass."""
+        self.passed_as = ""
+        """The command as it was typed when it passed; "" if it never did."""
 
     @property
     def files(self) -> list[str]:
@@ -53,7 +54,7 @@ def attempts(session: Iterable[Event]) -> list[Attempt]:
                 failing[key] = Attempt(cmd, key[1], event["ts"])
                 found.append(failing[key])
         else:
-            for key in [key for key in failing if code == 0 and _covers(essence(cmd), key[0])]:
+            for key in [key for key in failing if _passed(event) and _covers(essence(cmd), key[0])]:
                 failing.pop(key).passed_as = cmd
             if not only_looks(cmd):
                 _note(failing.values(), event)
@@ -75,7 +76,7 @@ def remedy(attempt: Attempt, limit: int = 5) -> str:
 
 def essence(cmd: str) -> str:
     """A command without what varies between two runs of it."""
-    return _TRIMMINGS.sub("", _TRIMMINGS.sub("", _plain(cmd)))
+    return _SETTING.sub("", _plain(cmd))
 
 
 def only_looks(cmd: str) -> bool:
@@ -99,6 +100,13 @@ def _note(failing: Iterable[Attempt], step: Event) -> None:
 
 def _plain(cmd: str) -> str:
     return _VERBOSITY.sub("", " ".join(cmd.split()))
+
+
+def _passed(command: Event) -> bool:
+    """A pipe's exit code is its last program's, so there the end of the output has to agree."""
+    return command.get("exit") == 0 and not (
+        _PIPED.search(command["cmd"]) and _TROUBLE.search(command.get("summary", ""))
+    )
 
 
 def _covers(passed: str, failed: str) -> bool:

@@ -14,11 +14,11 @@ from typing import Any
 
 from kcpgit.activity import index, queries
 from kcpgit.activity.index import Index, storable
-from kcpgit.activity.scanning import scan, scan_in_background
+from kcpgit.activity.scanning import scan
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.places import Place
 
-__all__ = ["entry", "opened", "scan", "scan_in_background", "search", "sessions", "show", "tree"]
+__all__ = ["entry", "opened", "scan", "search", "sessions", "show", "tree"]
 
 Found = dict[str, Any]
 

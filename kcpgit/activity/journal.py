@@ -18,7 +18,7 @@ BOOKKEEPING = ("injection", "digest")
 
 _TEXT_KEYS = frozenset(
     ("id", "ts", "category", "project", "session", "host", "agent", "agent_id", "branch", "cmd", "summary", "error")
-) | {"manifest", "manifest_hash", "path", "diff", "tool", "text", "transcript"}
+) | {"manifest", "manifest_hash", "path", "diff", "tool", "text", "transcript", "signature"}
 _COUNT_KEYS = ("original_lines", "filtered_lines", "removed_chars", "added", "removed", "chars")
 _FILTER_KEYS = ("original_lines", "filtered_lines", "removed_chars", "manifest", "manifest_hash", "ref", "summary")
 _RUN_WINDOW = 20

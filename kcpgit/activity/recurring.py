@@ -3,8 +3,9 @@
 Hooks call this, so it never scans: it reads the newest events, and the history index if there is one.
 """
 
+import json
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kcpgit.activity import events, fixes, journal
 from kcpgit.activity.failures import error_line, signature
@@ -15,14 +16,13 @@ _SESSIONS_TRIED = 5
 _FAILURES = "SELECT ts, root AS session, cmd, error, signature FROM entries WHERE signature != '' AND here AND {}"
 _LATEST = "1 ORDER BY number DESC LIMIT 5000"
 _STEPS = """
-    SELECT ts, category, cmd, exit, error, replace(path, project || '/', '') AS path FROM entries
-    WHERE root = ?1 AND tool != '' AND (event = '') = (SELECT max(event = '') FROM entries WHERE root = ?1)
+    SELECT ts, category, cmd, exit, error, replace(path, project || '/', '') AS path, substr(text, -200) AS summary
+    FROM entries WHERE root = ?1 AND tool != '' AND (event = '') = (SELECT max(event = '') FROM entries WHERE root = ?1)
     ORDER BY ts, number
 """
 
 
-@dataclass
-class Problem:
+class Problem(NamedTuple):
     error: str
     """As it was last seen."""
     cmd: str
@@ -39,7 +39,7 @@ class Problem:
 
 def problems(place: Place | None, limit: int = 5) -> list[Problem]:
     """The errors that two or more sessions met, the most widespread first. `str` of each is one line for an agent."""
-    met = [sightings for sightings in _sightings(place).values() if len(sightings) > 1]
+    met = [sightings for sightings in _sightings(place).values() if _recurs(sightings)]
     met.sort(key=lambda sightings: (len(sightings), sightings[0]["ts"]), reverse=True)
     return [_problem(place, sightings) for sightings in met[:limit]]
 
@@ -57,6 +57,11 @@ def last_fix(place: Place | None, error_text: str, session: str = "") -> str:
     )
 
 
+def _recurs(sightings: list[Event]) -> bool:
+    """An `ls` of a file that is not there is how agents look around, and no problem of the project's."""
+    return len(sightings) > 1 and not all(fixes.only_looks(seen.get("cmd", "")) for seen in sightings)
+
+
 def _problem(place: Place | None, sightings: list[Event]) -> Problem:
     last, fixed = sightings[0], _fixed(place, sightings)
     return Problem(last["error"], last.get("cmd", ""), len(sightings), last["ts"], fixes.remedy(fixed) if fixed else "")
@@ -64,15 +69,14 @@ def _problem(place: Place | None, sightings: list[Event]) -> Problem:
 
 def _sightings(place: Place | None, only: str = "") -> dict[str, list[Event]]:
     """For each signature, the latest failure of each session that met it, newest first."""
-    logged = journal.read(place, '"error": ', events.SEGMENT_BYTES)
-    failures = [event | {"signature": signature(event.get("error", ""))} for event in logged]
+    failures = journal.read(place, f'"signature": {json.dumps(only) if only else ""}', events.SEGMENT_BYTES)
     if only:
         failures += _indexed(place, _FAILURES.format("signature = ?"), only)
     else:
         failures += _indexed(place, _FAILURES.format(_LATEST))
     found: dict[str, dict[str, Event]] = {}
     for failure in sorted(failures, key=lambda failure: failure["ts"])[::-1]:
-        if failure["session"] and failure["signature"]:
+        if failure["session"] and failure.get("signature"):
             found.setdefault(failure["signature"], {}).setdefault(failure["session"], failure)
     return {error: list(sessions.values()) for error, sessions in found.items()}
 

@@ -2,19 +2,18 @@
 
 import os
 import sqlite3
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kcpgit import files, places
 from kcpgit.activity import events, index
 from kcpgit.activity.failures import signature
 from kcpgit.activity.index import Index, Source
 from kcpgit.activity.scope import Scope
-from kcpgit.activity.transcripts.base import Entry, Reader, Row
+from kcpgit.activity.transcripts.base import STRANGE_ROW, Entry, Reader, Row
 from kcpgit.activity.transcripts.claude_code import ClaudeCode
 from kcpgit.activity.transcripts.codex import Codex
 from kcpgit.activity.transcripts.gemini import Gemini
@@ -25,9 +24,6 @@ from kcpgit.activity.transcripts.opencode import OpenCode
 from kcpgit.errors import KcpgitError
 from kcpgit.places import Place
 
-if TYPE_CHECKING:
-    from kcpgit.settings import Settings
-
 READERS: tuple[type[Reader], ...] = (ClaudeCode, OpenCode, Kimi, Codex, Gemini, EventLog)
 
 HOSTS = tuple(reader.host for reader in READERS if reader.host)
@@ -36,7 +32,6 @@ Progress = Callable[[Iterable[None], int, str], Iterable[None]]
 
 _TICK_BYTES = 16 * 1024
 _COMMIT_SECONDS = 3
-_STRANGE_ROW = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, KcpgitError)
 
 
 @dataclass
@@ -76,16 +71,6 @@ def scan(
         if rebuild or not index.is_damage(error):
             raise KcpgitError(f"The history index cannot be written ({error}); try `kcpgit scan --rebuild`.") from None
     return scan(place, everywhere=everywhere, rebuild=True, progress=progress)
-
-
-def scan_in_background(place: Place | None, settings: "Settings") -> None:
-    """Start a scan that outlives this process and never delays it, unless `history.auto_scan` is off."""
-    import subprocess
-
-    if place and settings["history.auto_scan"]:
-        command = [sys.executable, "-P", "-m", "kcpgit", "--store", place.root, "scan"]
-        quiet = subprocess.DEVNULL
-        subprocess.Popen(command, cwd=place.root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 class _Scan:
@@ -157,7 +142,7 @@ class _Scan:
                 self.index.forget(index.storable(file.path))
             reader, start = file.reader(file.path, cursor["state"] if lines.resumed else {}), lines.offset
             for position, line in lines:
-                if not line or any(clue in line for clue in reader.clues):
+                if not line or reader.wants(line):
                     if not self._take(reader, parsed(line), position):
                         self.index.remember(file.name, Source("", reader.origin["cwd"]), {})
                         return
@@ -181,7 +166,7 @@ class _Scan:
             if row is None:
                 raise ValueError("not a JSON object")
             entries += reader.entries(row, position)
-        except _STRANGE_ROW:
+        except STRANGE_ROW:
             self.report.skipped_rows += 1
         if not reader.shared and "cwd" in reader.origin and not self.scope.covers(reader.origin["cwd"]):
             return False

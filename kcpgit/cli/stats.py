@@ -26,7 +26,7 @@ def stats_command(everywhere: bool, as_json: bool, **filters: Any) -> None:
     store = open_store()
     of_memories = {name: filters[name] for name in ("agent", "since", "before")}
     memories = store.recent(None, **of_memories) if store.exists else []
-    found = stats.collect(scanned(everywhere), memories, everywhere=everywhere or bool(filters["project"]), **filters)
+    found = stats.collect(scanned(everywhere), memories, everywhere=True, **filters)
     if as_json:
         show_json(found)
         return
@@ -61,9 +61,7 @@ def analyze_command(by_version: bool, everywhere: bool, as_json: bool, **filters
     Example:
       kcpgit analyze --by-version
     """
-    found = analysis.analyze(
-        scanned(everywhere), by_version, everywhere=everywhere or bool(filters["project"]), **filters
-    )
+    found = analysis.analyze(scanned(everywhere), by_version, everywhere=True, **filters)
     if as_json:
         show_json(found)
     elif not found["calls"]:

@@ -11,12 +11,15 @@ from typing import Any, ClassVar
 from kcpgit.activity import changes, prompts
 from kcpgit.activity.events import scrubbed
 from kcpgit.activity.failures import error_line
+from kcpgit.errors import KcpgitError
 from kcpgit.memory import dates
 
 Row = dict[str, Any]
 
 MAX_ROW_BYTES = 16 * 1024 * 1024
 """A longer row is skipped, so that memory stays bounded."""
+STRANGE_ROW = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, KcpgitError)
+"""What reading a row of an unknown shape may raise."""
 
 _MESSAGE_CHARS = 200_000
 _TOOL_CHARS = 8000
@@ -80,6 +83,9 @@ class Reader:
         except OSError:
             return ()
         return (found.st_mtime_ns, found.st_ino, found.st_size) if stat.S_ISREG(found.st_mode) else ()
+
+    def wants(self, line: bytes) -> bool:
+        return any(clue in line for clue in self.clues)
 
     def entries(self, row: Row, position: int) -> Iterator[Entry]:
         """The entries of the row that starts at `position`. A row of a strange shape may raise; it is then skipped."""
@@ -185,14 +191,24 @@ def _described(tool: str, arguments: Row) -> Row:
     if cmd and str(tool).lower() in _SHELL_TOOLS:
         cmd = scrubbed(cmd)
         return {"category": "command", "cmd": cmd, "text": cmd}
-    if path and arguments.keys() & {"content", "new_string", "newString", "new_source", "edits"}:
+    if path and isinstance(edits := arguments.get("edits"), list):
+        return _change(path, {path: "\n".join(changes.diff(edit["old_string"], edit["new_string"]) for edit in edits)})
+    if path and arguments.keys() & {"content", "new_string", "newString", "new_source"}:
         before, after = (
             argument("old_string", "oldString"),
             argument("content", "new_string", "newString", "new_source"),
         )
         return _change(path, {path: changes.diff(before, after)})
-    values = "\n".join(value for value in arguments.values() if isinstance(value, str))
+    values = "\n".join(_strings(arguments))
     return {"category": "tool", "path": scrubbed(path), "text": scrubbed(f"{tool} {values}")}
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 def _joined(words: list[str]) -> str:

@@ -1,11 +1,13 @@
 """Gemini CLI: `tmp/<project>/chats/*.jsonl`, and each subagent's file in a folder named after its parent."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kcpgit.activity.transcripts.base import Entry, Reader, Row, exit_code_in, home, logs_under, text_of
+from kcpgit.activity.transcripts.lines import parsed
 
 _EXIT = re.compile(r"^Exit Code: (\d+)$", re.MULTILINE)
 _WRAPPING = re.compile(
@@ -32,11 +34,11 @@ class Gemini(Reader):
 
     def _locate(self, header: Row) -> None:
         folder = Path(self.path).parent
-        chats = next(above for above in Path(self.path).parents if above.name == "chats")
+        chats = folder if folder.name == "chats" else folder.parent
         marker = chats.with_name(".project_root")
         self.learn(session=header["sessionId"], cwd=marker.is_file() and os.fsdecode(marker.read_bytes()).strip())
         if folder != chats:
-            self.learn(parent=folder.name, root=folder.name)
+            self.learn(parent=folder.name, root=folder.name, agent=_name_of(header["sessionId"], folder))
 
     def _message(self, message: Row) -> Iterator[Entry]:
         """A message is written again each time that it grows. The copies share a key, so the last one stays."""
@@ -51,3 +53,14 @@ class Gemini(Reader):
                 response = part.get("functionResponse", {}).get("response", {})
                 output = _WRAPPING.sub("", text_of(response.get("output") or response.get("error")))
                 yield from self.result(call["id"], output, call.get("status") != "success", exit_code_in(_EXIT, output))
+
+
+def _name_of(subagent: str, folder: Path) -> str:
+    """Only the call that started a subagent, in its parent's file, says which agent it is."""
+    for parent in folder.parent.glob(f"session-*-{glob.escape(folder.name[:8])}.jsonl"):
+        with open(parent, "rb") as lines:
+            rows = (parsed(line) or {} for line in lines if subagent.encode() in line)
+            for call in (call for row in rows for call in row.get("toolCalls", [])):
+                if call.get("agentId") == subagent:
+                    return str(call.get("args", {}).get("agent_name") or call["name"])
+    return ""

@@ -1,0 +1,106 @@
+import pytest
+
+from kcpgit.activity import history, scanning
+from kcpgit.errors import KcpgitError, NotFoundError
+from tests.activity.record import CLOSING
+from tests.activity.samples import Transcript, install
+
+
+@pytest.fixture
+def months(world, root, place):
+    """Three sessions, a month apart."""
+    first = Transcript(world, root, "aa-1", "2026-09-01T10:00:00Z").user("Postgres will not start")
+    first.runs("docker compose up", "Error: port is already allocated", 1)
+    first.says("filler " * 500 + "Fixed the port clash by moving Postgres to 5433. " + "filler " * 500)
+    Transcript(world, root, "aa-2", "2026-10-01T10:00:00Z").user("Port the parser to Rust").says("La migración acabó")
+    Transcript(world, root, "bb-3", "2026-11-01T10:00:00Z").user("数据库连接超时了").says("Raised the C++ pool_size")
+    history.scan(place)
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("how did we fix the port clash last month?", "moving Postgres to 5433"),
+        ("fixing clashes", "moving Postgres to 5433"),
+        ("allocated zeppelin", "already allocated"),
+        ('"port the parser"', "Rust"),
+        ("migracion", "migración"),
+        ("连接超时", "数据库"),
+        ("为什么连接会超时", "数据库"),
+        ("pool_size", "C++"),
+        ('NOT "c++ ( AND * OR: /', "C++"),
+    ],
+)
+def test_any_text_is_a_query(place, months, query, wanted):
+    assert wanted in history.search(place, query)[0]["snippet"]
+
+
+def test_a_query_without_words_finds_nothing(place, months):
+    assert [history.search(place, query) for query in ("", '"', "*?", "zeppelin")] == [[]] * 4
+
+
+def test_filters(place, months):
+    def sessions(**filters):
+        return {hit["session"] for hit in history.search(place, "port", **filters)}
+
+    assert sessions() == sessions(host="claude-code", session="aa") == {"aa-1", "aa-2"}
+    assert sessions(since="2026-09-15") == sessions(category="prompt") == {"aa-2"}
+    assert sessions(before="2026-09-15") == sessions(kind="command") == {"aa-1"}
+    assert sessions(host="codex") == sessions(agent="reviewer") == sessions(project="ject") == set()
+    assert [session["id"] for session in history.sessions(place, since="2026-09-15")] == ["bb-3", "aa-2"]
+    with pytest.raises(KcpgitError, match="not a date"):
+        sessions(since="soon")
+
+
+def test_show_takes_a_prefix_or_a_hit(place, months):
+    assert history.show(place, "bb-")["total"] == 2
+    hit = history.search(place, "clash")[0]
+    shown = history.show(place, hit["id"], limit=1)
+    assert (shown["id"], [entry["id"] for entry in shown["entries"]]) == ("aa-1", [hit["id"]])
+    with pytest.raises(KcpgitError, match="give more"):
+        history.show(place, "aa-")
+    with pytest.raises(NotFoundError):
+        history.show(place, "zz")
+
+
+def test_another_projects_session_is_shown_only_on_request(world, place):
+    Transcript(world, world.repository("other"), "theirs").user("walrus")
+    history.scan(place, everywhere=True)
+    assert history.show(place, "theirs", everywhere=True)["title"] == "walrus"
+    with pytest.raises(NotFoundError):
+        history.show(place, "theirs")
+
+
+def test_what_both_a_transcript_and_the_log_hold_counts_once(world, root, place, capture):
+    Transcript(world, root).user("Fix the walrus bug").runs("make walrus", "built")
+    capture().prompt("Fix the walrus bug")
+    capture().command("make walrus", "built", 0)
+    capture().blocked("git push --force", "It rewrites the remote.")
+    history.scan(place)
+    assert sorted(hit["category"] for hit in history.search(place, "walrus")) == ["command", "prompt"]
+    session = history.show(place, "s1")
+    assert [entry["category"] for entry in session["entries"]] == ["prompt", "command", "blocked"]
+    assert (session["turns"], session["tool_calls"]) == (1, 1)
+
+
+def test_a_session_known_only_from_events_has_its_subagents(place, capture):
+    capture().turn_end("Done")
+    capture(agent="reviewer", agent_id="a1").subagent_stop("The walrus is fine.")
+    history.scan(place)
+    [hit] = history.search(place, "walrus", agent="reviewer", kind="event")
+    [top] = history.tree(place, hit["id"])
+    assert (top["id"], top["turns"], [child["agent"] for child in top["subagents"]]) == ("s1", 1, ["reviewer"])
+
+
+def test_the_commands_over_every_hosts_recording(world, root):
+    for host in scanning.HOSTS:
+        install(world, host)
+    assert "5 sessions and 5 subagents" in world.kcp(root, "scan").stdout
+    assert world.kcp(root, "scan").stdout.startswith("Nothing new")
+    [hit] = world.json(root, "history", "search", "quokka", "encoding", "--host", "kimi")
+    assert CLOSING in world.kcp(root, "history", "show", hit["parent"][:14]).stdout
+    assert f"└─ {hit['session']}  coder" in world.kcp(root, "history", "tree").stdout
+    assert world.kcp(root, "history", "list").stdout.count("1 subagent") == 5
+    assert world.json(root, "history", "search", "zeppelin") == []
+    missing = world.kcp(root, "history", "show", "zz", check=False)
+    assert missing.returncode == 1 and "history list" in missing.stderr
