@@ -1,7 +1,7 @@
 """What an agent is told, within a budget of characters."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kcpgit.context.fitting import TIGHT_BUDGET, Context, Line, Section, fit
 from kcpgit.context.sections import Gatherer
@@ -30,7 +30,8 @@ def build(
     extra: Iterable[tuple[str, Sequence[str]]] = (),
 ) -> Context:
     """What an agent should know at the start of its work, the most binding first."""
-    budget = store.settings["context.budget"] if budget is None else budget
+    usual: Any = store.settings["context.budget"]
+    budget = int(usual) if budget is None else budget
     gather = Gatherer(store, budget, skip_ids)
     with store.unchanging():
         sections = [

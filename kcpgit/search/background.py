@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import stat
 import sys
 import time
 from collections.abc import Iterator
@@ -10,16 +11,18 @@ from collections.abc import Iterator
 from kcpgit import files
 
 _RESTART_SECONDS = 60
+_PEEKING_SECONDS = 0.04
+_READING_SECONDS = 0.02
 _HEADER_BYTES = 2048
 _STANDING = rb"\n(?:pinned:|deny:|status: open|category: todo)"
 
 
-def most_needed(root: str, paths: set[str], seconds: float) -> Iterator[str]:
+def most_needed(root: str, paths: set[str]) -> Iterator[str]:
     """Agents' pages, then pins, todos and rules, then the newest files, for as long as the time lasts."""
     newest = sorted(paths, key=lambda path: ("/sessions/" not in path, path), reverse=True)
     pages = [path for path in newest if path.lower().endswith("/memory.md")]
-    standing = [path for path in _until(newest, seconds / 2) if _stands_out(os.path.join(root, path))]
-    return _until(list(dict.fromkeys([*pages, *standing, *newest])), seconds)
+    standing = [path for path in _until(newest, _PEEKING_SECONDS) if _stands_out(os.path.join(root, path))]
+    return _until(list(dict.fromkeys([*pages, *standing, *newest])), _READING_SECONDS)
 
 
 def _until(paths: list[str], seconds: float) -> Iterator[str]:
@@ -34,7 +37,7 @@ def _until(paths: list[str], seconds: float) -> Iterator[str]:
 
 def _stands_out(path: str) -> bool:
     with contextlib.suppress(OSError):
-        if not os.path.islink(path) and os.path.isfile(path):
+        if stat.S_ISREG(os.lstat(path).st_mode):
             with open(path, "rb", buffering=0) as file:
                 return bool(re.search(_STANDING, file.read(_HEADER_BYTES)))
     return False

@@ -67,22 +67,22 @@ class Catalog:
             return numbers
         return (number for number in numbers if not self.superseders(number))
 
-    def admitted(self, number: int) -> Memory | None:
+    def admitted(self, number: int, everything: bool = False) -> Memory | None:
         memory = self.labelled(number)
         memory.superseded_by = self.superseders(number)
-        return memory if self.shelves[self.pool.owner(number)].admits(memory) else None
+        return memory if everything or self._admits(number, memory) else None
 
     def labelled(self, number: int) -> Memory:
         memory = self.pool.memory(number)
         self.shelves[self.pool.owner(number)].label(memory)
         return memory
 
-    def find(self, id: str) -> tuple[int, Memory]:
-        """The memory with this id, this unique prefix of an id, or this path."""
+    def find(self, id: str, *, everything: bool = False) -> tuple[int, Memory]:
+        """The memory with this id, this unique prefix of an id, or this path; with `everything`, admitted or not."""
         id = id.strip()
         found: dict[str, tuple[int, Memory]] = {}
         for number in self._named(id):
-            if memory := self.admitted(number):
+            if memory := self.admitted(number, everything):
                 found.setdefault(memory.id, (number, memory))
             if len(found) > 1:
                 raise KcpgitError(f"{id!r} fits more than one memory, such as {' and '.join(found)}; give a whole id.")
@@ -121,10 +121,11 @@ class Catalog:
         return [other for name in _names_for(self.pool.column("id")[number]) for other in self._claims.get(name, ())]
 
     def _may_supersede(self, number: int) -> bool:
-        memory, shelf = self.pool.memory(number), self.shelves[self.pool.owner(number)]
-        if shelf.source == "remote":
-            shelf.label(memory)
-        return not memory.unmerged and shelf.admits(memory)
+        memory = self.labelled(number)
+        return not memory.unmerged and self._admits(number, memory)
+
+    def _admits(self, number: int, memory: Memory) -> bool:
+        return self.shelves[self.pool.owner(number)].admits(memory)
 
     @functools.cached_property
     def _claims(self) -> dict[str, list[int]]:

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 from kcpgit.errors import KcpgitError
 
@@ -23,9 +23,9 @@ class Model:
         tokenizer, graph = _locate(name, download)
         self.identity = f"{name} {os.path.basename(os.path.realpath(graph))} {os.path.getsize(graph)}"
         try:
-            self._tokenizer = Tokenizer.from_file(tokenizer)
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
+            rules = Tokenizer.from_file(tokenizer)
+            rules.padding, rules.truncation = None, Truncation(_MOST_TOKENS)
+            self._tokenizer = rules.compile()
             options = onnxruntime.SessionOptions()
             options.log_severity_level = 4
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -18,7 +18,7 @@ PENDING_LIMIT = 64
 _SEGMENT_LIMIT = 12_000
 """Files in a segment, which bounds the memory and the time that building one takes."""
 _MERGE_RATIO = 3
-_HURRIED_SECONDS = 0.05
+_HURRY_EVERY_SECONDS = 1.0
 _WORTH_WATCHING = 300
 _SCANS_BEFORE_WATCHING = 3
 
@@ -39,7 +39,7 @@ class Index:
         self._unread: set[str] = set()
         self._watch: changes.Watch | None = None
         self._scans = 0
-        self._scan_due = self._checked = float("-inf")
+        self._scan_due = self._checked = self._hurried = float("-inf")
         self._folder_stamp: object = None
 
     def parts(self) -> list[tuple[Part, set[str]]]:
@@ -48,18 +48,21 @@ class Index:
 
     def refresh(self, *, wait: bool = True, max_age: float = 0.0, progress: Progress | None = None) -> None:
         """Catch up with the files. Without `wait`, read what can be read at once and leave the rest to a builder."""
-        if time.monotonic() - self._checked > max_age:
+        if time.monotonic() - self._checked >= max_age:
             self._find_changes()
             self._checked = time.monotonic()
-        if not wait:
-            self._hurry()
-        elif len(self._unread) + len(self._pending) < PENDING_LIMIT:
+        if len(self._unread) + len(self._pending) < PENDING_LIMIT:
             self._read(list(self._unread))
-        else:
+        elif wait:
             self._build(progress)
+        elif time.monotonic() - self._hurried >= _HURRY_EVERY_SECONDS:
+            self._read(background.most_needed(self.root, self._unread))
+            background.start_builder(self.root, self.cache)
+            self._hurried = time.monotonic()
 
     def notice(self, paths: Iterable[str]) -> None:
-        """These files have changed; the next `refresh` reads them."""
+        """These files have changed. A few are read now, and many by the next `refresh`."""
+        paths = list(paths)
         for path in paths:
             self._pending.pop(path, None)
             self._unread.add(path)
@@ -67,6 +70,8 @@ class Index:
                 if path in segment.stamps:
                     outdated.add(path)
             self.version += 1
+        if len(paths) < PENDING_LIMIT:
+            self._read(paths)
 
     def discard(self, folder: str | None = None) -> None:
         """Throw away one damaged segment, or else the whole index."""
@@ -75,7 +80,7 @@ class Index:
             _remove(self._pending_file)
             self._pending = {}
         self._segments = {}
-        self._scan_due = self._checked = float("-inf")
+        self._scan_due = self._checked = self._hurried = float("-inf")
         self.version += 1
 
     def _find_changes(self) -> None:
@@ -141,13 +146,6 @@ class Index:
                 self.version += 1
         if self.version != before:
             save_pending(self._pending_file, self._pending)
-
-    def _hurry(self) -> None:
-        if len(self._unread) + len(self._pending) < PENDING_LIMIT:
-            self._read(list(self._unread))
-            return
-        self._read(background.most_needed(self.root, self._unread, _HURRIED_SECONDS))
-        background.start_builder(self.root, self.cache)
 
     def _build(self, progress: Progress | None) -> None:
         try:

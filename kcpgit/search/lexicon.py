@@ -41,3 +41,22 @@ ENGLISH_BASES = {
     """)
     for form in forms.split("/")
 }
+
+EVERYDAY = _words("""
+    able actually add ago ahead already always another answer anything argument around array ask away back bad best
+    better big bit branch bug call case change check class clean clear code comment commit continue convert correct
+    count create current data day describe diff different directory done edit else empty end error even every
+    everything example explain fail feature file find fine finish first fix folder follow format function generate get
+    give go good great happen hello help hey hi idea implement import improve instead issue keep know last later less
+    let library like line list little long look loop lot make many may maybe mean message method minute module move
+    much name need never new next nice nothing number object ok okay old one open option output parameter part per
+    place point possible problem program project pull push put question quick read really refactor remove rename
+    request result return right run say script second see seem set shell short show simple since small something
+    sometimes sort split start statement step still stop string summarise summarize support sure take tell test text
+    thank thing think three time today try two type undo unit update use used user value variable version want way
+    week well without word work write wrong yes
+    adelante ahora anade anadir archivo arregla bien cambia cambio codigo comentario corrige crea dame dia ejecuta
+    error escribe explica explicame falla favor fichero funcion gracias haz hola linea lista mejor necesito nombre
+    nueva nuevo pasa problema prueba quiero revisa tiempo usa usamos usar vale variable vez
+""")
+"""What people say to a coding agent whatever the subject. Such a word is searched for, but is weak evidence."""

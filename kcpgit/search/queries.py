@@ -58,7 +58,9 @@ def meanings(pool: Pool, word: str) -> list[str]:
 
 def matched_spans(pool: Pool, query: str, text: str) -> list[tuple[int, int]]:
     """Where `text` holds a word of `query`, in order and without overlaps."""
-    meant = [m for word in parse(pool, query) for m in (meanings(pool, word.text) if word.guessed else [word.text])]
+    meant = [
+        m for word in parse(pool, query) for m in [word.text, *(meanings(pool, word.text) if word.guessed else [])]
+    ]
     wanted = {term for word in meant for term in terms_of(pool, word)}
     spans: list[tuple[int, int]] = []
     for start, end in sorted((start, end) for start, end, word in words.spans(text) if wanted & terms_of(pool, word)):

@@ -24,11 +24,20 @@ def bm25(words: Sequence[Word]) -> dict[int, float]:
 
 def adjust(pool: Pool, scores: dict[int, float]) -> dict[int, float]:
     """Weigh in what the words cannot tell: the kind of each document, and its neighbours in time."""
-    for number in scores.keys() & pool.digests:
-        scores[number] *= _DIGEST_WEIGHT
+    weigh_digests(pool, scores)
     if pool.is_threaded:
         threads.lend(scores, pool.column("created"))
     return scores
+
+
+def weigh_digests(pool: Pool, scores: dict[int, float]) -> dict[int, float]:
+    for number in scores.keys() & pool.digests:
+        scores[number] *= _DIGEST_WEIGHT
+    return scores
+
+
+def kind_weight(pool: Pool, number: int) -> float:
+    return _DIGEST_WEIGHT if number in pool.digests else 1.0
 
 
 def best_first(scores: dict[int, float]) -> list[int]:

@@ -1,0 +1,203 @@
+"""Reading memory: get, search, recent, timeline, context and reindex."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kcpgit.cli.common import F, json_option, open_store, show, show_json, store_options, tell, text_argument
+from kcpgit.context.wording import marks, one_line
+from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, Memory
+
+if TYPE_CHECKING:
+    from kcpgit.store import Store
+
+_FILTERS = (
+    click.option("--category", metavar="NAME", help="Only this category."),
+    click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only with this tag; repeat to require several."),
+    click.option("--project", metavar="NAME", help="Only this project."),
+    click.option("--agent", metavar="NAME", help="Only this agent's."),
+    click.option("--since", metavar="WHEN", help="Created at or after: 2026-12-25, or 30m, 1h, 7d, 2w, 3mo, 1y ago."),
+    click.option("--before", metavar="WHEN", help="Created before this date or age."),
+    click.option("--trust", type=click.Choice(["reviewed", "shared", "local"]), help="Only this level of trust."),
+    click.option("--stale", is_flag=True, help="Only memories whose cited code is gone or has changed."),
+    click.option("--superseded", is_flag=True, help="Include memories that others have replaced."),
+)
+_DETAILS = ("category", "status", "pinned", "project", "agent", "author", "created", "updated", *LIST_KEYS, "path")
+
+limit_option = click.option(
+    "--limit", type=click.IntRange(min=0), default=10, show_default=True, metavar="N", help="At most this many."
+)
+
+
+def filter_options(command: F) -> F:
+    for option in reversed(_FILTERS):
+        command = option(command)
+    return command
+
+
+class _AnyText(click.Command):
+    """Takes an argument such as "-rf deleted my files" as text. A lone `--word` is still a mistyped option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        options = args[: args.index("--")] if "--" in args else args
+        if not any(re.fullmatch(r"--[a-z][\w-]*|-[a-z]", arg) and arg not in known for arg in options):
+            ctx.ignore_unknown_options = True
+        # click would find its -h inside such a text, so a space goes before it.
+        return super().parse_args(ctx, [f" {arg}" if re.match(r"-[^-].", arg) else arg for arg in args])
+
+
+@click.command(cls=_AnyText)
+@click.argument("query", nargs=-1, required=True)
+@limit_option
+@filter_options
+@click.option("--at", "revision", metavar="REV", help="Answer from the memory of this commit.")
+@json_option
+@store_options
+def search_command(query: tuple[str, ...], limit: int, revision: str | None, as_json: bool, **filters: Any) -> None:
+    """Find memories with a question in plain words. Any text is a query, and - reads it from stdin.
+
+    \b
+    Example:
+      kcpgit search "why do the tests need port 5433?" --since 3mo
+    """
+    store = _open()
+    text = text_argument(" ".join(query), MAX_BYTES)
+    found = (store.at(revision) if revision else store).search(text, limit, **filters)
+    _list(found, as_json, "No memory matches.")
+
+
+@click.command()
+@limit_option
+@filter_options
+@json_option
+@store_options
+def recent_command(limit: int, as_json: bool, **filters: Any) -> None:
+    """List the newest memories.
+
+    \b
+    Example:
+      kcpgit recent --category decision --since 2w
+    """
+    _list(_open().recent(limit, **filters), as_json, "There are no such memories; save one with `kcpgit add`.")
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@json_option
+@store_options
+def get_command(ids: tuple[str, ...], as_json: bool) -> None:
+    """Print memories whole. Any unique prefix of an id will do.
+
+    \b
+    Example:
+      kcpgit get k3f9
+    """
+    store = _open()
+    memories = [store.get(id) for id in ids]
+    if as_json:
+        show_json([memory.to_json(content=True) for memory in memories])
+    else:
+        show("\n\n".join(map(_whole, memories)))
+
+
+@click.command()
+@click.argument("id")
+@click.option("--before", type=click.IntRange(min=0), default=3, show_default=True, metavar="N", help="Earlier ones.")
+@click.option("--after", type=click.IntRange(min=0), default=3, show_default=True, metavar="N", help="Later ones.")
+@json_option
+@store_options
+def timeline_command(id: str, before: int, after: int, as_json: bool) -> None:
+    """List what was saved around a memory, oldest first.
+
+    \b
+    Example:
+      kcpgit timeline k3f9 --before 5
+    """
+    store = _open()
+    memories, anchor = store.timeline(id, before, after), store.get(id).id
+    if as_json:
+        show_json([memory.to_json() for memory in memories])
+        return
+    for memory in memories:
+        when = memory.created[:16].replace("T", " ")
+        show(f"{'>' if memory.id == anchor else ' '} {when}  {_headline(memory)} ({', '.join(marks(memory))})")
+
+
+@click.command()
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@click.option("--agent", metavar="NAME", help="Start with this agent's MEMORY.md.")
+@click.option("--budget", type=click.IntRange(min=1), metavar="CHARS", help="The most characters to print.")
+@click.option("--query", metavar="TEXT", help="The task at hand, to add the memories that bear on it.")
+@json_option
+@store_options
+def context_command(words: tuple[str, ...], agent: str | None, budget: int | None, query: str, as_json: bool) -> None:
+    """Print what an agent should know: its MEMORY.md, pins, open todos, and recent and relevant memories.
+
+    \b
+    Example:
+      kcpgit context --agent code-reviewer --budget 4000
+    """
+    from kcpgit import context
+
+    built = context.build(_open(), agent, budget, query or " ".join(words))
+    if as_json:
+        show_json(built._asdict())
+    elif built.text:
+        show(built.text)
+    else:
+        tell("There is nothing to tell yet; save a memory with `kcpgit add`.")
+
+
+@click.command()
+@json_option
+@store_options
+def reindex_command(as_json: bool) -> None:
+    """Build the search index again. It keeps itself current, so this is seldom needed.
+
+    \b
+    Example:
+      kcpgit reindex
+    """
+    store = _open()
+    count, problems = store.reindex(), store.problems()
+    tell(*(f"{path} was left out: {reason}." for path, reason in problems.items()))
+    if as_json:
+        show_json({"indexed": count, "problems": problems})
+    else:
+        show(f"Indexed {count} {'memory' if count == 1 else 'memories'}.")
+
+
+def _open() -> "Store":
+    store = open_store()
+    store.max_age = float("inf")  # One look at the files serves a whole command.
+    return store
+
+
+def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:
+    if as_json:
+        show_json([memory.to_json() for memory in memories])
+    elif memories:
+        show("\n".join(map(_entry, memories)))
+    else:
+        tell(if_none)
+
+
+def _headline(memory: Memory) -> str:
+    return f"{memory.id}  {one_line(memory.title, 120)}"
+
+
+def _entry(memory: Memory) -> str:
+    """The id and title, then the gist if it says more, then the facts about it."""
+    agent = f"{memory.agent}/MEMORY.md" if memory.kind == "bullet" and memory.agent else memory.agent
+    facts = [memory.category, agent, memory.created[:10], *marks(memory), " ".join(f"#{tag}" for tag in memory.tags)]
+    gist = "" if memory.gist == memory.title else one_line(memory.gist.removeprefix(f"{memory.title} "), 300)
+    return "\n    ".join(filter(None, [_headline(memory), gist, one_line(" · ".join(filter(None, facts)), 300)]))
+
+
+def _whole(memory: Memory) -> str:
+    values = {key: getattr(memory, key) for key in _DETAILS} | {"trust": marks(memory)}
+    spelt = {key: ", ".join(value) if isinstance(value, list) else value for key, value in values.items() if value}
+    details = [f"{key}: {'yes' if value is True else value}" for key, value in spelt.items()]
+    return "\n".join([f"{memory.id}  {memory.title}", *details, "", memory.content])

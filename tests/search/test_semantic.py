@@ -1,0 +1,81 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from kcpgit import Store
+from tests.search.notes import ids, note
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+DOWNLOADS = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")
+
+
+@pytest.fixture
+def model_folder(world):
+    hub = pytest.importorskip("huggingface_hub")
+    folder = world.root / "model"
+    folder.mkdir()
+    try:
+        for file in ("tokenizer.json", "onnx/model_quantized.onnx"):
+            shutil.copy(hub.hf_hub_download(MODEL, file, cache_dir=f"{DOWNLOADS}/hub"), folder)
+    except OSError as error:
+        pytest.skip(f"{MODEL} cannot be downloaded: {error}")
+    return folder
+
+
+@pytest.fixture
+def notes(store):
+    note(store, "car", "The automobile needs new tyres.")
+    note(store, "db", "Postgres listens on port 5433.")
+    return store
+
+
+def with_model(store, model):
+    store.configure("search.model", str(model), "local")
+    return Store.open(store.root)
+
+
+def test_meaning_finds_what_words_do_not(notes, model_folder):
+    assert notes.search("car wheels") == []
+    store = with_model(notes, model_folder)
+    assert ids(store.search("car wheels")) == ["car"]
+    assert store.search("medieval poetry") == []
+
+
+def test_each_text_is_embedded_once_and_never_by_a_write_or_a_hook(notes, model_folder, monkeypatch):
+    from kcpgit.search.embedding import Model
+
+    with_model(notes, model_folder).search("warm up")
+    embedded, embed = [], Model.embed
+    monkeypatch.setattr(Model, "embed", lambda self, text: embedded.append(text) or embed(self, text))
+    store = Store.open(notes.root)
+    store.add("Backups run at night.")
+    store.wait = False
+    assert (len(store.search("backups")), len(store.relevant("backups at night")), embedded) == (1, 1, [])
+    store.wait = True
+    store.search("backups")
+    assert [text for text in embedded if text.endswith(".")] == ["Backups run at night."]
+
+
+def test_damaged_vectors_are_made_again(notes, model_folder):
+    with_model(notes, model_folder).search("warm up")
+    (saved,) = Path(notes.place.state).glob("vectors/*/*")
+    saved.write_bytes(saved.read_bytes()[:-400] + bytes(400))
+    assert ids(Store.open(notes.root).search("car wheels")) == ["car"]
+
+
+def test_without_the_model_search_falls_back_and_says_so_once(notes, world):
+    with_model(notes, world.root / "nowhere")
+    first, second = (world.kcp(notes.root, "search", "postgres") for _ in range(2))
+    assert first.stdout == second.stdout != ""
+    assert ("keywords alone" in first.stderr, second.stderr) == (True, "")
+
+
+def test_without_the_extra_the_notice_names_it(notes, monkeypatch):
+    monkeypatch.setitem(sys.modules, "kcpgit.search.embedding", None)
+    store, said = with_model(notes, MODEL), []
+    store.notify = said.append
+    assert ids(store.search("postgres")) == ["db"]
+    assert "kcpgit[semantic]" in said[0]
