@@ -55,13 +55,20 @@ def _unmarked_utf16(data: bytes) -> str:
     return "utf-16-le" if odd > even else "utf-16-be"
 
 
-def replace(path: str | os.PathLike[str], data: bytes, *, private: bool = False, durable: bool = True) -> None:
-    """Write `path` atomically, keeping its permissions. `private` is for local state, readable by its owner only."""
+def replace(
+    path: str | os.PathLike[str], data: bytes, *, private: bool = False, durable: bool = True, staging: str = ""
+) -> None:
+    """Write `path` atomically, keeping its permissions. `private` is for local state, readable by its owner only.
+
+    The new file is prepared beside it, or in the folder `staging`, so that a crash leaves no debris in sight.
+    """
     folder = os.path.dirname(os.path.abspath(path))
     if private:
         private_folder(folder)
     else:
         os.makedirs(folder, exist_ok=True)
+    if staging and os.stat(private_folder(staging)).st_dev == os.stat(folder).st_dev:
+        folder = staging
     temporary = os.path.join(folder, f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as out:

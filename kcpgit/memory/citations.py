@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+_DEFINERS = "def|class|function|func|fn|fun|struct|enum|trait|interface|type|const|let|var|val|module|public|private"
+
 
 def split_citation(citation: str) -> tuple[str, str]:
     """The path or glob, and the symbol if there is one. A line number after the path is dropped."""
@@ -21,6 +23,25 @@ def covers(citation: str, file: str) -> bool:
     # As in .gitignore, a glob with no slash holds at any depth.
     globs = path.split("/") if "/" in path else ["**", path]
     return _matches(tuple(globs), tuple(file.split("/")))
+
+
+def definition(source: str, symbol: str) -> str | None:
+    """The lines that define `symbol` (of `Class.method`, the last name), found by indentation. None if it is gone."""
+    name = re.escape(re.split(r"::|[.#]", symbol.removesuffix("()"))[-1])
+    lines = source.splitlines()
+    naming = [at for at, line in enumerate(lines) if re.search(rf"(?<!\w){name}(?!\w)", line)]
+    naming = [at for at in naming if not lines[at].lstrip().startswith(("# ", "//", "* ", "-- "))]
+    if not naming:
+        return None
+    defines = re.compile(rf"\b(?:{_DEFINERS})\b[^=]{{0,80}}?(?<!\w){name}(?!\w)|^\s*{name}\s*[:=]")
+    start = end = next((at for at in naming if defines.search(lines[at])), naming[0])
+    indent = len(lines[start]) - len(lines[start].lstrip())
+    for at, line in enumerate(lines[start + 1 :], start + 1):
+        depth = len(line) - len(line.lstrip())
+        if line.strip() and (depth < indent or (depth == indent and not re.match(r"[(){}\]]|end\b", line.lstrip()))):
+            break
+        end = at if line.strip() else end
+    return "\n".join(lines[start : end + 1])
 
 
 def is_glob(path: str) -> bool:

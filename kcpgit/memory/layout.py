@@ -69,9 +69,9 @@ def new_path(id: str, title: str, created: str, kind: str = "memory") -> str:
     return f"{STORE}/memories/{created[:7]}/{name}.md"
 
 
-def blob_id(data: bytes) -> str:
+def blob_id(data: bytes, hash_name: str = "sha1") -> str:
     """The id that git gives this content."""
-    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+    return hashlib.new(hash_name, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def version_of(data: bytes) -> str:

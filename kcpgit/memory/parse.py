@@ -64,6 +64,14 @@ def bullets(path: str, data: bytes) -> list[Memory]:
     ]
 
 
+def title_of(path: str, data: bytes) -> str:
+    """What to call a file in a report, even one that cannot be read."""
+    with contextlib.suppress(KcpgitError):
+        if layout.kind_of(path) in ("memory", "session"):
+            return parse(path, data).title
+    return path.partition("/")[2]
+
+
 def parts_of(data: bytes) -> header.Parts:
     if len(data) > MAX_BYTES:
         raise KcpgitError("it is over the limit of 1 MiB; shorten it, or split it")

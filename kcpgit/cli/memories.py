@@ -1,0 +1,130 @@
+"""add, update, edit and delete."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from kcpgit.cli.common import F, json_option, open_store, show, show_json, store_options, tell, text_argument
+from kcpgit.memory.model import MAX_BYTES, Saved
+
+_FIELD_OPTIONS: list[Callable[[Any], Any]] = [
+    click.option("--title", help="A short name. By default, the first line."),
+    click.option("--category", "-c", help="Free text, such as decision, bugfix, architecture, convention or todo."),
+    click.option("--tag", "--tags", "-t", "tags", multiple=True, help="Repeat it, or separate tags with commas."),
+    click.option("--project", help="The project or component that it is about."),
+    click.option("--agent", help="The agent that learned it."),
+    click.option("--path", "paths", multiple=True, help="Code that it cites: a file, a glob, or file::symbol."),
+    click.option("--trigger", "triggers", multiple=True, help="Text in a failing command's output that calls it up."),
+    click.option("--related", multiple=True, metavar="ID", help="A memory that it relates to."),
+    click.option("--supersedes", multiple=True, metavar="ID", help="A memory that it replaces."),
+    click.option(
+        "--deny", multiple=True, metavar="PATTERN", help="Block commands that match, with this as the reason."
+    ),
+    click.option("--gist", help="A one-line summary. By default, the opening sentences."),
+    click.option("--pin/--unpin", "--pinned/--no-pin", "pinned", default=None, help="Always give it to agents."),
+    click.option("--status", type=click.Choice(["open", "done"]), help="For a todo."),
+]
+
+
+def _field_options(command: F) -> F:
+    for option in reversed(_FIELD_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.command("add")
+@click.argument("text")
+@_field_options
+@json_option
+@store_options
+def add_command(text: str, as_json: bool, **options: Any) -> None:
+    """Save TEXT (- reads stdin) as a memory, and commit it.
+
+    Saving what is already there updates the earlier memory.
+
+    \b
+    Example:
+      kcpgit add "Set POSTGRES_PORT=5433 in .env.test" --category bugfix --tag docker
+    """
+    store = open_store()
+    report(store.add(text_argument(text, MAX_BYTES), **_fields(options, store.place and store.place.root)), as_json)
+
+
+@click.command("update")
+@click.argument("id")
+@click.option("--content", metavar="TEXT", help="The new text (- reads stdin).")
+@_field_options
+@json_option
+@store_options
+def update_command(id: str, content: str | None, as_json: bool, **options: Any) -> None:
+    """Change what the options name, and leave the rest. An empty value clears a field.
+
+    \b
+    Example:
+      kcpgit update k3f9 --content "Set POSTGRES_PORT=5434" --tag docker,tests
+    """
+    store = open_store()
+    fields = _fields(options, store.place and store.place.root)
+    if content is None and not fields:
+        raise click.UsageError("Name what to change, such as --content TEXT or --tag NAME.")
+    report(store.update(id, None if content is None else text_argument(content, MAX_BYTES), **fields), as_json)
+
+
+@click.command("edit")
+@click.argument("id")
+@json_option
+@store_options
+def edit_command(id: str, as_json: bool) -> None:
+    """Open a memory's file in $VISUAL or $EDITOR, and commit the result.
+
+    \b
+    Example:
+      kcpgit edit k3f9
+    """
+    report(open_store().edit(id, lambda path: click.edit(filename=path)), as_json)
+
+
+@click.command("delete")
+@click.argument("id")
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+@json_option
+@store_options
+def delete_command(id: str, as_json: bool) -> None:
+    """Delete a memory. `kcpgit restore ID` brings it back.
+
+    \b
+    Example:
+      kcpgit delete k3f9
+    """
+    report(open_store().delete(id), as_json)
+
+
+def report(saved: Saved, as_json: bool) -> None:
+    if as_json:
+        show_json(
+            {key: getattr(saved, key) for key in ("id", "path", "action", "title", "related", "commit", "notices")}
+        )
+    else:
+        show(f"{saved.action.capitalize()} {saved.id}  {saved.path}")
+    tell(*saved.notices)
+
+
+def _fields(options: dict[str, Any], root: str | None) -> dict[str, Any]:
+    def text(value: Any) -> Any:
+        return text_argument(value, MAX_BYTES) if isinstance(value, str) and value != "-" else value
+
+    fields = {
+        k: list(map(text, v)) if isinstance(v, tuple) else text(v) for k, v in options.items() if v not in (None, ())
+    }
+    if root and "paths" in fields:
+        fields["paths"] = [_from_root(path, root) for path in fields["paths"]]
+    return fields
+
+
+def _from_root(citation: str, root: str) -> str:
+    """A path typed in a subfolder is stored relative to the repository."""
+    path, separator, symbol = citation.partition("::")
+    relative = os.path.relpath(os.path.abspath(path), root) if path and os.path.exists(path) else ".."
+    return citation if relative.startswith("..") else relative + separator + symbol

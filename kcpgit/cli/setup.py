@@ -1,0 +1,142 @@
+"""init, config and status."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from kcpgit import settings
+from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
+from kcpgit.errors import KcpgitError
+from kcpgit.memory.header_edit import scalar
+
+_LISTED = 20
+
+
+@click.command("init")
+@click.option("--lang", type=click.Choice(["en", "es"]), help="The language of new MEMORY.md pages.")
+@click.option("--github", is_flag=True, help="Also write a workflow that reviews memory in pull requests.")
+@json_option
+@store_options
+def init_command(lang: str | None, github: bool, as_json: bool) -> None:
+    """Start a store in agent-memory/, or adopt the one that is there. Safe to run twice.
+
+    \b
+    Example:
+      kcpgit init
+    """
+    store = open_store()
+    existed = store.exists
+    committed = store.init(lang)
+    if lang and store.settings["lang"] != lang:
+        committed.remarks += store.configure("lang", lang)
+    if github:
+        committed.remarks.append(store.write_workflow())
+    path = store.root / "agent-memory"
+    if as_json:
+        show_json({"store": str(path), "action": "adopted" if existed else "created", "commit": committed.commit})
+    else:
+        show(f"{'Using the' if existed else 'Started a'} store in {path}")
+    tell(*committed.notices)
+    if not existed and not as_json:
+        tell('Next: `kcpgit add "..."` saves a memory, and `kcpgit install` connects your coding agents.')
+
+
+@click.command("config")
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+@click.option("--team", "scope", flag_value="team", help="Write to agent-memory/config.yaml, for everyone.")
+@click.option("--user", "scope", flag_value="user", help="Write to your own settings, for all your projects.")
+@click.option("--local", "scope", flag_value="local", help="Write to this clone's settings.")
+@click.option("--unset", is_flag=True, help="Take KEY out again.")
+@click.option("--accept", is_flag=True, help="Let the team's looser value of KEY, or of every key, count here.")
+@json_option
+@store_options
+def config_command(
+    key: str | None, value: str | None, scope: str | None, unset: bool, accept: bool, as_json: bool
+) -> None:
+    """List the settings, print KEY, or set it to VALUE.
+
+    A value goes to the team's file where the team may set it, and otherwise to your own.
+
+    \b
+    Example:
+      kcpgit config sync.review on
+    """
+    store = open_store()
+    if key and key != "format":
+        settings.known(key)
+    if accept:
+        waiting = [name for name in store.settings.unaccepted if key in (None, name)]
+        if not waiting or not store.place:
+            raise KcpgitError("No team setting is waiting to be accepted; `kcpgit config` lists those in force.")
+        settings.accept(store.place, waiting)
+        tell(f"Accepted: {', '.join(waiting)}.")
+    elif value is not None or unset:
+        if not key:
+            raise click.UsageError("--unset needs a KEY.")
+        scope = scope or store.default_scope(key)
+        tell(*store.configure(key, None if unset else value, scope))
+        tell(f"{'Unset' if unset else 'Set'} {key} in {settings.path_of(scope, store.place)}")
+        if not unset and store.settings[key] != settings.coerce(key, value):
+            tell(f"The {store.settings.origins.get(key)} settings override it here; add --local to override them.")
+    in_force = store.settings
+    values = {"format": in_force.format, **in_force.values}
+    if as_json:
+        show_json({key: values[key]} if key else values)
+    elif key and value is None and not unset:
+        show(values[key] if isinstance(values[key], str) else scalar(values[key]))
+    elif not key and not accept:
+        for name, setting in settings.SETTINGS.items():
+            origin = f" ({in_force.origins[name]})" if name in in_force.origins else ""
+            show(f"{f'{name}: {scalar(values[name])}{origin}':40} # {setting.help}")
+    tell(*in_force.problems, *_unaccepted(in_force.unaccepted))
+
+
+@click.command("status")
+@json_option
+@store_options
+def status_command(as_json: bool) -> None:
+    """Show what the store holds, where it stands with the remote, and what needs attention.
+
+    \b
+    Example:
+      kcpgit status
+    """
+    status = open_store().status()
+    if as_json:
+        show_json(status)
+    else:
+        show("\n".join(_status_lines(status)))
+
+
+def _status_lines(status: dict[str, Any]) -> Iterator[str]:
+    yield f"Store     {status['store']}"
+    yield f"Holds     {status['memories']} memories, {status['sessions']} sessions, {len(status['agents'])} agents"
+    if status["remote"]:
+        yield f"Remote    {status['remote']}, as last fetched: {status['to_send']} to send, {status['to_take']} to take in"
+    else:
+        yield "Remote    none"
+    wait = f"the commit waits, as {status['waiting']}" if status["waiting"] else "`kcpgit commit` commits them"
+    sections = {
+        f"Uncommitted ({wait})": status["uncommitted"],
+        "Left uncommitted": [f"{path}: {reason}" for path, reason in status["held"].items()],
+        "Cannot be read": [f"{path}: {reason}" for path, reason in status["unreadable"].items()],
+        "Conflicts with both versions kept (edit the file to settle one)": status["conflicts"],
+        "Taken off the remote, and withheld (`kcpgit sync --republish` sends them again)": status["withheld"],
+        "Settings": [*status["settings_problems"], *_unaccepted(status["unaccepted_settings"])],
+        "The last background sync failed": [status["sync_error"]] if status["sync_error"] else [],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            yield f"\n{heading}:"
+            yield from (f"  {line}" for line in lines[:_LISTED])
+        if len(lines) > _LISTED:
+            yield f"  and {len(lines) - _LISTED} more (--json lists all)"
+
+
+def _unaccepted(waiting: dict[str, Any]) -> list[str]:
+    return [
+        f"The team's {key}: {scalar(value)} loosens a safeguard; it counts here after `kcpgit config --accept {key}`."
+        for key, value in waiting.items()
+    ]

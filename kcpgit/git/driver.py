@@ -1,0 +1,50 @@
+"""The merge driver that joins two edits of one memory file during `git pull` and `git rebase`.
+
+`agent-memory/.gitattributes` names it. A clone in which it is not set up gets git's ordinary merge.
+"""
+
+import contextlib
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from kcpgit.errors import KcpgitError
+from kcpgit.git.repo import GitError, Repo
+
+_KEY = "merge.kcpgit.driver"
+
+
+def command() -> str:
+    """If this Python is gone, or the file cannot be merged by item, git's own merge takes over."""
+    python = shlex.quote(Path(sys.executable).as_posix())
+    # -P keeps the checkout off the import path: what it holds must never run.
+    ours = f"{python} -P -m kcpgit.git.driver %O %A %B %P 2>/dev/null"
+    return f"{ours} || git merge-file -L ours -L base -L theirs %A %O %B"
+
+
+def set_up(repo: Repo, config: Mapping[str, str]) -> None:
+    if config.get(_KEY) != command():
+        with contextlib.suppress(GitError):
+            repo.run("config", "--local", _KEY, command())
+
+
+def set_up_once(repo: Repo) -> None:
+    """As `set_up`, without running git when there is nothing to do."""
+    with contextlib.suppress(OSError, KcpgitError):
+        if b'[merge "kcpgit"]' not in Path(repo.place.common_dir, "config").read_bytes():
+            set_up(repo, {})
+
+
+def main(base: str, ours: str, theirs: str, path: str) -> int:
+    from kcpgit.memory.merge import three_way
+
+    merged = three_way(path, *(Path(name).read_bytes() for name in (base, ours, theirs)))
+    if merged is None:
+        return 1
+    Path(ours).write_bytes(merged)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

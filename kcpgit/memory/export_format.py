@@ -1,0 +1,114 @@
+"""A store as JSON. Each memory is plain fields, plus its file's text where the fields alone do not give it back."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kcpgit import files
+from kcpgit.errors import KcpgitError
+from kcpgit.memory import layout, parse, write
+from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, TEXT_KEYS
+from kcpgit.memory.redact import redact
+from kcpgit.places import STORE
+
+MARK = "kcpgit_export"
+VERSION = 1
+
+_MANIFEST = re.compile(rf"{STORE}/manifests/(?:[^./][^/]*/)*[^./][^/]*\.ya?ml")
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252", "latin-1")
+_ALWAYS = ("id", "path", "title", "category", "tags", "created")
+
+
+def part_of(path: str) -> str | None:
+    """`memory` (digests too), `file` (a page or a manifest), or None for what an export does not carry."""
+    if not layout.is_inside(path):
+        return None
+    if layout.kind_of(path) == "page" or _MANIFEST.fullmatch(path):
+        return "file"
+    return "memory" if layout.kind_of(path) else None
+
+
+def store_files(folder: Path) -> dict[str, bytes]:
+    """What an export carries of the store in `folder`, by path in the repository."""
+    paths = {f"{STORE}/{file.relative_to(folder).as_posix()}": file for file in walk(folder)}
+    return {path: read_capped(file) for path, file in paths.items() if part_of(path) and os.access(file, os.R_OK)}
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """Regular files, in a fixed order. A symlink could lead anywhere, so none is followed."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
+        found = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (file for file in found if file.is_file() and not file.is_symlink())
+
+
+def read_capped(file: Path) -> bytes:
+    """Enough of a file for the parser to read it, or to see that it is too large."""
+    with file.open("rb") as opened:
+        return opened.read(min(os.fstat(opened.fileno()).st_size, MAX_BYTES) + 1)
+
+
+def document(held: dict[str, bytes], project: str | None = None) -> dict[str, Any]:
+    """The export of these files. `skipped` names what could not be read, and `redacted` what held a secret."""
+    lists: dict[str, list[Any]] = {"memories": [], "files": [], "skipped": [], "redacted": []}
+    for path, raw in held.items():
+        try:
+            data, kinds = redacted(raw)
+            is_memory = part_of(path) == "memory"
+            entry = _memory_entry(path, data) if is_memory else {"path": path, **_file_entry(data)}
+        except KcpgitError as error:
+            lists["skipped"].append({"path": path, "reason": str(error)})
+            continue
+        if not project or entry.get("project", "").casefold() == project.casefold():
+            lists["memories" if is_memory else "files"].append(entry)
+            lists["redacted"] += [path] if kinds else []
+    return {MARK: VERSION, **({"project": project} if project else {}), "count": len(lists["memories"]), **lists}
+
+
+def redacted(data: bytes) -> tuple[bytes, list[str]]:
+    """A file without its secrets, and their kinds."""
+    if len(data) > MAX_BYTES:
+        raise KcpgitError("it is over the limit of 1 MiB; shorten it, or split it")
+    source = files.decode(data)
+    text, kinds = redact(source.text)
+    return source.encode(text) if kinds else data, kinds
+
+
+def plain_file(fields: dict[str, Any], content: str) -> bytes:
+    """The file that plain fields stand for. As in `add`, a title that the text gives anyway is not written down."""
+    return write.render(
+        fields | {"title": ""} if fields.get("title") == parse.derive_title(content) else fields, content
+    )
+
+
+def check_version(version: object) -> None:
+    if version != VERSION:
+        raise KcpgitError(f"it is an export of format {str(version)[:20]}, not {VERSION}; upgrade kcpgit")
+
+
+def file_bytes(entry: object) -> bytes:
+    """The file that an entry carries."""
+    if not isinstance(entry, dict) or not isinstance(entry.get("file"), str):
+        raise KcpgitError('it has no "file" with the text')
+    encoding = entry.get("encoding", "utf-8")
+    if encoding not in _ENCODINGS:
+        raise KcpgitError(f'its "encoding" is not one of {", ".join(_ENCODINGS)}')
+    return files.Text("", encoding).encode(entry["file"])
+
+
+def _memory_entry(path: str, data: bytes) -> dict[str, Any]:
+    memory = parse.parse(path, data)
+    entry = {key: getattr(memory, key) for key in _ALWAYS}
+    entry |= {key: value for key in (*TEXT_KEYS, *LIST_KEYS, "pinned", "updated") if (value := getattr(memory, key))}
+    if memory.gist == parse.derive_gist(memory.content):
+        entry.pop("gist", None)
+    plain = memory.created and plain_file(entry | {"path": None}, memory.content) == data
+    return entry | {"content": memory.content} | ({} if plain else _file_entry(data))
+
+
+def _file_entry(data: bytes) -> dict[str, str]:
+    """A byte-order mark stays in the text, as U+FEFF."""
+    encoding = files.decode(data).encoding
+    return {"file": data.decode(encoding)} | ({} if encoding == "utf-8" else {"encoding": encoding})

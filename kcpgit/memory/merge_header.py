@@ -1,0 +1,80 @@
+"""Merging two frontmatters, or two YAML settings files, key by key. Lines are copied, not respelled."""
+
+from collections.abc import Callable
+from typing import Any
+
+from kcpgit.memory import header, parse
+from kcpgit.memory.document import comment_item, normal_value, value_item, value_items
+from kcpgit.memory.header_edit import scalar, set_key
+
+BOTH_KEPT = "kcpgit: two versions were kept"
+
+Lives = Callable[[str], bool]
+_Keys = tuple[str, ...]
+
+
+def merge_headers(first: str, second: str, lives: Lives) -> str:
+    """Both texts, and the result, end their lines with LF."""
+    lines = [[line.rstrip("\n") + "\n" for line in header.lines_of(text)] for text in (first, second)]
+    return "".join(_mapping((), lines[0], lines[1], lives))
+
+
+def _pieces(lines: list[str]) -> dict[str, list[str]]:
+    """The lines of each key, and each line between keys, in order."""
+    starts = {entry.start: entry for entry in header.entries(lines)}
+    pieces, at = {}, 0
+    while at < len(lines):
+        entry = starts.get(at)
+        name = header.normal_key(entry.key) if entry else "\0" + (lines[at].strip() or str(at))
+        end = entry.end if entry else at + 1
+        pieces[name], at = lines[at:end], end
+    return pieces
+
+
+def _mapping(keys: _Keys, first: list[str], second: list[str], lives: Lives) -> list[str]:
+    ours, theirs = _pieces(first), _pieces(_indented_like(first, second))
+    merged = []
+    for name in ours | theirs:
+        versions = [side[name] for side in (ours, theirs) if name in side]
+        if len(versions) == 2 and versions[0] == versions[1]:
+            merged += versions[0]
+        elif not name.startswith("\0"):
+            merged += _key((*keys, name), versions, lives)
+        elif lives(comment_item(versions[0][0])) if versions[0][0].strip() else name in ours:
+            merged += versions[0]
+    return merged
+
+
+def _indented_like(model: list[str], lines: list[str]) -> list[str]:
+    leads = [next((entry.lead for entry in header.entries(side)), None) for side in (model, lines)]
+    if leads[0] is None or leads[1] is None:
+        return lines
+    wanted, found = (lead[: -len(lead.lstrip())] for lead in (leads[0], leads[1]))
+    return [wanted + line.removeprefix(found) if line.startswith(found) and line.strip() else line for line in lines]
+
+
+def _key(keys: _Keys, versions: list[list[str]], lives: Lives) -> list[str]:
+    values = [normal_value(keys, next(iter(parse.raw_fields("".join(lines)).values()), "")) for lines in versions]
+    if all(isinstance(value, dict) and len(lines) > 1 for value, lines in zip(values, versions, strict=True)):
+        inner = _mapping(keys, versions[0][1:], versions[1][1:] if len(versions) == 2 else [], lives)
+        return [versions[0][0], *inner] if inner else []
+    if all(isinstance(value, list) for value in values):
+        return _list(keys, versions, values, lives)
+    alive = [at for at, value in enumerate(values) if any(map(lives, value_items(keys, value)))]
+    if len(alive) < 2 or values[0] == values[1]:
+        return versions[alive[0]] if alive else versions[0] if len(versions) == 2 else []
+    if keys in (("updated",), ("created",)):
+        return versions[(str(values[0]) < str(values[1])) == (keys == ("updated",))]
+    other = f"# {BOTH_KEPT}; the other {'.'.join(keys)} was {scalar(values[1])}. Choose one, and delete this line.\n"
+    return [*versions[0], other]
+
+
+def _list(keys: _Keys, versions: list[list[str]], values: list[Any], lives: Lives) -> list[str]:
+    merged: list[Any] = []
+    for item in (item for value in values for item in value):
+        if item not in merged and lives(value_item(keys, item)):
+            merged.append(item)
+    for lines, value in zip(versions, values, strict=True):
+        if value == merged:
+            return lines
+    return header.lines_of(set_key("".join(versions[0]), keys[-1:], merged or None))

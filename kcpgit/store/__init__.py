@@ -1,0 +1,9 @@
+"""`Store`: the one door to memory/, git/ and search/. Each kind of operation is a layer in a file of its own."""
+
+from kcpgit.store.exchange import Exchange
+from kcpgit.store.project_index import ProjectIndex
+from kcpgit.store.setup import Setup
+
+
+class Store(Setup, Exchange, ProjectIndex):
+    """A repository's memory. Open one with `Store.open(path)`, or the personal one with `Store.personal()`."""
