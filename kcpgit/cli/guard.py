@@ -28,7 +28,7 @@ def guard_command(command: tuple[str, ...], agent: str, as_json: bool) -> None:
     """
     line = text_argument(command[0], _MAX_LINE) if len(command) == 1 else shlex.join(command)
     store = open_store()
-    rules = store.rules()
+    rules = store.rules() if store.exists else []
     decision = decide(
         line,
         os.getcwd(),

@@ -54,8 +54,10 @@ def _memory(path: str, shown: str) -> str:
     try:
         read_all(shown, _bytes(path))
     except KcpgitError as error:
-        where = " (it opens at line 1)" if "never closed" in str(error) else ""
-        return f"{shown} cannot be read as a memory, so no search will find it: {error}{where}."
+        # The parser counts lines from the first one inside the frontmatter.
+        reason = re.sub(r"(?<=line )\d+", lambda number: str(int(number[0]) + 1), str(error))
+        reason = reason.replace("frontmatter is never", "frontmatter, opened at line 1, is never")
+        return f"{shown} cannot be read as a memory, so no search will find it: {reason}."
     return ""
 
 

@@ -8,6 +8,7 @@ import os
 from kcpgit.shell.syntax import Literal, Word
 
 MAX_BRACE_WORDS = 256
+_MAX_BRACE_TEXT = 2000
 
 
 def is_known(argument: str) -> bool:
@@ -20,6 +21,11 @@ def resolve(path: str, cwd: str) -> str:
     if not is_known(path) or not (cwd or os.path.isabs(path)):
         return ""
     return os.path.normpath(os.path.join(cwd, path)).replace("//", "/")
+
+
+def joined(arguments: list[str]) -> str:
+    """A line that expands to these arguments. `shlex.join` would import `re`."""
+    return " ".join("'" + argument.replace("'", "'\\''") + "'" for argument in arguments)
 
 
 def with_tilde(word: Word, home: str) -> Word:
@@ -35,6 +41,8 @@ def with_braces(word: Word) -> list[Word]:
     """The words that `a{b,c}` stands for. Very many are left as one."""
     if not any(isinstance(part, Literal) and not part.quoted and "{" in part.text for part in word):
         return [word]
+    if sum(len(part.text) for part in word) > _MAX_BRACE_TEXT:
+        return [word]
     done: list[Word] = []
     waiting = [word]
     while waiting and len(done) + len(waiting) <= MAX_BRACE_WORDS:
@@ -49,6 +57,7 @@ def with_braces(word: Word) -> list[Word]:
 def _first_braces(word: Word) -> list[Word]:
     pieces = [piece for part in word for piece in (_split_at_braces(part) if isinstance(part, Literal) else [part])]
     opened: list[list[int]] = []
+    groups = []
     for at, piece in enumerate(pieces):
         mark = "" if piece.quoted else piece.text
         if mark == "{":
@@ -56,9 +65,12 @@ def _first_braces(word: Word) -> list[Word]:
         elif mark == "," and opened:
             opened[-1].append(at)
         elif mark == "}" and opened and len(marks := [*opened.pop(), at]) > 2:
-            before, after = pieces[: marks[0]], pieces[at + 1 :]
-            return [before + pieces[marks[n] + 1 : marks[n + 1]] + after for n in range(len(marks) - 1)]
-    return []
+            groups.append(marks)
+    if not groups:
+        return []
+    marks = min(groups)
+    before, after = pieces[: marks[0]], pieces[marks[-1] + 1 :]
+    return [before + pieces[marks[n] + 1 : marks[n + 1]] + after for n in range(len(marks) - 1)]
 
 
 def _split_at_braces(part: Literal) -> Word:

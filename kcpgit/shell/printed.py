@@ -62,6 +62,8 @@ def _found_names(rest: list[str]) -> list[str]:
             names = _found_names(rest)
         elif word in ("-name", "-iname", "-path", "-ipath", "-wholename") and rest:
             names = [rest.pop().removeprefix("./")]
+        elif word in ("-regex", "-iregex") and rest:
+            names = [] if "|" in (regex := rest.pop()) else [regex.replace(".*", "*").replace("\\", "").rstrip("$")]
         elif word in ("-prune", "-delete", "-print", "-print0", "-exec", "-execdir"):
             pruned = word == "-prune"
             while word.startswith("-exec") and rest and rest.pop() not in (";", "+"):

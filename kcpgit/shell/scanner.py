@@ -5,6 +5,7 @@ from kcpgit.shell.syntax import Literal, Script, Substitution, Variable, Word
 WORD_ENDS = " \t\r\n;&|<>()"
 
 _ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+_MAX_ARITHMETIC = 1000
 _HEX_WIDTHS = {"x": 2, "u": 4, "U": 8}
 
 
@@ -116,7 +117,7 @@ class Scanner:
     def arithmetic(self) -> Script | None:
         """Step over `((...))`, and return the substitutions in it. None if these brackets open two subshells."""
         depth = 0
-        for end in range(self.at + 1, len(self.text)):
+        for end in range(self.at + 1, min(len(self.text), self.at + _MAX_ARITHMETIC)):
             depth += {"(": 1, ")": -1}.get(self.text[end], 0)
             if depth == 0:
                 if not self.text.startswith("))", end):

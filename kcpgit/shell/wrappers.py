@@ -7,7 +7,7 @@ _UV = (
     "--with --with-editable --with-requirements -w --python -p --project --directory --package --extra --group "
     "--only-group --no-group --env-file --from --index --index-url --config-file --cache-dir"
 )
-_NPX = "-p --package -w --workspace --prefix"
+_NPX = "-c --call -p --package -w --workspace --prefix"
 _CONDA = "-n --name -p --prefix --cwd"
 
 # The wrapper's words -> its options that take a value.
@@ -15,12 +15,15 @@ _WRAPPERS = {
     **dict.fromkeys(("builtin", "busybox", "command", "nohup", "setsid", "unbuffer", "chronic", "winpty"), ""),
     **dict.fromkeys(("bundle exec", "composer exec", "pipenv run", "pdm run", "hatch run", "rye run"), ""),
     **dict.fromkeys(("yarn exec", "yarn dlx", "pnpm dlx", "bun x", "rbenv exec", "pyenv exec", "asdf exec"), ""),
-    **dict.fromkeys(("corepack", "cross-env", "taskset", "chrt", "rustup run", "direnv exec", "kcpgit run"), ""),
+    **dict.fromkeys(
+        ("chroot", "corepack", "cross-env", "taskset", "chrt", "rustup run", "direnv exec", "kcpgit run"), ""
+    ),
     **dict.fromkeys(("npx", "npm exec", "pnpx", "bunx"), _NPX),
     **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("timeout", "gtimeout"), "-s --signal -k --kill-after"),
     "sudo": "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t",
+    "nsenter": "-t --target",
     "doas": "-u -C",
     "env": "-u --unset -C --chdir -S --split-string",
     "exec": "-a",
@@ -39,7 +42,7 @@ _WRAPPERS = {
     "pnpm exec": "-F --filter -C --dir",
 }
 # These take one operand of their own before the command: a duration, a lock file, a toolchain.
-_WITH_OPERAND = {"timeout", "gtimeout", "flock", "taskset", "chrt", "rustup run", "direnv exec"}
+_WITH_OPERAND = {"chroot", "timeout", "gtimeout", "flock", "taskset", "chrt", "rustup run", "direnv exec"}
 _PACKAGE_RUNNERS = {"npx", "npm exec", "pnpx", "bunx", "bun x", "pnpm dlx", "yarn dlx", "uvx", "uv tool run"}
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "source", ".")
 _CHANGE_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
@@ -91,6 +94,8 @@ def _wrapped(wrapper: str, options: Options) -> list[str]:
         return " ".join(options.values("-S --split-string")).split() + (inner[1:] if inner[:1] == ["-"] else inner)
     if wrapper == "flock" and inner[:1] == ["-c"]:
         return ["sh", *inner]
+    if wrapper in ("npx", "npm exec") and options.has("-c --call"):
+        return ["sh", "-c", *options.values("-c --call")]
     if wrapper in _PACKAGE_RUNNERS and inner:
         unversioned = inner[0][:1] + inner[0][1:].partition("@")[0].partition("==")[0]
         return [unversioned, *(inner[2:] if inner[1:2] == ["--"] else inner[1:])]

@@ -6,7 +6,7 @@ Each built-in guard is a module with `check(command, scene)`, and with the `TRIG
 from __future__ import annotations
 
 from kcpgit.shell.commands import Command, TooIntricateError
-from kcpgit.shell.guard import carried, deletion, devices, git, loosening, sql, team_rules
+from kcpgit.shell.guard import carried, deletion, devices, git, inline_code, loosening, sql, team_rules
 from kcpgit.shell.guard.decision import Decision, Scene, quoted
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["Decision", "decide", "decide_write", "triggers"]
 
 _BUILT_IN = (deletion, git, devices, sql)
+_REMEMBERED = 30
 _NO_OBJECTION = "No guard objects."
 
 
@@ -46,7 +47,7 @@ def decide(
             return decision
         if decision and result.decision != "ask":
             result = decision
-        scene.earlier.append(command)
+        scene.earlier = [*scene.earlier[-_REMEMBERED:], command]
     return result
 
 
@@ -57,7 +58,7 @@ def decide_write(path: str, new_text: str | None, place: Place | None, rules: Se
 
 def triggers(settings: Settings, rules: Sequence[Memory]) -> list[str] | None:
     """Plain data for `lean.may_matter`. None if a team's pattern could match any line."""
-    words = [word for module in (*_BUILT_IN, carried) for word in module.TRIGGERS]
+    words = [word for module in (*_BUILT_IN, inline_code) for word in module.TRIGGERS]
     words += loosening.triggers(rules) + team_rules.TeamRules(settings, rules).triggers()
     return None if "" in words else sorted(set(words))
 

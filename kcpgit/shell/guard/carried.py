@@ -1,13 +1,12 @@
 """Commands that other commands run: through xargs, find, ssh, a container, or a line of Python or JavaScript."""
 
 from kcpgit.shell.commands import Command, TooIntricateError, follow
-from kcpgit.shell.guard import sql
+from kcpgit.shell.expansion import joined
+from kcpgit.shell.guard import inline_code, sql
 from kcpgit.shell.guard.git import GitCall
 from kcpgit.shell.options import Options
 from kcpgit.shell.printed import found_paths
 from kcpgit.shell.wrappers import is_python
-
-TRIGGERS = ("rmtree", "rmsync", "rmdirsync")
 
 _MAX_DEPTH = 8
 _MAX_ITEMS = 200
@@ -16,11 +15,6 @@ _SSH = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
 _CONTAINER = """
     -e --env --env-file -u --user -w --workdir -v --volume --mount -p --publish --name --network --net --entrypoint
     --platform -l --label -m --memory --cpus -h --hostname --add-host --link --index --pull --gpus --volumes-from
-"""
-_CALLS = r"""
-    \b(?: (?P<deletes> rmtree | rm_rf | (?:rm|rmdir)Sync(?=[^)]{0,300}recursive) )
-        | system | popen | execSync | subprocess\.\w+ )
-    \(\s*(?P<home>[\w.]*(?:expanduser|Path)\(\s*)?[rf]?(?P<quote>['"])(?P<text>[^\n]{0,1000}?)(?P=quote)
 """
 
 
@@ -32,7 +26,7 @@ def all_commands(line: str, around: Command, depth: int = 0) -> list[Command]:
     for command in follow(line, around):
         found.append(command)
         inside = command.copy()
-        for text in _carried_lines(command, inside):
+        for text in dict.fromkeys(_carried_lines(command, inside)):
             inner = all_commands(text, inside, depth + 1)
             found += [each for each in inner if each.program in sql.PROGRAMS] if _is_disposable(command) else inner
     return found
@@ -46,20 +40,20 @@ def _carried_lines(command: Command, inside: Command) -> list[str]:
         return _xargs_lines(command)
     if program == "find":
         return _find_lines(arguments)
+    if program in ("fd", "fdfind"):
+        return _fd_lines(arguments)
     if program == "watch":
         return [" ".join(Options(arguments, "-n --interval", stop=True).operands)]
     if program == "git" and "foreach" in arguments and GitCall(command).verb == "submodule":
         return [" ".join(Options(arguments[arguments.index("foreach") + 1 :], stop=True).operands)]
     if is_python(program) or program in ("node", "perl", "ruby"):
-        return _lines_in_code(Options(arguments, "-c -e --eval").values("-c -e --eval") or [command.stdin or ""])
+        return inline_code.shell_lines(
+            Options(arguments, "-c -e --eval").values("-c -e --eval") or [command.stdin or ""]
+        )
     if not (line := _remote_line(command)):
         return []
     inside.remote, inside.writes = True, []
     return [line]
-
-
-def _joined(words: list[str]) -> str:
-    return " ".join("'" + word.replace("'", "'\\''") + "'" for word in words)
 
 
 def _xargs_lines(command: Command) -> list[str]:
@@ -71,18 +65,29 @@ def _xargs_lines(command: Command) -> list[str]:
         items = ["$INPUT"]
     marker = [*options.values("-I"), "{}"][0]
     if marker and any(marker in word for word in words):
-        return [_joined([word.replace(marker, item) for word in words]) for item in items]
-    return [_joined(words + items)] if words else []
+        return [joined([word.replace(marker, item) for word in words]) for item in items]
+    return [joined(words + items)] if words else []
 
 
 def _find_lines(arguments: list[str]) -> list[str]:
-    lines = []
+    lines, found = [], found_paths(arguments)[:_MAX_ITEMS]
     for start, word in enumerate(arguments, 1):
         if word in ("-exec", "-execdir", "-ok", "-okdir"):
             end = next((at for at in range(start, len(arguments)) if arguments[at] in (";", "+")), None)
-            for path in found_paths(arguments)[:_MAX_ITEMS]:
-                lines.append(_joined([each.replace("{}", path) for each in arguments[start:end]]))
+            for path in found:
+                lines.append(joined([each.replace("{}", path) for each in arguments[start:end]]))
     return lines
+
+
+def _fd_lines(arguments: list[str]) -> list[str]:
+    start = next((at for at, word in enumerate(arguments) if word in ("-x", "-X", "--exec", "--exec-batch")), None)
+    if start is None:
+        return []
+    options = Options(arguments[:start], "-t --type -e --extension -d --max-depth -E --exclude")
+    pattern, *roots = options.operands or [""]
+    names = [f"*.{extension}" for extension in options.values("-e --extension")] or [pattern.strip("^$")]
+    found = [f"{root}/**/{name}" for root in roots or ["."] for name in names]
+    return [joined([word for word in arguments[start + 1 :] if word != "{}"] + found)]
 
 
 def _remote_line(command: Command) -> str:
@@ -91,10 +96,10 @@ def _remote_line(command: Command) -> str:
         after_host = Options(arguments, _SSH, stop=True).operands[1:]
         return " ".join(Options(after_host, _SSH, stop=True).operands) or "sh"
     if program in ("kubectl", "oc") and "--" in arguments:
-        return _joined(arguments[arguments.index("--") + 1 :])
+        return joined(arguments[arguments.index("--") + 1 :])
     if program in ("docker", "podman", "nerdctl", "docker-compose"):
         verb = next((at for at, word in enumerate(arguments, 1) if word in ("exec", "run")), len(arguments))
-        return _joined(Options(arguments[verb:], _CONTAINER, stop=True).operands[1:])
+        return joined(Options(arguments[verb:], _CONTAINER, stop=True).operands[1:])
     return ""
 
 
@@ -102,21 +107,3 @@ def _is_disposable(command: Command) -> bool:
     """A new container with nothing mounted can harm only a database that it connects to."""
     mounted = any(word.startswith(("-v", "--volume", "--mount", "--privileged", "--device")) for word in command.argv)
     return command.program in ("docker", "podman", "nerdctl") and command.argv[1:2] == ["run"] and not mounted
-
-
-def _lines_in_code(programs: list[str]) -> list[str]:
-    """Shell lines for the calls in a program that delete a tree or start a shell, where the argument is spelled out."""
-    code = "\n".join(programs)
-    if "(" not in code:
-        return []
-    import re
-
-    return [
-        f"rm -r {call['text'] if call['home'] else _joined([call['text']])}" if call["deletes"] else call["text"]
-        for call in re.finditer(_CALLS, code, re.VERBOSE)
-        if not _is_quoted(code[code.rfind("\n", 0, call.start()) + 1 : call.start()])
-    ]
-
-
-def _is_quoted(line_before: str) -> bool:
-    return line_before.count("'") % 2 == 1 or line_before.count('"') % 2 == 1 or "#" in line_before

@@ -46,7 +46,7 @@ class Scene:
         self.rules = rules
         self.memory_commit_on_top = memory_commit_on_top
         self.earlier: list[Command] = []
-        """The line's commands before the one being judged."""
+        """The line's last few commands before the one being judged."""
         self.home = os.path.realpath(os.path.expanduser("~"))
         named = [os.environ.get(name) for name in ("TMPDIR", "TEMP")]
         self.temporary = [os.path.realpath(folder) for folder in ("/tmp", "/var/tmp", "/dev/shm", *named) if folder]

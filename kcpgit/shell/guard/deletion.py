@@ -8,7 +8,7 @@ from kcpgit.shell.guard.decision import Decision, Scene, quoted
 from kcpgit.shell.options import Options
 from kcpgit.shell.printed import found_paths
 
-TRIGGERS = ("rm ", "rimraf", "unlink ", "shred ", "delete", "rsync ", "chmod ", "chown ", "chgrp ")
+TRIGGERS = (" rm ", "/rm ", " grm ", "rimraf", "unlink ", "shred ", "delete", "rsync ", "chmod ", "chown ", "chgrp ")
 
 _INSTEAD = (
     "Name the files to remove, use `git rm -r` for tracked ones, or ask the user to run it. "

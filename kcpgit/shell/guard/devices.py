@@ -20,7 +20,7 @@ _ERASING_WORDS = {
 }
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "nbd", "mem")
 
-TRIGGERS = (" /dev", "dd ", "mkfs", *_ERASERS, *_PARTITIONERS, *_ERASING_WORDS, "lvremove", "vgremove")
+TRIGGERS = (" /dev", " dd ", "/dd ", *_ERASERS, *_PARTITIONERS, *_ERASING_WORDS, "lvremove", "vgremove")
 
 
 def check(command: Command, scene: Scene) -> Decision | None:

@@ -11,7 +11,7 @@ from kcpgit.shell.options import Options
 
 TRIGGERS = (
     *("push ", "reset ", "clean ", "checkout ", "restore ", "switch ", "stash ", " am ", " ame"),
-    *("worktree ", "submodule ", "read tree "),
+    *("worktree ", "submodule ", "read tree ", "reflog "),
 )
 
 _VALUED = {
@@ -37,7 +37,11 @@ class GitCall:
         self.cwd = command.cwd
         for folder in own.values("-C"):
             self.cwd = resolve(folder, self.cwd)
-        self.place = places.enclosing(self.cwd) if self.cwd and not command.remote else None
+        self._is_here = bool(self.cwd) and not command.remote
+
+    @property
+    def place(self) -> places.Place | None:
+        return places.enclosing(self.cwd) if self._is_here else None
 
 
 def check(command: Command, scene: Scene) -> Decision | None:
@@ -82,7 +86,7 @@ def _push_harm(call: GitCall, scene: Scene) -> str:
 
 
 def _current_branch(call: GitCall, scene: Scene) -> str:
-    for earlier in _earlier_git(scene):
+    for earlier in (GitCall(command) for command in reversed(scene.earlier) if command.program == "git"):
         if earlier.verb in ("checkout", "switch") and not earlier.options.after_dashes:
             return [*earlier.options.values("-b -B -c -C --create"), *earlier.options.operands, ""][0]
     return call.place.branch if call.place else ""
@@ -96,11 +100,6 @@ def _default_branch(place: places.Place | None) -> list[str]:
         return []
 
 
-def _earlier_git(scene: Scene) -> list[GitCall]:
-    """The line's git commands so far, the latest first."""
-    return [GitCall(command) for command in reversed(scene.earlier) if command.program == "git"]
-
-
 def _instead_of_discarding(call: GitCall, scene: Scene) -> str:
     """What to do instead, if the call discards work. The tree is not consulted: it can change before the call runs."""
     options, first = call.options, call.options.operands[:1]
@@ -111,6 +110,8 @@ def _instead_of_discarding(call: GitCall, scene: Scene) -> str:
         return "" if harmless else "List the files with `git clean -n` and remove them by name, or use `git stash -u`."
     if call.verb == "stash" and first in (["drop"], ["clear"]):
         return "Leave the stash, or use `git stash pop`, which drops it once it is applied."
+    if call.verb == "reflog" and first == ["expire"] and options.has("--all") and not options.has("-n --dry-run"):
+        return "Leave the reflog, which holds the stashes too."
     discards = {
         "reset": options.has("--hard"),
         "checkout": call.verb == "checkout" and (forced or _checks_out_paths(call)),

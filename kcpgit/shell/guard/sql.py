@@ -4,6 +4,7 @@ from kcpgit.shell.commands import Command
 from kcpgit.shell.expansion import resolve
 from kcpgit.shell.guard.decision import Decision, Scene, quoted
 from kcpgit.shell.guard.edits import text_of
+from kcpgit.shell.lean import flatten
 from kcpgit.shell.options import Options
 
 _POSTGRES = ("-c --command", "-f --file", "-d -h -p -U -v -o -F -P -R -L")
@@ -19,7 +20,10 @@ _CLIENTS = {
     **dict.fromkeys(("cockroach", "cqlsh", "trino"), ("-e --execute", "-f --file", "-u -d")),
     "sqlcmd": ("-Q -q", "-i", "-S -U -P -d"),
     "sqlplus": ("", "", ""),
+    "bq": ("", "", "--project_id --location --format"),
 }
+# Subcommands of other programs that open a client.
+_OPEN_A_CLIENT = ("dbshell", "dbconsole", "pg:psql")
 _WRITERS = ("createdb", "createuser", "dropuser", "pg_restore", "mysqlimport")
 # Programs that empty a database when an argument holds one of these.
 _ERASERS = {
@@ -30,10 +34,11 @@ _ERASERS = {
 }
 
 PROGRAMS = (*_CLIENTS, *_WRITERS, *_ERASERS)
-TRIGGERS = tuple(program.partition("-")[0] for program in PROGRAMS)
+TRIGGERS = tuple(map(flatten, (*PROGRAMS, *_OPEN_A_CLIENT)))
 
 
 def check(command: Command, scene: Scene) -> Decision | None:
+    command = _opened_client(command)
     if command.program not in PROGRAMS or {"--help", "--version"} & {*command.argv}:
         return None
     read_only = scene.settings["guard.sql"] == "read-only" or scene.agent in scene.settings["guard.read_only_agents"]
@@ -46,6 +51,13 @@ def check(command: Command, scene: Scene) -> Decision | None:
         return _destructive(" ".join(command.argv))
     listing = command.program == "pg_restore" and Options(command.argv[1:]).has("-l --list")
     return _not_a_read(quoted(command.program)) if read_only and command.program in _WRITERS and not listing else None
+
+
+def _opened_client(command: Command) -> Command:
+    for at, word in enumerate(command.argv[1:3], 2):
+        if word in _OPEN_A_CLIENT and command.program.startswith(("python", "manage", "django", "rails", "heroku")):
+            return command.running(["psql", *(word for word in command.argv[at:] if word != "--")])
+    return command
 
 
 def _check_client(command: Command, read_only: bool) -> Decision | None:
@@ -75,7 +87,8 @@ def _scripts(command: Command) -> list[str | None]:
             f"-{word}" if word[:1] == "-" and word not in " ".join(client).split() else word for word in arguments
         ]
     options = Options(arguments, " ".join(client))
-    given = options.values(inline) + (options.operands[1:] if client is _SQLITE else [])
+    takes_operands = client is _SQLITE or (command.program == "bq" and options.operands[:1] == ["query"])
+    given = options.values(inline) + (options.operands[1:] if takes_operands else [])
     names = [name for name in options.values(from_file) if name != "-"]
     scripts = [*given, *(_read(name, command) for name in names)]
     if command.stdin is not None:

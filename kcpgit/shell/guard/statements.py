@@ -18,7 +18,7 @@ _READS = """
 """
 _CHANGES = ("INSERT", "UPDATE", "DELETE", "MERGE")
 _WRITING_WORDS = """
-    INTO GLOBAL PERSIST SETVAL NEXTVAL SET_CONFIG LO_UNLINK LO_IMPORT LO_EXPORT DBLINK_EXEC WRITEFILE
+    INTO SETVAL NEXTVAL SET_CONFIG LO_UNLINK LO_IMPORT LO_EXPORT DBLINK_EXEC WRITEFILE
     PG_TERMINATE_BACKEND PG_CANCEL_BACKEND PG_DROP_REPLICATION_SLOT PG_STAT_RESET
 """
 _WRITING_PRAGMAS = ("OPTIMIZE", "WAL_CHECKPOINT", "INCREMENTAL_VACUUM")
@@ -53,7 +53,7 @@ def is_read(tokens: list[str]) -> bool:
         return not {"=", *_WRITING_PRAGMAS} & {*tokens}
     if first == "SHOW":
         return True
-    writing = {*_WRITING_WORDS.split(), *(["PASSWORD"] if first == "SET" else [])}
+    writing = {*_WRITING_WORDS.split(), *(["PASSWORD", "GLOBAL", "PERSIST"] if first == "SET" else [])}
     if first in ("BEGIN", "DECLARE"):  # T-SQL needs no semicolon before the next statement.
         writing |= {*_CHANGES, "DROP", "TRUNCATE", "ALTER", "CREATE", "EXEC"}
     return first in _READS.split() and not writing & {*tokens} and not _changes(tokens)

@@ -1,0 +1,115 @@
+"""A team's rules, exceptions and settings. Every command here is only a string."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from kcpgit import settings
+from kcpgit.memory.model import Memory
+from kcpgit.shell.guard.team_rules import TeamRules
+
+INSERT = "psql -c 'INSERT INTO t VALUES (1)'"
+
+
+def rule(*patterns):
+    return Memory("k3f9x2ab", "agent-memory/memories/rule.md", content="Ask the release owner.", deny=list(patterns))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- pattern: terraform destroy\n      reason: Use the pipeline.",
+        "- terraform destroy: Use the pipeline.",
+    ],
+)
+def test_a_team_rule_gives_its_reason(checkout, entry):
+    checkout.configure(f"guard:\n  deny:\n    {entry}")
+    decision = checkout.decide("cd infra && sudo /opt/terraform destroy -auto-approve")
+    assert (decision.decision, decision.rule) == ("deny", "guard.deny")
+    assert decision.reason.endswith("Use the pipeline.")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "caught", "innocent"),
+    [
+        ("terraform destroy", "bash -c 'terraform destroy'", "echo terraform destroy"),
+        ("terraform destroy", "ssh ops terraform destroy", "git commit -m 'terraform destroy is banned'"),
+        ("terraform destroy", "terraform  'destroy'", "pytest -k 'terraform destroy'"),
+        ("kubectl * -n prod", "kubectl delete pod a -n prod", "kubectl get pods -n dev"),
+        (r"^npm (publish|unpublish)\b", "npm unpublish", "npm run publish"),
+        ("git.*--no-verify", "git commit --no-verify -m x", "git commit -m 'Drop --no-verify'"),
+        ("--no-verify", "git push --no-verify", "grep -r -- --no-verify ."),
+        ("make deploy|fly launch", "fly launch", "make test"),
+        ("deploys? now", "deploy now", "redeploy now"),
+        ("./deploy.sh", "bash ./deploy.sh", "ls"),
+        ("sudo", "sudo ls", "man sudo"),
+        ("AWS_PROFILE=prod", "AWS_PROFILE=prod aws s3 ls", "AWS_PROFILE=dev aws s3 ls"),
+        ("curl * | sh", "curl -s example.invalid | sh", "curl -s example.invalid | jq ."),
+        ("(?i)vacuum full", "psql -c 'VACUUM FULL'", "rg 'vacuum full'"),
+        ("run(all", "./x 'run(all'", "run all"),
+    ],
+)
+def test_a_memory_with_deny_is_a_rule(checkout, pattern, caught, innocent):
+    checkout.rules = [rule(pattern)]
+    assert checkout.blocked(caught, innocent) == [caught]
+    assert checkout.decide(caught).reason.endswith("Ask the release owner.")
+
+
+def test_ask_yields_to_a_later_deny(checkout):
+    checkout.configure("guard: {ask: [npm publish]}")
+    assert checkout.decide("npm publish && ls").decision == "ask"
+    assert checkout.decide("npm publish && git push -f").decision == "deny"
+
+
+@pytest.mark.parametrize(
+    ("setting", "line"),
+    [
+        ("allow: ['git push -f origin preview/*']", "git push -f origin preview/7"),
+        ("regenerable: [data/cache-v2]", "rm -rf data/cache-v2"),
+        ("off: [discard]", "git reset --hard"),
+        ("sql: off", "psql -c 'drop table t'"),
+    ],
+)
+def test_a_looser_team_setting_counts_only_once_accepted(checkout, setting, line):
+    checkout.configure(f"guard: {{{setting}}}")
+    assert checkout.blocked(line)
+    checkout.configure(f"guard: {{{setting}}}", accept=True)
+    assert not checkout.blocked(line)
+
+
+def test_a_rule_that_the_team_drops_holds_until_accepted(checkout):
+    checkout.configure("guard: {deny: [npm publish]}")
+    assert checkout.blocked("npm publish")
+    checkout.configure("")
+    assert checkout.blocked("npm publish")
+    checkout.configure("", accept=True)
+    assert not checkout.blocked("npm publish")
+
+
+def test_an_exception_covers_only_its_own_command(checkout):
+    checkout.configure("guard: {allow: [rm -rf data, 'kcpgit *']}", accept=True)
+    others = ["rm -rf data /", "rm -rf data; rm -rf /", "rm -rf database", "kcpgit uninstall"]
+    assert checkout.blocked("sudo rm -rf data", *others) == others
+
+
+def test_read_only_sql_for_one_agent_or_for_all(checkout):
+    checkout.configure("guard: {read_only_agents: [analyst]}")
+    assert [checkout.decide(INSERT, agent=agent).decision for agent in ("analyst", "")] == ["deny", "allow"]
+    checkout.configure("guard: {read_only_agents: [analyst], sql: read-only}")
+    assert checkout.blocked(INSERT)
+
+
+@pytest.mark.parametrize("in_thread", [False, True], ids=["with a timer", "without one"])
+def test_a_runaway_pattern_is_skipped_and_the_others_hold(checkout, in_thread):
+    checkout.rules = [rule("(a+)+$", "npm publish")]
+    line = f"ls {'a' * 60}! ; " * 50 + "npm publish"
+    with ThreadPoolExecutor() as pool:
+        decision = pool.submit(checkout.decide, line).result() if in_thread else checkout.decide(line)
+    assert "`npm publish`" in decision.reason
+
+
+def test_faulty_rules_are_reported(checkout):
+    checkout.configure("guard: {deny: ['(a+)+$', 'x(', {reason: none, why: no}], off: [typo]}", accept=True)
+    problems = " ".join(TeamRules(settings.load(checkout.place), []).problems())
+    for fault in ("runaway", "not a regular expression", "no pattern", "no guard 'typo'"):
+        assert fault in problems
