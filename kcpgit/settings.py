@@ -39,7 +39,7 @@ SETTINGS: dict[str, Setting] = {
     ),
     "sync.review": Setting(False, "Take in and inject only reviewed memory and your own.", safer="true"),
     "sync.auto": Setting(False, "Sync in the background when sessions start and end.", safer="false"),
-    "sync.timeout": Setting(30, "Seconds that a remote may stay silent.", team=False),
+    "sync.timeout": Setting(20, "Seconds that a remote may stay silent.", team=False),
     "hints.enabled": Setting(True, "Give a short hint the first time a session uses a command."),
     "hints.skip": Setting(
         [

@@ -114,7 +114,8 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     yield f"Store     {status['store']}"
     yield f"Holds     {status['memories']} memories, {status['sessions']} sessions, {len(status['agents'])} agents"
     if status["remote"]:
-        yield f"Remote    {status['remote']}, as last fetched: {status['to_send']} to send, {status['to_take']} to take in"
+        standing = f"{status['to_send']} to send, {status['to_take']} to take in"
+        yield f"Remote    {status['remote']}, as last fetched: {standing}"
     else:
         yield "Remote    none"
     wait = f"the commit waits, as {status['waiting']}" if status["waiting"] else "`kcpgit commit` commits them"

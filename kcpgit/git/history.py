@@ -139,6 +139,9 @@ class History:
         """Every item that the file has ever held."""
         return set(self._events_of(path))
 
+    def has_held(self, path: str, item: str) -> bool:
+        return item in self._events_of(path)
+
     def lineage(self, path: str) -> set[str]:
         """`path`, and the earlier names of its file."""
         names, unread = {path}, [path]

@@ -121,6 +121,18 @@ class Ledger:
     def deletions(self) -> list[Change]:
         return self._changes("where new = '' order by seq desc")
 
+    def all_versions(self) -> list[tuple[str, str]]:
+        """Each path and blob, the newest first."""
+        rows = self._db.execute("select path, new from changes where new != '' order by seq desc")
+        return [(os.fsdecode(path), oid) for path, oid in rows]
+
+    def newest(self, limit: int, excluded: set[str]) -> list[str]:
+        """The latest commits that changed the store."""
+        rows = self._db.execute(
+            "select id from commits where seq in (select seq from changes) order by time desc, seq desc"
+        )
+        return [commit for (commit,) in rows if commit not in excluded][:limit]
+
     def much_changed(self) -> set[str]:
         """Paths with at least the three changes that it takes to add, delete and revive something."""
         rows = self._db.execute("select path from changes group by path having count(*) > 2")

@@ -1,5 +1,6 @@
 """Which remote, default branch and memory ref a branch works with."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -81,3 +82,18 @@ def work_out(repo: Repo, config: Mapping[str, str], settings: Settings, remote: 
         default = next((name for name in _USUAL_DEFAULTS if f"refs/heads/{name}" in local), branch)
     follows = config.get(f"branch.{branch}.remote") == remote
     return Names(remote, branch, default, memory_branch, config.get(f"branch.{branch}.merge", "") if follows else "")
+
+
+def default_tip(repo: Repo, settings: Settings) -> str:
+    """The default branch as last fetched; without a remote, the local one."""
+    config = repo.config()
+    with contextlib.suppress(KcpgitError, KeyError):
+        remote = choose_remote(config, repo.branch(), settings)
+        tips = fetched_tips(repo, remote)
+        return tips[work_out(repo, config, settings, remote, tips).default_ref]
+    for name in _USUAL_DEFAULTS:
+        if tip := repo.resolve(f"refs/heads/{name}"):
+            return tip
+    raise KcpgitError(
+        "No default branch was found; name the branch to compare with, as in `kcpgit review origin/main`."
+    )

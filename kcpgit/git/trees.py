@@ -78,6 +78,13 @@ class Trees:
         """The root tree `code`, with the memory files of the root tree `memory`."""
         return self.edit(code, {path: new for path, (_, new) in self.diff(code, memory).items()})
 
+    def only_memory(self, tree: str | None, without: str) -> str:
+        """A root tree that holds only the store, without the folder `without` in it."""
+        store = self.memory(tree)
+        rows = {name: row for name, row in self._rows(store).items() if name != f"{without}/".encode()}
+        entries = {f"{STORE}/{os.fsdecode(name).rstrip('/')}": _entry(row) for name, row in rows.items()}
+        return self.edit(None, entries)
+
     def _folder(self, tree: str | None, name: bytes) -> str | None:
         row = self._rows(tree).get(name + b"/")
         return _entry(row).oid if row else None
@@ -130,8 +137,13 @@ class Trees:
 def _put(rows: _Rows, key: bytes, name: bytes, entry: Entry | None) -> None:
     rows.pop(key, None)
     if entry:
-        rows.pop(name if key != name else name + b"/", None)  # A name is a file or a folder, never both.
-        rows[key] = b"%s %s\0%s" % (entry.mode.encode(), name, bytes.fromhex(entry.oid))
+        rows.pop(name, None)  # A name is a file or a folder, never both.
+        rows.pop(name + b"/", None)
+        rows[name + b"/" if entry.mode == FOLDER else name] = b"%s %s\0%s" % (
+            entry.mode.encode(),
+            name,
+            bytes.fromhex(entry.oid),
+        )
 
 
 def _entry(row: bytes) -> Entry:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
@@ -22,10 +22,13 @@ _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 _DEBRIS = re.compile(r"/(?!\.git(?:attributes|ignore|keep)$)[.#]|(?:~|\.(?:tmp|bak|orig|rej|sw[op])|/Thumbs\.db)$")
 
 
-def changed(repo: Repo) -> dict[str, str]:
+def changed(repo: Repo, paths: Sequence[str] = ()) -> dict[str, str]:
     """Each uncommitted path with git's two-letter state. Editors' swap and backup files do not count."""
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
-    rows = [(row[:2], row[3:]) for row in split_nul(repo.run("status", *options, "--", STORE))]
+    rows = [
+        (row[:2], row[3:])
+        for row in split_nul(repo.run("status", *options, "--", *(paths if 0 < len(paths) < 50 else [STORE])))
+    ]
     return {path: state for state, path in rows if state != "??" or not _DEBRIS.search(path)}
 
 

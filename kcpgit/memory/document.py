@@ -1,6 +1,7 @@
 """A store file as items: frontmatter values, list entries, comments, and the blocks of its body."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,13 +14,19 @@ from kcpgit.memory.model import LIST_KEYS
 # An item is a letter for its kind, then a hash.
 HEADER, BULLET, PROSE, OPAQUE = "k", "b", "p", "o"
 
+_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+_MARKER_LINES = re.compile(r"^(?:\|{7} .*\n(?:(?![=|]{7}).*\n)*)?={7}\r?\n|^(?:<{7}|>{7})(?: .*|\r?)$\n?", re.MULTILINE)
+
 
 class Document:
     """Raises KcpgitError for a file that is neither readable markdown nor a YAML mapping."""
 
     def __init__(self, path: str, data: bytes) -> None:
-        self.data = data
         self.source = files.decode(data)
+        if any(conflict_marker_lines(self.source.text)):  # Someone committed git's markers: both sides count.
+            self.source = self.source._replace(text=_MARKER_LINES.sub("", self.source.text))
+            data = self.source.encode(self.source.text)
+        self.data = data
         self.newline = header.line_end(self.source.text)
         self.is_yaml = path.lower().endswith((".yaml", ".yml"))
         if not self.is_yaml and not path.lower().endswith((".md", ".markdown")):
@@ -37,6 +44,17 @@ def items_of(path: str, data: bytes) -> frozenset[str]:
         return Document(path, data).items
     except KcpgitError:
         return frozenset([OPAQUE + hashlib.sha256(data).hexdigest()[:14]])
+
+
+def conflict_marker_lines(text: str, *, in_code_too: bool = False) -> Iterator[int]:
+    """Where git's markers stand. Fenced code may show them as an example."""
+    if not _MARKER.search(text):
+        return
+    fenced = False
+    for number, line in enumerate(header.lines_of(text), 1):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if _MARKER.match(line) and (in_code_too or not fenced):
+            yield number
 
 
 def block_item(block: Block) -> str:

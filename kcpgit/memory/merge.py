@@ -1,18 +1,17 @@
 """Merging two versions of one file, item by item. The result does not depend on which side is which."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import header, likeness
 from kcpgit.memory.blocks import Block, split_blocks
-from kcpgit.memory.document import BULLET, PROSE, Document, block_item
+from kcpgit.memory.document import BULLET, PROSE, Document, block_item, conflict_marker_lines
 from kcpgit.memory.merge_header import BOTH_KEPT, merge_headers
 
 _NOTE = re.compile(rf"<!-- {BOTH_KEPT} \((\w+) (\w+)\)")
-_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 
 
 class Judge(NamedTuple):
@@ -72,17 +71,6 @@ def unsettled(data: bytes) -> bool:
     text = files.decode(data).text
     present = {_short(block) for block in split_blocks(header.split(text).body)}
     return f"# {BOTH_KEPT};" in text or any(present >= set(pair) for pair in _NOTE.findall(text))
-
-
-def conflict_marker_lines(text: str, *, in_code_too: bool = False) -> Iterator[int]:
-    """Where git's markers stand. Fenced code may show them as an example."""
-    if not _MARKER.search(text):
-        return
-    fenced = False
-    for number, line in enumerate(header.lines_of(text), 1):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if _MARKER.match(line) and (in_code_too or not fenced):
-            yield number
 
 
 def has_conflict_markers(data: bytes, *, in_code_too: bool = False) -> bool:

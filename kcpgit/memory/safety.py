@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.memory.merge import conflict_marker_lines
+from kcpgit.memory.document import conflict_marker_lines
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.memory.redact import PRIVATE, find_secrets
 

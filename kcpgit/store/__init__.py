@@ -2,8 +2,11 @@
 
 from kcpgit.store.exchange import Exchange
 from kcpgit.store.project_index import ProjectIndex
+from kcpgit.store.reviewing import Reviewing
 from kcpgit.store.setup import Setup
+from kcpgit.store.sharing import Sharing
+from kcpgit.store.versions import Versions
 
 
-class Store(Setup, Exchange, ProjectIndex):
+class Store(Setup, Versions, Sharing, Reviewing, Exchange, ProjectIndex):
     """A repository's memory. Open one with `Store.open(path)`, or the personal one with `Store.personal()`."""

@@ -66,3 +66,15 @@ class Beyond(Shelf):
 
     def admits(self, memory: Memory) -> bool:
         return self.checkout.admits(memory)
+
+
+class Snapshot(Shelf):
+    """The memory of one commit."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        folder = os.path.join(checkout.outlook.place.worktree_state, "snapshot")
+        super().__init__(folder, folder + "-index", checkout.source)
+        self.outlook = checkout.outlook
+
+    def label(self, memory: Memory) -> None:
+        memory.source, memory.trust = self.source, self.outlook.trust(memory)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import fields as dataclass_fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
 from kcpgit.memory import layout
@@ -62,7 +62,7 @@ class Writing(Committing):
             )
             unlinked = self._without_links_to(memory)
             committed = self._save({memory.path: rest, **unlinked}, Message(about("delete", memory.title)))
-        return _saved(memory, "deleted", committed)
+        return saved_as(memory, "deleted", committed)
 
     def save_digest(self, session: str, content: str, **fields: Any) -> Saved:
         """A session's one digest, written or brought up to date."""
@@ -92,7 +92,7 @@ class Writing(Committing):
             committed = self._commit_paths([memory.path], None, self.settings["commit"])
             if problem := self.problems().get(memory.path):
                 committed.remarks.append(f"{memory.path} cannot be read now: {problem}.")
-        return _saved(memory, "updated", committed)
+        return saved_as(memory, "updated", committed)
 
     def _create(self, content: str, fields: dict[str, Any]) -> Saved:
         replaced = fields.get("supersedes", [])
@@ -160,7 +160,7 @@ class Writing(Committing):
         data = pages.with_block_replaced(bullet.path, page, bullet.id, content)
         committed = self._save({bullet.path: data}, Message(about("update", content), agent=bullet.agent))
         known = {old.id for old in parse.bullets(bullet.path, page)}
-        return _saved(
+        return saved_as(
             next((b for b in parse.bullets(bullet.path, data) if b.id not in known), bullet), "updated", committed
         )
 
@@ -193,7 +193,7 @@ class Writing(Committing):
             ]
         return resolved
 
-    def _other_owner(self, id: str) -> "Writing | None":
+    def _other_owner(self, id: str) -> Self | None:
         """The personal store, if that is where this memory is."""
         return type(self).personal() if not self.is_personal and self._source_of(id) == "personal" else None
 
@@ -232,7 +232,7 @@ class Writing(Committing):
 
         memory = parse.parse(path, data)
         memory.source = "personal" if self.is_personal else "project"
-        return _saved(memory, action, committed)
+        return saved_as(memory, action, committed)
 
 
 def _is_repeat(earlier: Memory, fields: dict[str, Any]) -> bool:
@@ -249,6 +249,6 @@ def _is_repeat(earlier: Memory, fields: dict[str, Any]) -> bool:
     return all(not new or not old or new.lower() == old.lower() for new, old in pairs)
 
 
-def _saved(memory: Memory, action: str, committed: "Committed") -> Saved:
+def saved_as(memory: Memory, action: str, committed: "Committed") -> Saved:
     values = {field.name: getattr(memory, field.name) for field in dataclass_fields(Memory)}
     return Saved(**values, action=action, commit=committed.commit, notices=committed.notices)
