@@ -1,0 +1,117 @@
+"""`export`, `import` and `index-project`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kcpgit import files
+from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
+
+if TYPE_CHECKING:
+    from kcpgit.store.exchange import ImportReport
+
+_MOST_LISTED = 20
+
+
+@click.command("export")
+@click.argument("path", required=False, type=click.Path(dir_okay=False, allow_dash=True))
+@click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), help="The same as PATH.")
+@click.option("--project", help="Only this project's memories.")
+@json_option
+@store_options
+def export_command(path: str | None, output: str | None, project: str | None, as_json: bool) -> None:
+    """Write the whole store as JSON, to PATH or to stdout. `import` reads it back without loss.
+
+    \b
+    Example:
+      kcpgit export backup.json
+    """
+    document = open_store().export(project)
+    tell(*(f"Left out {entry['path']}: {entry['reason']}." for entry in document["skipped"]))
+    tell(*(f"Took a secret or a private section out of the copy of {name}." for name in document["redacted"]))
+    target = output or path or "-"
+    if target == "-":
+        show_json(document)
+        return
+    text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    files.replace(Path(target).resolve(), text.encode("utf-8", "backslashreplace"))
+    if as_json:
+        show_json({"path": target, "count": document["count"]})
+    else:
+        show(f"Exported {_counted(document['count'], 'memory', 'memories')} to {target}.")
+
+
+@click.command("import")
+@click.argument("path")
+@click.option(
+    "--mode",
+    type=click.Choice(["merge", "replace"]),
+    default="merge",
+    show_default=True,
+    help="Replace also deletes the memories that PATH lacks.",
+)
+@click.option("--replace", is_flag=True, help="The same as --mode replace.")
+@click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+@json_option
+@store_options
+def import_command(path: str, mode: str, replace: bool, dry_run: bool, as_json: bool) -> None:
+    """Bring in memory from PATH (`-` is stdin), as one commit. Running it twice adds nothing.
+
+    PATH can be an export of kcpgit's, a JSON list or JSON Lines of records, kimi-memory's export, database or git
+    folder, Claude Code's memory, or any folder of markdown notes.
+
+    \b
+    Example:
+      kcpgit import ~/.kimi-code/memory.db --dry-run
+    """
+    from kcpgit.memory.importers import MAX_JSON_BYTES
+
+    what = sys.stdin.buffer.read(MAX_JSON_BYTES + 1) if path == "-" else path
+    report = open_store().import_from(what, "replace" if replace else mode, dry_run)
+    tell(*_first([f"Skipped {problem['position']}: {problem['reason']}." for problem in report.skipped]))
+    tell(*_first(report.notices))
+    if as_json:
+        show_json(report.to_json())
+    else:
+        _show_import(report)
+
+
+def _show_import(report: "ImportReport") -> None:
+    shown = ("added", "updated", "deleted", "kept") if report.dry_run else ("updated", "deleted", "kept")
+    items = [item for action in reversed(shown) for item in report.items if item["action"] == action]
+    for line in _first([f"{item['action']:<8} {item['id']:<8}  {item['title']}" for item in items]):
+        show(line)
+    lead = "Would import" if report.dry_run else "Imported"
+    show(f"{lead} from {report.source}: {report.summary}.")
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_LISTED
+    return lines if more <= 1 else [*lines[:_MOST_LISTED], f"… and {more:,} more; --json lists them all."]
+
+
+def _counted(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
+
+
+@click.command("index-project")
+@json_option
+@store_options
+def index_project_command(as_json: bool) -> None:
+    """Describe each tracked file by its leading comment and main symbols. The descriptions stay on this machine.
+
+    `search` then lists matching files after the memories, or alone with `--category file`.
+
+    \b
+    Example:
+      kcpgit index-project
+    """
+    counts = open_store().index_project()
+    if as_json:
+        show_json(counts)
+    else:
+        changes = ", ".join(f"{counts[name]:,} {name}" for name in ("read", "unchanged", "removed"))
+        show(f"{_counted(counts['files'], 'file is', 'files are')} described ({changes}).")

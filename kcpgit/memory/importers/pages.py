@@ -1,0 +1,20 @@
+"""Bringing a MEMORY.md into a store that has one for that agent already."""
+
+from kcpgit.errors import KcpgitError
+from kcpgit.memory import parse
+from kcpgit.memory.merge import Judge, merge
+
+_KEEP_EVERYTHING = Judge(lives=lambda item: True, replaced=lambda item: set())
+
+
+def joined(path: str, stored: bytes, incoming: bytes) -> bytes:
+    """Every bullet of both pages, each under its heading."""
+    held = {bullet.content for bullet in parse.bullets(path, stored)}
+    if not held:
+        return incoming
+    if all(bullet.content in held for bullet in parse.bullets(path, incoming)):
+        return stored
+    merged = merge(path, stored, incoming, _KEEP_EVERYTHING)
+    if merged is None:
+        raise KcpgitError("it cannot be merged with the page that is here; join the two by hand")
+    return merged

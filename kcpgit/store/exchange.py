@@ -1,0 +1,117 @@
+"""Export and import."""
+
+import contextlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kcpgit.errors import KcpgitError
+from kcpgit.store.committing import Committing
+
+if TYPE_CHECKING:
+    from kcpgit.memory.importers import Importable
+    from kcpgit.memory.importers.plan import Plan
+    from kcpgit.memory.importers.source import Record, Source
+
+ACTIONS = ("added", "updated", "deleted", "unchanged", "kept")
+
+
+@dataclass
+class ImportReport:
+    source: str
+    """What the source was recognised as."""
+    dry_run: bool
+    items: list[dict[str, str]]
+    """For each memory, page or manifest: its `action`, `id`, `title` and `path`. One that is `kept` differs from the
+    source, and stays as it is here."""
+    skipped: list[dict[str, str]]
+    """The `position` and `reason` of each bad record."""
+    notices: list[str] = field(default_factory=list)
+    commit: str = ""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {action: sum(item["action"] == action for item in self.items) for action in ACTIONS}
+
+    @property
+    def summary(self) -> str:
+        counts = self.counts | {"skipped": len(self.skipped)}
+        return ", ".join(f"{count} {action}" for action, count in counts.items() if count or action == "added")
+
+    def to_json(self) -> dict[str, Any]:
+        return self.counts | vars(self)
+
+
+class Exchange(Committing):
+    def export(self, project: str | None = None) -> dict[str, Any]:
+        """This checkout's memories, digests, pages and manifests as they are on disk, with secrets taken out."""
+        from kcpgit.memory import export_format
+
+        self._require_store()
+        self.settings  # noqa: B018 - refuses a newer format
+        return export_format.document(export_format.store_files(Path(self._place.store)), project)
+
+    def import_from(
+        self,
+        what: "Importable",
+        mode: str = "merge",
+        dry_run: bool = False,
+        *,
+        check: "Callable[[Plan], None] | None" = None,
+    ) -> ImportReport:
+        """Bring in a file, a folder or JSON, as one commit. `check` sees the plan first, and can raise to refuse it."""
+        from kcpgit.memory import importers
+
+        if mode not in ("merge", "replace"):
+            raise KcpgitError(f"There is no mode {mode!r}; use merge or replace.")
+        if not self.is_personal:  # The first write makes the personal store.
+            self._require_store()
+        source = importers.read(what)
+        with contextlib.nullcontext() if dry_run else self._writing():
+            plan = self._plan(source, replace=mode == "replace")
+            _refuse_if_unsound(source, plan, mode)
+            if check:
+                check(plan)
+            report = ImportReport(source.kind, dry_run, plan.items, source.problems, plan.notices)
+            if plan.redacted:
+                report.notices.append(f"Took out before saving: {', '.join(plan.redacted)}.")
+            if plan.changes and not dry_run:
+                self._carry_out(plan, report)
+        return report
+
+    def _plan(self, source: "Source", replace: bool) -> "Plan":
+        from kcpgit.git import worktree
+        from kcpgit.memory import export_format
+        from kcpgit.memory.importers.plan import Planner
+
+        for path in list(source.files):
+            with source.reading(path):
+                data = source.files.pop(path)
+                worktree.on_disk(self.repo, path)
+                source.files[path] = data
+        planner = Planner(source, export_format.store_files(Path(self._place.store)), replace=replace)
+        records: Iterable[Record] = source.records
+        for record in self.progress(records, len(source.records), "Reading") if self.progress else records:
+            planner.place(record)
+        return planner.finish()
+
+    def _carry_out(self, plan: "Plan", report: ImportReport) -> None:
+        from kcpgit.git.messages import Message, about
+
+        verbs = {"added": "add", "updated": "update", "deleted": "delete"}
+        details = [about(verbs[item["action"]], item["title"]) for item in plan.items if item["action"] in verbs]
+        committed = self._save(plan.changes, Message(f"import from {report.source} ({report.summary})", details))
+        report.commit = committed.commit
+        report.notices += committed.notices
+
+
+def _refuse_if_unsound(source: "Source", plan: "Plan", mode: str) -> None:
+    """Replace would delete the memory that a bad record stands for, so it takes a source whole or not at all."""
+    usable = any(item["action"] != "deleted" for item in plan.items)
+    if source.problems and (mode == "replace" or not usable):
+        first, more = source.problems[0], len(source.problems) - 1
+        others = f" (and {more} more)" if more else ""
+        raise KcpgitError(f"Nothing was imported because of {first['position']}{others}: {first['reason']}.")
+    if mode == "replace" and not usable and not source.whole:
+        raise KcpgitError("Nothing was imported, as replacing with no memories would empty the store; check the file.")
