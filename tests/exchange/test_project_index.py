@@ -1,0 +1,71 @@
+import pytest
+
+from tests.exchange.helpers import TOKEN
+from tests.world import write
+
+
+@pytest.fixture
+def indexed(world, store):
+    write(
+        store.root / "src/auth.py", f'"""Rotates expired credentials, such as {TOKEN}."""\ndef refresh_session(): ...\n'
+    )
+    write(store.root / "web/cart.ts", "// Totals a basket.\nexport function applyDiscount() {}\n")
+    write(store.root / "vendor/lib.py", '"""Vendored credentials."""')
+    write(store.root / ".env", "# Production credentials\n")
+    write(store.root / "logo.png", b"\x89PNG\0\1\2\3\4\5\6\7")
+    (store.root / "link.py").symlink_to(write(world.root / "outside.py", '"""Outside credentials."""'))
+    world.commit_all(store.root)
+    write(store.root / ".git/info/exclude", "vendor/\n")
+    write(store.root / "untracked.py", '"""Untracked credentials."""')
+    store.index_project()
+    return store
+
+
+def paths(found):
+    return [memory.path for memory in found]
+
+
+def test_a_file_is_found_by_its_comment_symbols_or_name(world, indexed):
+    assert paths(indexed.search("where do we rotate a credential?")) == ["src/auth.py"]
+    assert paths(indexed.search("discounts")) == paths(indexed.search("cart")) == ["web/cart.ts"]
+    (hit,) = world.json(indexed.root, "search", "refresh_session")
+    assert (hit["path"], hit["category"]) == ("src/auth.py", "file")
+    assert "refresh_session" in indexed.get(hit["id"]).content
+
+
+@pytest.mark.parametrize("query", ['"', "NOT (", "", "*", "c++ a/b", "\udcff"])
+def test_any_text_is_a_query(indexed, query):
+    assert indexed.search(query) == []
+
+
+def test_descriptions_stay_local_and_redacted(world, indexed):
+    assert world.git(indexed.root, "status", "--porcelain") == "?? untracked.py"
+    (database,) = (indexed.root / ".git").rglob("project-files.db")
+    assert TOKEN[4:].lower().encode() not in database.read_bytes().lower()
+    assert database.stat().st_mode & 0o077 == 0
+    assert indexed.recent() == [] and indexed.export()["memories"] == []
+
+
+def test_files_never_crowd_memories_out(indexed):
+    saved = indexed.add("A long note that mentions credentials once among many other words", tags=["x"])
+    query = "rotates expired credentials"
+    assert paths(indexed.search(query)) == [saved.path, "src/auth.py"]
+    assert paths(indexed.search(query, limit=1)) == paths(indexed.search(query, tag="x")) == [saved.path]
+    assert paths(indexed.search(query, category="file")) == ["src/auth.py"]
+
+
+def test_only_what_changed_is_read_again(world, indexed):
+    assert indexed.index_project() == {"files": 3, "read": 0, "unchanged": 4, "removed": 0}
+    write(indexed.root / "src/auth.py", '"""Hashes passphrases."""')
+    world.git(indexed.root, "rm", "-q", "web/cart.ts")
+    assert indexed.search("basket") == []
+    assert world.json(indexed.root, "index-project") == {"files": 2, "read": 1, "unchanged": 2, "removed": 1}
+    assert (indexed.search("credentials"), paths(indexed.search("passphrase"))) == ([], ["src/auth.py"])
+
+
+def test_a_damaged_index_stops_no_search_and_is_built_again(indexed):
+    (database,) = (indexed.root / ".git").rglob("project-files.db")
+    database.write_bytes(b"rubbish" * 1000)
+    assert indexed.search("basket") == []
+    indexed.index_project()
+    assert paths(indexed.search("basket")) == ["web/cart.ts"]
