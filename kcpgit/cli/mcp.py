@@ -1,0 +1,19 @@
+"""`mcp`."""
+
+import click
+
+from kcpgit.cli.common import find_place, store_options, wants_personal
+
+
+@click.command("mcp")
+@store_options
+def mcp_command() -> None:
+    """Serve memory to an agent over MCP, on stdin and stdout. `install` registers it with each host.
+
+    \b
+    Example:
+      claude mcp add kcpgit -- kcpgit mcp
+    """
+    from kcpgit.mcp.server import serve
+
+    serve(find_place(), personal=wants_personal())

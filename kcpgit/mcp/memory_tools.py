@@ -1,0 +1,183 @@
+"""Tools that read and write memories. A docstring here is sent to the model in every session, so each is short."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field
+
+from kcpgit.errors import KcpgitError
+from kcpgit.mcp import limits
+from kcpgit.memory import layout
+from kcpgit.memory.model import Memory, Saved
+
+if TYPE_CHECKING:
+    from kcpgit.store import Store
+
+Json = dict[str, Any]
+Words = list[str] | None
+Limit = Annotated[int, Field(ge=1)]
+
+MOST_RESULTS = 100
+
+_ALWAYS = ("id", "title", "gist", "category", "tags", "path", "created", "trust")
+_IF_SET = ("project", "agent", "status", "pinned", "unmerged", "stale", "stale_reason", "superseded_by")
+_DETAILS = ("content", "paths", "triggers", "deny", "supersedes", "author", "branch", "updated")
+
+
+def memory_add(
+    store: "Store",
+    content: str,
+    title: str | None = None,
+    category: Annotated[str | None, Field(description="decision, bugfix, convention, todo, note, or any")] = None,
+    tags: Words = None,
+    project: str | None = None,
+    agent: str | None = None,
+    paths: Annotated[Words, Field(description="Files or globs it is about")] = None,
+    triggers: Annotated[Words, Field(description="Error text that it fixes")] = None,
+    related_ids: Words = None,
+    supersedes: Annotated[Words, Field(description="Ids it replaces")] = None,
+    personal: Annotated[bool, Field(description="Save for this user in all projects")] = False,
+) -> Json:
+    """Save a confirmed fix, decision or convention for later sessions and the team. <private>text</private> is
+    dropped."""
+    home = store.personal() if personal else store
+    limits.spare_rules([*map(home.get, supersedes or []), *home.same_as(content)])
+    fields = _named(title=title, category=category, tags=tags, project=project, agent=agent, paths=paths)
+    fields |= _named(triggers=triggers, related=related_ids, supersedes=supersedes)
+    return _saved(store, home.add(content, **fields))
+
+
+def memory_search(
+    store: "Store",
+    query: str,
+    limit: Limit = 10,
+    category: str | None = None,
+    tags: Words = None,
+    project: str | None = None,
+    agent: str | None = None,
+    since: Annotated[str | None, Field(description="ISO date, or an age: 1h, 7d, 3mo")] = None,
+    after: str | None = None,
+    before: str | None = None,
+) -> list[Json]:
+    """Search project memory in plain words, before debugging or deciding. Gives gists; memory_get gives full text."""
+    filters = _named(category=category, tags=tags, project=project, agent=agent, since=since or after, before=before)
+    most = min(limit, MOST_RESULTS)
+    return [
+        _gist(m) for m in (store.search(query, most, **filters) if query.strip() else store.recent(most, **filters))
+    ]
+
+
+def memory_get(store: "Store", ids: Words = None, id: str | None = None) -> list[Json]:
+    """Read memories in full, by `ids` or one `id`."""
+    wanted = dict.fromkeys([*(ids or []), *([id] if id else [])])
+    if not 0 < len(wanted) <= MOST_RESULTS:
+        raise KcpgitError(f"Give from 1 to {MOST_RESULTS} `ids`, as memory_search lists them.")
+    return [
+        _gist(memory) | {"related_ids": memory.related} | _set_fields(memory, _DETAILS) | {"content": memory.content}
+        for memory in map(store.get, wanted)
+    ]
+
+
+def memory_recent(
+    store: "Store",
+    limit: Limit = 10,
+    category: str | None = None,
+    tags: Words = None,
+    project: str | None = None,
+    since: str | None = None,
+) -> list[Json]:
+    """List the newest memories."""
+    filters = _named(category=category, tags=tags, project=project, since=since)
+    return [_gist(memory) for memory in store.recent(min(limit, MOST_RESULTS), **filters)]
+
+
+def memory_timeline(store: "Store", id: str, window: Annotated[int, Field(ge=0)] = 3) -> list[Json]:
+    """List the `window` memories saved before and after one."""
+    most = min(window, MOST_RESULTS // 2)
+    return [_gist(memory) for memory in store.timeline(id, most, most)]
+
+
+def memory_update(
+    store: "Store",
+    id: str,
+    content: str | None = None,
+    title: str | None = None,
+    category: str | None = None,
+    tags: Words = None,
+    project: str | None = None,
+    paths: Words = None,
+    triggers: Words = None,
+    related_ids: Words = None,
+    status: Literal["open", "done"] | None = None,
+    pinned: bool | None = None,
+) -> Json:
+    """Change a memory. What you do not name stays; a list replaces the old list."""
+    fields = _named(title=title, category=category, tags=tags, project=project, paths=paths, triggers=triggers)
+    fields |= _named(related=related_ids, status=status, pinned=pinned)
+    if content is None and not fields:
+        raise KcpgitError("Name what to change, such as `content` or `tags`.")
+    limits.spare_rules([store.get(id)])
+    return _saved(store, store.update(id, content, **fields))
+
+
+def memory_delete(store: "Store", id: str) -> Json:
+    """Delete a memory. Git keeps its history."""
+    limits.spare_rules([store.get(id)])
+    return _saved(store, store.delete(id))
+
+
+def memory_context(
+    store: "Store", agent: str | None = None, query: str | None = None, budget: Limit | None = None
+) -> str:
+    """What to know before starting: pins, todos, recent sessions, and notes on `query`, within `budget` characters."""
+    from kcpgit import context
+
+    return context.build(store, agent=agent, budget=budget, query=query).text or "There are no memories yet."
+
+
+def agent_memory(
+    store: "Store", agent: str | None = None, content: str | None = None, section: str | None = None
+) -> object:
+    """Read an agent's own MEMORY.md, or add `content` as a bullet under the heading `section`. With no `agent`, list
+    the agents."""
+    if agent is None and content is not None:
+        raise KcpgitError("Add `agent`, the name of the agent whose MEMORY.md gets this bullet.")
+    if agent is None:
+        return store.agents()
+    if content is None:
+        return store.agent_page(agent)
+    committed = store.note(agent, content, section)
+    return {"agent": agent, "path": layout.page_path(agent)} | _notices(committed.notices, committed.commit)
+
+
+def _named(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _gist(memory: Memory) -> Json:
+    source = {"source": memory.source} if memory.source != "project" else {}
+    return {name: getattr(memory, name) for name in _ALWAYS} | _set_fields(memory, _IF_SET) | source
+
+
+def _set_fields(memory: Memory, names: tuple[str, ...]) -> Json:
+    return {name: value for name in names if (value := getattr(memory, name))}
+
+
+def _look_again(store: "Store") -> None:
+    """Have the next read see a change that was made to the personal store through another `Store`."""
+    usual, store.max_age = store.max_age, 0.0
+    try:
+        store.count()
+    finally:
+        store.max_age = usual
+
+
+def _saved(store: "Store", saved: Saved) -> Json:
+    if saved.source == "personal":
+        _look_again(store)
+    commit = "" if saved.source == "personal" else saved.commit
+    return {"id": saved.id, "path": saved.path, "action": saved.action} | _notices(saved.notices, commit)
+
+
+def _notices(notices: list[str], commit: str) -> Json:
+    made = [f"HEAD is now the memory commit {commit[:8]}; `git commit --amend` would hit it."] if commit else []
+    return {"notices": notices + made} if notices + made else {}

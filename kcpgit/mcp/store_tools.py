@@ -1,0 +1,99 @@
+"""Tools on the store as a whole. A docstring here is sent to the model in every session, so each is short."""
+
+import functools
+import json
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import WithJsonSchema
+
+from kcpgit import files
+from kcpgit.errors import KcpgitError
+from kcpgit.mcp import limits
+from kcpgit.mcp.memory_tools import Json
+
+if TYPE_CHECKING:
+    from kcpgit.store import Store
+
+# The importer names a bad record by its position, so none is refused here.
+Records = list[Annotated[Any, WithJsonSchema({"type": "object"})]]
+
+_INLINE_CHARS = 200_000
+_MOST_LISTED = 20
+
+
+def memory_export(store: "Store", project: str | None = None, path: str | None = None) -> Json:
+    """Export memory as JSON: in the reply, or to `path`, a new .json file in the project."""
+    target = limits.export_target(store, path) if path else None
+    document = store.export(project)
+    text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    if target:
+        files.replace(target, text.encode("utf-8", "backslashreplace"))
+        return {"path": str(target)} | {key: document[key] for key in ("count", "skipped", "redacted")}
+    if len(text) > _INLINE_CHARS:
+        raise KcpgitError(f"{document['count']} memories are too many for a reply; give `path`, such as backup.json.")
+    return document
+
+
+def memory_import(
+    store: "Store",
+    data: Records | Json | str | None = None,
+    path: str | None = None,
+    mode: Literal["merge", "replace"] = "merge",
+    dry_run: bool = False,
+) -> Json:
+    """Import `data` (an export, or a list of {content, title, tags}) or a file or notes folder at `path` in the
+    project. replace deletes all other memories."""
+    what = path if data is None else data
+    if what is None or what == "" or (data is not None and path):
+        raise KcpgitError("Give either `data` or `path`.")
+    check = functools.partial(limits.spare_rules_from_import, store)
+    report = store.import_from(_importable(store, what), mode, dry_run, check=check).to_json()
+    report["items"] = [item for item in report["items"] if item["action"] != "unchanged"]
+    return _shortened(report)
+
+
+def memory_sync(store: "Store", dry_run: bool = False, personal: bool = False) -> Json:
+    """Exchange memory with the git remote. It never pushes or changes code."""
+    return _shortened((store.personal() if personal else store).sync(dry_run=dry_run).to_json())
+
+
+def memory_config(
+    store: "Store", key: str | None = None, value: str | bool | None = None, git_repo: str | None = None
+) -> Json:
+    """Show settings, or set `key` to `value` (never a guard). `git_repo` names an existing kcpgit store as the personal
+    one."""
+    from kcpgit import settings
+
+    if key == "git_repo" and value is not None:
+        git_repo, value = str(value), None
+    if key is not None:
+        settings.known(key)
+    if value is not None:
+        limits.allow_setting(key)
+    if git_repo is not None:
+        store.configure("git_repo", limits.personal_store(store, git_repo), "user")
+    if key is not None and value is not None:
+        store.configure(key, value, "local" if store.place else "user")
+    values = store.settings.values
+    where = {"store": store.place.store if store.place and store.exists else None}
+    return {key: values[key]} if key else where | values
+
+
+def memory_index_project(store: "Store") -> dict[str, int]:
+    """Describe each tracked file, so that memory_search with category "file" finds code without reading the tree."""
+    return store.index_project()
+
+
+def _importable(store: "Store", what: Records | Json | str) -> Any:
+    """A string is JSON if it starts like JSON, and a path otherwise."""
+    if not isinstance(what, str):
+        return what
+    return what.encode("utf-8", "replace") if what.lstrip()[:1] in ("[", "{") else limits.inside_project(store, what)
+
+
+def _shortened(report: Json) -> Json:
+    """A long list would fill the agent's context, so it ends with a count."""
+    long = {key: items for key, items in report.items() if isinstance(items, list) and len(items) > _MOST_LISTED}
+    return report | {
+        key: [*items[:_MOST_LISTED], f"and {len(items) - _MOST_LISTED} more"] for key, items in long.items()
+    }
