@@ -244,6 +244,8 @@ def _text(path: str) -> files.Text:
 
 def _flatten(text: str) -> dict[str, Any]:
     """Nested and dotted keys read alike."""
+    if not text.strip():
+        return {}
     from kcpgit.memory import header
 
     def walk(mapping: dict[str, Any], prefix: str) -> dict[str, Any]:
@@ -256,7 +258,7 @@ def _flatten(text: str) -> dict[str, Any]:
                 flat[key] = value
         return flat
 
-    return walk(header.load(text), "") if text.strip() else {}
+    return walk(header.load(text), "")
 
 
 def _safeguarded(place: Place, team: dict[str, Any], own: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

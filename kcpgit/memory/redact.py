@@ -65,7 +65,7 @@ _RULES = (
     ),
     (
         "assigned secret",
-        ("pass", "secret", "token", "key", "contrase"),
+        ("passw", "passphrase", "secret", "token", "key", "contrase"),
         rf"(?i:--[\w-]{{0,20}}{_NAMES} |{_NAMES}\\?[\"']?[ \t]{{0,9}}(?:=|:=?)[ \t]{{0,9}})"
         r"(?:\\?[\"'])?(?P<secret>[^\s\"'`,;&\\]{6,})",
     ),
