@@ -39,7 +39,7 @@ HELP = {
     "curl": ["curl --help all"],
     "deno": ["deno {} --help=full", "deno {} --help"],
     "dig": ["dig -h"],
-    "django-admin": ["django-admin help {}"],
+    "django-admin": ["django-admin {} --help --settings=django.conf.global_settings"],
     "docker compose": ["docker-compose {} --help"],
     "dotnet msbuild": ["dotnet msbuild -help"],
     "g++": ["g++ -v --help"],

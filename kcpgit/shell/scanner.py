@@ -158,5 +158,6 @@ def unescape(text: str) -> str:
 
 
 def _character(scanner: Scanner, digits: str, width: int) -> str:
-    code = "".join(scanner.take(*digits, *digits.upper()) for _ in range(width))
-    return chr(min(int(code, len(digits)), 0x10FFFF)) if code else ""
+    """No path can hold a surrogate or a NUL, and a NUL only ever separates items, so both become line ends."""
+    code = int("0" + "".join(scanner.take(*digits, *digits.upper()) for _ in range(width)), len(digits))
+    return chr(code) if 0 < code < 0xD800 or 0xDFFF < code <= 0x10FFFF else "\n"

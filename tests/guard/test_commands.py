@@ -62,6 +62,7 @@ def test_pipes_and_redirects_belong_to_the_right_command():
 
 PIECES = [*"'\"`\\$(){}[]<>|&;#=\n ~*,-\0", "$(", "${", "((", "<<", "EOF", "rm -r ", "git ", "psql ", "find ", "xargs "]
 PIECES += ["for ", "in ", "do ", "done", "case ", "esac", "bash -c ", "eval ", "cd ", "printf ", "kcpgit config ", "é"]
+PIECES += ["$'\\0'", "$'\\ud800'", "\ud800"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))

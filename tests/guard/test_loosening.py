@@ -70,6 +70,7 @@ def test_reading_and_tightening_are_allowed(guarded):
         "echo 'kcpgit config guard.sql off' >> NOTES.md",
         "sed -i s/a/b/ config.yaml",
         "git add agent-memory",
+        "rm -f *",
         "python -c \"print(open('agent-memory/config.yaml').read())\"",
     )
 

@@ -35,6 +35,8 @@ def test_a_team_rule_gives_its_reason(checkout, entry):
         ("terraform destroy", "bash -c 'terraform destroy'", "echo terraform destroy"),
         ("terraform destroy", "ssh ops terraform destroy", "git commit -m 'terraform destroy is banned'"),
         ("terraform destroy", "terraform  'destroy'", "pytest -k 'terraform destroy'"),
+        ("terraform destroy", "terraform -chdir=infra destroy", "terraform plan -destroy"),
+        ("terraform\xa0 destroy", "terraform destroy", "terraform plan"),
         ("kubectl * -n prod", "kubectl delete pod a -n prod", "kubectl get pods -n dev"),
         (r"^npm (publish|unpublish)\b", "npm unpublish", "npm run publish"),
         ("git.*--no-verify", "git commit --no-verify -m x", "git commit -m 'Drop --no-verify'"),

@@ -35,8 +35,9 @@ def decide(
 ) -> Decision:
     """The strictest decision on any command that the line would run. `rules` are the memories that have `deny`."""
     scene = Scene(cwd, place, settings, agent, rules, memory_commit_on_top)
+    line = line.replace("\0", "").encode("utf-8", "replace").decode()
     try:
-        commands = carried.all_commands(line.replace("\0", ""), Command(cwd))
+        commands = carried.all_commands(line, Command(cwd))
     except TooIntricateError as error:
         return Decision("ask", str(error), "unreadable")
     team = team_rules.TeamRules(settings, rules)

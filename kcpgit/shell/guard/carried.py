@@ -58,7 +58,7 @@ def _carried_lines(command: Command, inside: Command) -> list[str]:
 
 def _xargs_lines(command: Command) -> list[str]:
     options = Options(command.argv[1:], _XARGS, stop=True)
-    words, items = options.operands, (command.stdin or "").replace("\0", " ").split()
+    words, items = options.operands, (command.stdin or "").split()
     if ":::" in words:
         words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
     if not items or len(items) > _MAX_ITEMS or options.has("-a --arg-file"):

@@ -19,7 +19,7 @@ _INSTEAD = (
 def check(command: Command, scene: Scene) -> Decision | None:
     for target in deleted_trees(command):
         if why := paths.loss(target, command.cwd, scene, remote=command.remote):
-            return Decision("deny", f"This deletes {quoted(target)} recursively, which {why}. {_INSTEAD}", "delete")
+            return Decision("deny", f"This recursively deletes {quoted(target)}, which {why}. {_INSTEAD}", "delete")
     for target in _overwritten_trees(command):
         if _is_vital(paths.real(target.rstrip("*") or ".", command.cwd), scene, command.program):
             reason = f"{quoted(command.program)} would change everything under {quoted(target)}, beyond undoing."

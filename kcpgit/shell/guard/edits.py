@@ -1,17 +1,21 @@
 """The files that a shell command changes, and what they will hold."""
 
 import os
+from itertools import islice
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
+from kcpgit.places import STORE
 from kcpgit.shell.commands import Command
 from kcpgit.shell.expansion import resolve
+from kcpgit.shell.guard.deletion import deleted_trees
 from kcpgit.shell.guard.git import GitCall
 from kcpgit.shell.options import Options
 from kcpgit.shell.printed import printed
 
 MAX_BYTES = 1024 * 1024
 
+_MAX_MATCHES = 2000
 _CHANGE_OPERANDS = ("rm", "unlink", "truncate", "shred", "sponge", "trash", "ed", "ex", "patch")
 _EDIT_IN_PLACE = ("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk")
 
@@ -19,9 +23,11 @@ _EDIT_IN_PLACE = ("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk")
 def edits(command: Command) -> list[tuple[str, str | None]]:
     """Each absolute path with its new text, or None where it is deleted or the text cannot be told."""
     found = []
+    takes_folders = command.program in ("mv", "git", "trash") or deleted_trees(command)
     for name, text, appends in _changes(command):
         for path in _matches(name, command.cwd):
-            found.append((path, text_of(path) + text if appends and text is not None else text))
+            if takes_folders or not os.path.isdir(path):
+                found.append((path, text_of(path) + text if appends and text is not None else text))
     return found
 
 
@@ -63,9 +69,11 @@ def _changed_names(command: Command, options: Options) -> list[str]:
 
 
 def _matches(name: str, cwd: str) -> list[str]:
+    """Wildcards are followed in one folder, or in the store. Anything wider could take minutes."""
     path = resolve(name, cwd)
-    if "*" not in name or "**" in name or not path:
+    fixed, star, rest = path.partition("*")
+    if not star or (os.sep in rest and STORE not in fixed):
         return [path] if path else []
     import glob
 
-    return glob.glob(path)
+    return list(islice(glob.iglob(path), _MAX_MATCHES))

@@ -1,4 +1,4 @@
-"""The plainest harmful calls in Python, JavaScript or Ruby given on the command line, where the argument is spelled out."""
+"""The plainest harmful calls in inline Python, JavaScript or Ruby: those whose argument is spelled out."""
 
 from kcpgit.shell.expansion import joined
 

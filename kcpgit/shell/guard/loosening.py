@@ -98,7 +98,7 @@ def _harm_to_settings(path: str, new_text: str | None, place: places.Place | Non
     if not path.endswith(".yaml"):
         return "accepts the team's looser settings"
     if new_text is None:
-        return "cannot be read beforehand and may loosen a setting (`kcpgit config KEY VALUE` can be)"
+        return "cannot be checked beforehand; use `kcpgit config KEY VALUE`"
     old, new = settings.written_in(text_of(path)), settings.written_in(new_text)
     in_force = settings.load(place)
     loosened = [

@@ -11,9 +11,9 @@ _TOOL_NAMES = """
     node_modules bower_components __pycache__ __pypackages__ .pytest_cache .mypy_cache .ruff_cache .pytype .pyre
     .hypothesis .tox .nox .venv venv .eggs htmlcov .ipynb_checkpoints .gradle .kotlin .next .nuxt .output .svelte-kit
     .angular .astro .docusaurus .expo .turbo .vite .parcel-cache .cache .sass-cache .nyc_output .eslintcache
-    .pnpm-store storybook-static playwright-report test-results test-output TestResults .terraform .terragrunt-cache .serverless
-    .aws-sam cdk.out CMakeFiles CMakeCache.txt autom4te.cache _build .build _site DerivedData Pods .dart_tool
-    .stack-work dist-newstyle .zig-cache zig-out .tmp .DS_Store Thumbs.db coverage.xml lcov.info nohup.out
+    .pnpm-store storybook-static playwright-report test-results test-output TestResults .terraform .terragrunt-cache
+    .serverless .aws-sam cdk.out CMakeFiles CMakeCache.txt autom4te.cache _build .build _site DerivedData Pods
+    .dart_tool .stack-work dist-newstyle .zig-cache zig-out .tmp .DS_Store Thumbs.db coverage.xml lcov.info nohup.out
 """
 _TOOL_PREFIXES = (".coverage", "cmake-build-", "bazel-", ".venv-", ".phpunit.")
 _TOOL_SUFFIXES = """

@@ -66,7 +66,7 @@ def _check_client(command: Command, read_only: bool) -> Decision | None:
     dialect = "mysql" if _CLIENTS[command.program] is _MYSQL else "standard"
     for script in _scripts(command):
         if script is None and read_only:
-            return _not_a_read("SQL that cannot be seen beforehand")
+            return _not_a_read("this SQL, which cannot be seen beforehand,")
         for tokens in statements.split(script or "", dialect):
             shown = " ".join(tokens[:8]) + (" …" if tokens[8:] else "")
             if read_only and not statements.is_read(tokens):

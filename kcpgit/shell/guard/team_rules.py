@@ -25,7 +25,7 @@ _GUARDS = ("delete", "force-push", "discard", "memory-commit", "device", "sql")
 
 class Rule:
     def __init__(self, pattern: str, decision: str, reason: str, source: str) -> None:
-        self.pattern = pattern
+        self.pattern = " ".join(pattern.split())
         self.decision = decision
         self.reason = reason
         self.source = source
@@ -44,12 +44,17 @@ class TeamRules:
         self._overran: list[Rule] = []
 
     def objection(self, command: Command, earlier: list[Command]) -> Decision | None:
-        rules = [rule for rule in self._rules if rule.decision != "allow"]
+        rules = [rule for rule in self._rules if rule.pattern and rule.decision != "allow"]
         if not rules or not command.argv:
             return None
         starts, anywhere = _texts(command, earlier)
+        bare = " ".join(word for word in starts[1].split() if not word.startswith("-"))
+
+        def finds(regex: re.Pattern[str]) -> bool:
+            return any(map(regex.match, starts)) or _starts_a_word(regex, anywhere)
+
         for rule in rules:
-            if self._fits(rule, lambda regex: any(map(regex.match, starts)) or _starts_a_word(regex, anywhere)):
+            if self._fits(rule, finds) or (_is_plain(rule.pattern) and f"{bare} ".startswith(f"{rule.pattern} ")):
                 verb = "forbids" if rule.decision == "deny" else "wants the user's approval for"
                 why = " ".join(rule.reason.split())[:_MAX_REASON] or "Ask the user how to go on."
                 reason = f"A rule of this project ({rule.source}) {verb} {quoted(' '.join(command.argv))}: {why}"
@@ -111,7 +116,7 @@ def _from_setting(settings: Settings, kind: str) -> list[Rule]:
             pattern, reason = entry.get("pattern") or entry.get("command"), entry.get("reason", "")
         elif isinstance(entry, dict):
             [(pattern, reason)] = entry.items()
-        rules.append(Rule(pattern.strip() if isinstance(pattern, str) else "", kind, str(reason), f"guard.{kind}"))
+        rules.append(Rule(pattern if isinstance(pattern, str) else "", kind, str(reason), f"guard.{kind}"))
     return rules
 
 
