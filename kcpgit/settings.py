@@ -76,16 +76,24 @@ SETTINGS: dict[str, Setting] = {
 }
 
 
-class Settings(NamedTuple):
-    values: dict[str, Any]
-    origins: dict[str, str]
-    """For each setting that is not at its default: `user`, `team` or `local`."""
-    unaccepted: dict[str, Any]
-    """Team values that would loosen a safeguard, and do not count yet."""
-    problems: list[str]
-    format: int
+class Settings:
+    def __init__(
+        self,
+        values: dict[str, Any],
+        origins: dict[str, str],
+        unaccepted: dict[str, Any],
+        problems: list[str],
+        format: int,
+    ) -> None:
+        self.values = values
+        self.origins = origins
+        """For each setting that is not at its default: `user`, `team` or `local`."""
+        self.unaccepted = unaccepted
+        """Team values that would loosen a safeguard, and do not count yet."""
+        self.problems = problems
+        self.format = format
 
-    def __getitem__(self, key: str) -> Any:  # type: ignore[override]
+    def __getitem__(self, key: str) -> Any:
         return self.values[key]
 
 
@@ -114,7 +122,7 @@ def load(place: Place | None) -> Settings:
         return Settings(*cached)
     settings = _combine(place)
     if any(before[2]):
-        files.save_cache(cache, before, tuple(settings))
+        files.save_cache(cache, before, tuple(vars(settings).values()))
     return settings
 
 
