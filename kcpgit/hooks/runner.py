@@ -6,7 +6,6 @@ Whatever goes wrong here, the command runs exactly once and its exit code is kep
 import contextlib
 import os
 import shlex
-import signal
 from typing import NoReturn
 
 from kcpgit import places, settings
@@ -21,11 +20,10 @@ _CLAUDE_CODE_ROOMS = (Room(20_000, 26_000, 26_000), Room(8_000, 9_000, 9_000))
 
 
 def from_shell_function(mode: str, argv: list[str]) -> NoReturn:
-    """`mode` is `filter` when the output goes to the agent, and `plain` when it is piped or redirected."""
-    in_background = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+    """`mode` is `filter` when the output goes to the agent, and `plain` when it is redirected."""
     if mode != "filter":
-        runner.run_plain(argv, ends_with_parent=in_background)
-    run(argv, take_stderr=runner.is_same_file(STDOUT, STDERR), ends_with_parent=in_background)
+        runner.run_plain(argv, ends_with_parent=True)
+    run(argv, take_stderr=runner.is_same_file(STDOUT, STDERR), ends_with_parent=True)
 
 
 def run(argv: list[str], *, take_stderr: bool, store: str | None = None, ends_with_parent: bool = False) -> NoReturn:

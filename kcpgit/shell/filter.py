@@ -124,7 +124,7 @@ class Filtering:
 
     def report(self) -> Filtered:
         """The facts of a finished run; `text` is left empty."""
-        end = [line.strip() for line in cleaned(self.end.decode("utf-8", "replace")).split("\n") if line.strip()][-15:]
+        end = [line.strip() for line in cleaned(self.end.decode("utf-8", "replace")).split("\n") if line.strip()][-40:]
         match, cut = self.rules.match, not self.passes_whole
         return Filtered(
             text="",

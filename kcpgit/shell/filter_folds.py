@@ -10,16 +10,14 @@ _FAMILY_WITH_FIGURES = 200
 _EXAMPLES = 2
 _ODD_EXAMPLES = 10
 _REPEAT = 4
-_SAME_WARNINGS = 2
+_LEAST_GAP = 3
 
 _TIME = r"\d\d:\d\d:\d\d[.,\d]*"
 _LOG_LINE = r"\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|TRACE)\b|^\W{0,3}(?:info|debug)\b|level\W{1,3}(?:info|debug)"
 _PASSED = (
     r"\s*(?:[✓✔√] |ok \d|\[? *(?:PASS(?:ED)?|OK|ok) *[\]: ])|.{1,200} \[?(?:ok|OK|PASS(?:ED)?)\]?(?: \(.{1,12}\))?$"
 )
-_TABLE_ROW = r"\S(?:  +|\t)\S.*\S(?:  +|\t)\S|\|.*\||,\S+,\S+,"
-_DIAGNOSTIC = r"(\S+?)(?::\d+(?::\d+)?|\(\d+,\d+\)): (?:fatal )?(warning|error)\b(.*)"
-_SNIPPET = r"\s|\S+: note: "
+_TABLE_ROW = r"\S(?:  +|\t)\S(?:.*\S)?(?:  +|\t)\S|\|.*\||,\S+,\S+,"
 
 
 def fold_alike(lines: list[Line], *, known_tool: bool) -> list[Line]:
@@ -42,25 +40,7 @@ def fold_alike(lines: list[Line], *, known_tool: bool) -> list[Line]:
             unwanted.difference_update(members[row] for column in columns for row in _odd_rows(column))
     leading_up = [at - 1 for at, line in enumerate(lines) if line.level == FAULT and at not in unwanted]
     unwanted.difference_update(at for at in leading_up if lines[at].when == ALWAYS)
-    return without(lines, unwanted, "[… {remaining} similar lines]") if unwanted else lines
-
-
-def fold_warnings(lines: list[Line]) -> list[Line]:
-    """Once a compiler has reported errors, fold warnings that repeat one above, in files that have no error."""
-    found = [re.match(_DIAGNOSTIC, line.text) if line.level != PLAIN else None for line in lines]
-    failing = {one[1] for one in found if one and one[2] == "error"}
-    if not failing:
-        return lines
-    seen: Counter[str] = Counter()
-    unwanted: set[int] = set()
-    for at, (line, diagnostic) in enumerate(zip(lines, found, strict=True)):
-        if diagnostic:
-            seen[diagnostic[3]] += 1
-            if seen[diagnostic[3]] > _SAME_WARNINGS and diagnostic[1] not in failing and not line.wanted:
-                unwanted.update(range(_introduction(lines, at), at + 1))
-        elif at - 1 in unwanted and re.match(_SNIPPET, line.text):
-            unwanted.add(at)
-    return without(lines, unwanted, "[… {remaining} lines of the same warnings, in other places]")
+    return without(lines, unwanted, "[… {remaining} similar lines]", _LEAST_GAP) if unwanted else lines
 
 
 def fold_repeats(lines: list[Line]) -> list[Line]:
@@ -79,7 +59,7 @@ def fold_repeats(lines: list[Line]) -> list[Line]:
         place = next((n for n in passage if names_a_place(texts[n])), None)
         unwanted.update(n for n in passage if n != place and n not in faults[-2:] and not lines[n].wanted)
         at = end
-    return without(lines, unwanted, "[… {remaining} lines as above]")
+    return without(lines, unwanted, "[… {remaining} lines as above]", _LEAST_GAP)
 
 
 def limit_length(lines: list[Line], limit: int, message: str, *, failed: bool) -> list[Line]:
@@ -101,14 +81,6 @@ def is_count(text: str) -> bool:
     return bool(re.search(rf"{counted}|Tests run: |BUILD [A-Z]|^(?:FAILED|OK)\b|^Successfully ", text))
 
 
-def _introduction(lines: list[Line], at: int) -> int:
-    """Where the lines start that lead up to a diagnostic: the compiler's command line, and `In function`."""
-    for sign in (": In ", " -c "):
-        if at and sign in lines[at - 1].text and lines[at - 1].level != FAULT:
-            at -= 1
-    return at
-
-
 def _family_of(line: Line, known_tool: bool) -> str:
     if line.level == FAULT:
         return re.sub(_TIME, "", line.text)
@@ -120,7 +92,7 @@ def _family_of(line: Line, known_tool: bool) -> str:
 
 def _is_foldable(example: Line, columns: list[tuple[int, ...]], count: int, known_tool: bool) -> bool:
     """Tables, findings and rows of figures are results, however alike their lines are. Counting up is not."""
-    if re.search(_LOG_LINE, example.text) or example.level == FAULT:
+    if re.search(_LOG_LINE, example.text) or (example.level == FAULT and not known_tool):
         return True
     if known_tool or names_a_place(example.text):
         return False

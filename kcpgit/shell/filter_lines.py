@@ -80,8 +80,8 @@ def clipped(text: str) -> str:
     return " […] ".join([head, *excerpts, tail])
 
 
-def without(lines: list[Line], unwanted: Container[int], note: str) -> list[Line]:
-    """The lines less those at the `unwanted` places. A marker stands for each gap, unless it would be the longer."""
+def without(lines: list[Line], unwanted: Container[int], note: str, least: int = 1) -> list[Line]:
+    """The lines less those at the `unwanted` places. A marker stands for each gap; one under `least` lines stays."""
     kept: list[Line] = []
     gap: list[Line] = []
     for at, line in enumerate(lines):
@@ -89,19 +89,17 @@ def without(lines: list[Line], unwanted: Container[int], note: str) -> list[Line
             gap.append(line)
             continue
         if gap:
-            kept += _marked(gap, note)
+            kept += gap if len(gap) < least else [marker(gap, note)]
             gap = []
         kept.append(line)
-    return kept + _marked(gap, note) if gap else kept
+    return kept + (gap if len(gap) < least else [marker(gap, note)])
 
 
-def _marked(gap: list[Line], note: str) -> list[Line]:
-    if len(gap) < 3 and sum(len(line.text) for line in gap) < len(note):
-        return gap
-    marker = Line(gap[0].number, note)
-    marker.cut = sum(line.cut or 1 for line in gap)
-    marker.when = min(line.when for line in gap)
-    return [marker]
+def marker(gap: list[Line], note: str) -> Line:
+    stand_in = Line(gap[0].number, note)
+    stand_in.cut = sum(line.cut or 1 for line in gap)
+    stand_in.when = min(line.when for line in gap)
+    return stand_in
 
 
 def _last_written(line: str) -> str:

@@ -3,6 +3,7 @@
 from kcpgit.shell import filter_folds as folds
 from kcpgit.shell.filter_fit import Room, fit, size
 from kcpgit.shell.filter_lines import ALWAYS, FAULT, IF_FAILED, IF_UNEXPLAINED, Line, names_a_place
+from kcpgit.shell.filter_reports import fold_failures, fold_tracebacks, fold_warnings
 from kcpgit.shell.filter_rules import Rules
 from kcpgit.shell.filter_sieve import Sieve
 
@@ -50,8 +51,9 @@ class Selection(Sieve):
             summed_up = failed or any(folds.is_count(line.text) for line in lines[-5:])
             ending = [Line(*noise) for noise in self.dropped if unexplained or not (summed_up or noise[0] < self.count)]
             lines = sorted({line.number: line for line in ending + lines}.values(), key=lambda line: line.number)
-        if failed and size(lines) > _WORTH_FOLDING:
-            lines = folds.fold_repeats(folds.fold_warnings(lines))
+        if size(lines) > _WORTH_FOLDING:
+            lines = fold_warnings(lines)
+            lines = folds.fold_repeats(fold_failures(fold_tracebacks(lines))) if failed else lines
         own = self.rules.own
         if own and own.max_lines and not unexplained:
             lines = folds.limit_length(lines, own.max_lines, own.truncation_message, failed=failed)

@@ -27,26 +27,18 @@ _NEVER = (
     "shift shopt source test then time trap true type typeset ulimit umask unalias unset until wait while"
 )
 
-# This must work when kcpgit is broken or gone. Python sets LC_CTYPE and ignores two signals, which it undoes here.
-# A shell has its background jobs ignore SIGINT.
+# This must work when kcpgit is broken or gone. Python sets LC_CTYPE and ignores SIGPIPE; both are undone here.
 _START = """
-import os, sys, _signal
+import os, sys
 mode, locale, *argv = sys.argv[1:]
 os.environ.update(LC_CTYPE=locale) if locale else os.environ.pop("LC_CTYPE", None)
-def plain():
-    _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
-    _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
-    try:
-        os.execvp(argv[0], argv)
-    except OSError:
-        os.execv("/bin/sh", ["sh", "-c", 'exec "$@"', "sh", *argv])
-if mode == "plain" and _signal.getsignal(_signal.SIGINT) != _signal.SIG_IGN:
-    plain()
 sys.path += {folders!r}
 try:
     from kcpgit.hooks.runner import from_shell_function
 except Exception:
-    plain()
+    import signal
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execv("/bin/sh", ["sh", "-c", 'exec "$@"', "sh", *argv])
 from_shell_function(mode, argv)
 """
 
@@ -59,8 +51,8 @@ if [ -n "${{BASH_VERSION-}}${{ZSH_VERSION-}}" ] && [ -x {python} ]; then
   _kcpgit_start() {{ {python} -I -S -c {start} "$@"; }}
   _kcpgit_run() {{
     if [ /dev/fd/1 -ef /dev/fd/9 ]; then _kcpgit_start filter "${{LC_CTYPE-}}" "$@" 9>&-
-    elif [ "${{BASH_SUBSHELL-0}}${{ZSH_SUBSHELL-0}}" != 00 ]; then _kcpgit_start plain "${{LC_CTYPE-}}" "$@" 9>&-
-    else command "$@" 9>&-
+    elif [ -p /dev/fd/1 ] || [ "${{BASH_SUBSHELL-0}}${{ZSH_SUBSHELL-0}}" = 00 ]; then command "$@" 9>&-
+    else _kcpgit_start plain "${{LC_CTYPE-}}" "$@" 9>&-
     fi
   }}
   for _kcpgit_name in {names}; do

@@ -31,9 +31,9 @@ class Match(NamedTuple):
 
     @property
     def best(self) -> Manifest:
-        """The one that events name: of the strongest tier, and there the one that filters."""
-        first, filtering = self.manifests[0], self.filtering
-        return filtering if filtering and filtering.tier == first.tier else first
+        """The one that events name: of the strongest tier, the one whose patterns filter, else the one that hints."""
+        strongest = [manifest for manifest in self.manifests if manifest.tier == self.manifests[0].tier]
+        return max(strongest, key=lambda one: (one == self.filtering and bool(one.patterns), one == self.hinting))
 
     @property
     def name(self) -> str:

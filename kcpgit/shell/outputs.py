@@ -101,9 +101,12 @@ def searched(lines: Iterable[tuple[int, bytes]], search: str, context: int) -> I
 
 
 def _without_secrets(data: bytes) -> bytes:
+    """A lone `<private>` would hide all that follows, and macOS prints it in its logs: it is left alone."""
     from kcpgit.memory.redact import redact
 
-    return redact(data.decode("utf-8", "surrogateescape")).text.encode("utf-8", "surrogateescape")
+    text = data.decode("utf-8", "surrogateescape")
+    pieces = [text] if "</private>" in text else text.split("<private>")
+    return "<private>".join(redact(piece).text for piece in pieces).encode("utf-8", "surrogateescape")
 
 
 def _newest_first(home: str) -> dict[str, int]:

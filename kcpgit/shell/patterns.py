@@ -45,7 +45,7 @@ def time_limit(seconds: float) -> Iterator[bool]:
 def any_of(patterns: tuple[str, ...]) -> Search:
     """A search for any of the patterns. Those that start with `^` are tried together, and only at the start."""
     joinable = [one for one in patterns if one.startswith("^") and "(?P" not in one and _is_one_branch(one)]
-    searches = [re.compile(one).search for one in patterns if one not in joinable]
+    searches = [re.compile(_without_lead(one)).search for one in patterns if one not in joinable]
     if joinable:
         searches.insert(0, re.compile("|".join(one[1:] for one in joinable)).match)
     if len(searches) < 2:
@@ -81,6 +81,11 @@ def branches(pattern: str) -> list[str]:
             start = at + 1
         at += 1
     return [*found, pattern[start:]]
+
+
+def _without_lead(pattern: str) -> str:
+    """A leading `.*` changes nothing in a search but its time, which it makes quadratic."""
+    return pattern if pattern.startswith((".*?", ".*+")) else pattern.removeprefix(".*")
 
 
 def _is_one_branch(pattern: str) -> bool:

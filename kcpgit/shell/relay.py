@@ -27,8 +27,10 @@ class Relay:
         self._backlog_bytes = self._shown_bytes = 0
         self._began = self._last_shown = time.monotonic()
         self._wait = _FIRST_WAIT
+        self._may_be_prompting = False
 
     def receive(self, stream: int, data: bytes) -> None:
+        self._may_be_prompting = not data.endswith(b"\n")
         self._backlog.append((stream, data))
         self._backlog_bytes += len(data)
         while self._backlog_bytes > _BACKLOG_BYTES:
@@ -38,13 +40,15 @@ class Relay:
     def tick(self) -> None:
         """Show what is ready. The more has been shown, the longer the rest waits, so that more of it folds."""
         now = time.monotonic()
-        if now - self._began < _QUICK or not self._backlog:
+        if now - self._began < _QUICK or not (self._backlog or self._may_be_prompting):
             return
         overdue = now - self._last_shown >= self._wait
         allowance = self._failed_room.ordinary // 3 - self._shown_bytes
         self._show(lambda: self.filtering.so_far(allowance, self._failed_room, overdue=overdue))
         if overdue:
-            self._show(self.filtering.progress if self._backlog else bytes)
+            if self._backlog or self._may_be_prompting:
+                self._show(self.filtering.progress)
+            self._may_be_prompting = False
             self._wait = min(2 * self._wait, _LONGEST_WAIT)
 
     def finish(self, exit_code: int) -> None:

@@ -9,6 +9,7 @@ manifests:
         - '^.{0,60}(?:━{10}|\d%\|[█▏▎▍▌▋▊▉# ]{5}|\[[=#]{5,}>? *\] +\d)(?=.*(?:B/s|it/s|s/it|\d%|\dB))'
       frames:
         - '^\s+at (?:java\.base/|(?:app//)?(?:java|jdk|sun|junit|worker|org\.(?:junit|testng|gradle|apache\.maven))\.)'
+        - '^\s+at org\.(?:springframework|hibernate|mockito|apache\.(?:catalina|coyote|tomcat))\.'
         - '^\s+at .*(?:node:(?:internal|async_hooks)|node_modules/(?:@?jest|mocha|@?vitest|ava/))'
         - '^\s+at (?:System\.(?:Reflection|RuntimeMethodHandle)|NUnit\.Framework|Xunit\.Sdk)\.'
         - '^\s+# /.*/gems/(?:rspec|bundler|minitest)'

@@ -1,5 +1,5 @@
 manifests:
-  - name: make
+  - name: c-builds
     command: make|ninja|cmake|meson|configure|bazel
     phase_b:
       filter: drop_matching
@@ -35,8 +35,17 @@ manifests:
         - '^(?:\d+: )?\[(?:       OK |-{10})\] '
       headings:
         - '^(?:\d+: )?\[ RUN      \] '
-  - name: gcc
-    command: gcc|g++|cc|c++|clang|clang++|clang-tidy|cppcheck|shellcheck
+  - name: c-compilers
+    command: gcc|g++|cc|c++|clang|clang++|clang-tidy|cppcheck
     phase_b:
       filter: drop_matching
       whole_with: -E -M -MM -v
+  - name: c++-templates
+    phase_b:
+      filter: general
+      recognise: ["/include/c++/"]
+      patterns:
+        - '^(?:In file included| +) from \S*/include/c\+\+/'
+      blocks:
+        - start: '^\S*/include/c\+\+/\S+ +(?:required from |note: +(?:candidate|template argument|.* is not derived from))'
+          more: '^ +\d* \|'

@@ -1,5 +1,5 @@
 manifests:
-  - name: jest
+  - name: javascript-tests
     command: jest|vitest|mocha|ava|playwright test|cypress run|bun test|deno test|react-scripts test|ng test
     phase_b:
       filter: drop_matching
@@ -11,7 +11,7 @@ manifests:
         - '^\(pass\) '
         - '^.* \.\.\. ok \(\d+\w+\)$'
         - '^(?:Snapshots: +0 total|Ran all test suites\.| +Start at +[\d:]+|⎯+\[\d+/\d+\]⎯)$'
-  - name: node-test
+  - name: tap-tests
     command: tap|tape|prove|bats
     phase_b:
       filter: drop_matching
@@ -46,6 +46,6 @@ manifests:
       whole_with: --showConfig --listFiles --print-config
       patterns:
         - '^\S+ \d+ms \(unchanged\)$'
-  - name: javascript-builds
+  - name: javascript-scripts
     command: node|deno|tsx|ts-node|vite|webpack|next|turbo|nx
     phase_b: {filter: general}

@@ -14,6 +14,7 @@ manifests:
         - '^(?:\S+\.py )?\.+$'
         - '^(?:_ ){20}'
         - '^ +\^+$'
+        - '^  File ".*/(?:_pytest|pluggy)/.*", line \d+ in '
       headings:
         - '^\S+\.py::\S+ $'
   - name: unittest

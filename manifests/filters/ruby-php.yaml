@@ -1,9 +1,9 @@
 manifests:
-  - name: rspec
+  - name: ruby-tests
     command: rspec|rake|rails test|rubocop
     phase_b:
       filter: drop_matching
-      recognise: ["\nRun options: --seed "]
+      recognise: ["\nRun options: "]
       whole_with: -T --tasks
       patterns:
         - '^(?:\.+|# Running:)$'
@@ -17,7 +17,7 @@ manifests:
         - '^(?:Fetching gem metadata|Resolving dependencies|Parsing documentation|Installing ri documentation|Using \S+ \d)'
       headings:
         - '^(?:Fetching|Installing) \S+(?: \d|\.gem$)'
-  - name: phpunit
+  - name: php-tests
     command: phpunit|pest|artisan test|phpstan|phpcs
     phase_b:
       filter: drop_matching

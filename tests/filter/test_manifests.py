@@ -1,0 +1,198 @@
+import re
+import threading
+
+import pytest
+
+from kcpgit.errors import KcpgitError
+from kcpgit.shell import manifests, patterns
+from kcpgit.shell.hints import hint
+from tests.world import write
+
+MAVEN = """\
+command: "mvn.*test|./mvnw.*test"
+phase_a:
+  inject: One module, our profile.
+"""
+KCP_COMMANDS = """\
+command: shipit
+subcommand: deploy
+platform: all
+description: Deploy the app
+syntax:
+  usage: shipit deploy [options]
+  key_flags:
+    - {flag: --canary, description: One host only, use_when: Trying a release}
+  preferred_invocations:
+    - {invocation: shipit deploy --wait, use_when: In scripts}
+output_schema:
+  enable_filter: true
+  noise_patterns:
+    - {pattern: '^polling (?<what>\\w+)', reason: Progress}
+  max_lines: 10
+  truncation_message: "... {remaining} more hosts."
+"""
+
+
+def hint_of(bench, line):
+    found = hint(line, bench.place, bench.settings)
+    return found[1] if found else ""
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("cd x && FOO=1 uv run pytest -q 2>&1", "pytest"),
+        ("python3.12 -m pytest", "pytest"),
+        (".venv/bin/pytest", "pytest"),
+        ("./mvnw -q clean test", "mvn"),
+        ("npx tsc", "javascript-checkers"),
+        ("yarn jest --ci", "npm"),
+        ("pip3 --no-cache-dir install flask", "pip-install"),
+        ("docker compose -f ci.yml build", "docker-build"),
+        ("git -C api push", "git-transfers"),
+        ("git commit -m push", "git-contents"),
+        ("python manage.py test", "unittest"),
+    ],
+)
+def test_commands_are_recognised_as_agents_type_them(line, name):
+    assert manifests.load(None).match(line).filtering.name == name
+
+
+def test_bundled_manifests_are_sound():
+    catalogue = manifests.load(None)
+    assert catalogue.problems == []
+    for one in catalogue.manifests:
+        for pattern in (*one.patterns, *one.keep, *one.headings, *one.frames, *sum(one.blocks, ())):
+            assert patterns.checked(pattern) == pattern
+
+
+def test_a_pattern_matches_a_command_and_not_a_mention(bench):
+    bench.manifest(MAVEN)
+    assert "our profile" in hint_of(bench, "cd api && ./mvnw -q test")
+    assert "our profile" in hint_of(bench, "/opt/bin/mvn test")
+    assert "our profile" not in hint_of(bench, "echo mvn test") + hint_of(bench, "mvn compile")
+
+
+def test_hint_and_filter_each_come_from_the_best_manifest_that_has_one(bench, world):
+    write(world.home / ".kcp/manifests/mine.yaml", "command: mvn\nphase_a: {inject: Mine.}\n")
+    assert hint_of(bench, "mvn test").endswith("Mine.")
+    bench.manifest(MAVEN)
+    match = manifests.load(bench.place).match("mvn test")
+    assert (match.name, match.hinting.tier, match.filtering.tier) == ("tool", "team", "bundled")
+    assert hint_of(bench, "mvn compile").endswith("Mine.")
+
+
+def test_the_kcp_commands_format_hints_and_filters(bench):
+    write(bench.root / ".kcp/commands/shipit-deploy.yaml", KCP_COMMANDS)
+    assert all(part in hint_of(bench, "shipit deploy") for part in ("[options]", "--canary", "deploy --wait"))
+    assert hint_of(bench, "shipit status") == ""
+    text = bench.filter("shipit deploy", [line for n in range(40) for line in ("polling it", f"host {n}")]).text
+    assert text.splitlines()[:-1] == [*(f"host {n}" for n in range(10)), "... 30 more hosts."]
+
+
+def test_a_manifest_for_another_platform_is_left_out(bench):
+    bench.manifest(KCP_COMMANDS.replace("all", "plan9"))
+    assert hint_of(bench, "shipit deploy") == ""
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        MAVEN.replace("\n", "\r\n").encode("utf-8-sig"),
+        MAVEN.encode("utf-16"),
+        f"---\ncommand: other\n---\n{MAVEN}",
+        "- command: mvn\n  phase_a: {inject: our profile}\n",
+        "command: [mvn, mvnd]\nphase_a:\n  inject: [One., our profile]\n",
+    ],
+)
+def test_files_are_read_however_they_were_saved(bench, data):
+    bench.manifest(data)
+    assert "our profile" in hint_of(bench, "mvn test")
+
+
+def test_an_edit_takes_effect_and_changes_the_hash(bench):
+    bench.manifest(MAVEN)
+    before = manifests.load(bench.place).match("mvn test").hash
+    bench.manifest(MAVEN.replace("One", "Two"))
+    assert "Two module" in hint_of(bench, "mvn test")
+    assert manifests.load(bench.place).match("mvn test").hash != before
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("command: [unclosed\nphase_a: {", "skipped"),
+        ("", "empty"),
+        (b"\x00\x01\x02\xff" * 3 + b"\x00", "skipped"),
+        ("phase_a: {inject: x}", "no `command`"),
+        ("command: 'a('", "not a regular expression"),
+        ("command: '(a+)+$'", "runaway"),
+        ("command: a\nphase_b: {filter: drop_matching, patterns: ['^(\\w+\\s?)*$']}", "runaway"),
+        ("command: a\nphase_b: {filter: magic}", "no filter 'magic'"),
+        ("command: a\nphase_b: {max_lines: many}", "whole number"),
+        ("command: a\nphase_b: [x]", "`phase_b` must"),
+    ],
+)
+def test_a_broken_manifest_is_reported_and_stops_no_other(bench, text, reason):
+    bench.manifest(text, "broken.yaml")
+    bench.manifest(MAVEN)
+    (problem,) = manifests.load(bench.place).problems
+    assert "broken.yaml" in problem
+    assert reason in problem
+    assert "our profile" in hint_of(bench, "mvn test")
+
+
+def test_a_pattern_that_runs_away_only_on_real_output_is_skipped_from_then_on(bench):
+    bench.manifest("command: tool\nphase_b: {filter: keep_matching, patterns: ['^#(=+)+$']}")
+    assert manifests.load(bench.place).problems == []
+    assert "Error: disk" in bench.filter("tool", ["#" + "=" * 60 + "!"] * 30 + ["Error: disk"], 1).text
+    assert "runaway" in manifests.load(bench.place).problems[0]
+
+
+def test_without_a_timer_nested_repeats_are_refused():
+    outcomes = []
+
+    def check():
+        for pattern in ("(a+)+$", r"BUILD (SUCCESS|FAILURE)"):
+            try:
+                outcomes.append(patterns.checked(pattern))
+            except KcpgitError:
+                outcomes.append(None)
+
+    thread = threading.Thread(target=check)
+    thread.start()
+    thread.join()
+    assert outcomes == [None, "BUILD (SUCCESS|FAILURE)"]
+
+
+def test_a_teams_symlinks_lead_nowhere(bench, world):
+    outside = write(world.root / "outside/commands/mvn.yaml", MAVEN)
+    (bench.root / ".kcp").symlink_to(outside.parent.parent)
+    bench.manifest("command: other").with_name("link.yaml").symlink_to(outside)
+    assert "our profile" not in hint_of(bench, "mvn test")
+
+
+def test_hints_come_once_and_not_for_skipped_commands(bench, world):
+    write(
+        world.home / ".kcp/manifests/a.yaml",
+        "- {command: ls, phase_a: {inject: A}}\n- {command: zq, phase_a: {inject: B}}",
+    )
+    assert hint("ls && zq", bench.place, bench.settings)[0] == "zq"
+    assert hint("ls && zq", bench.place, bench.settings, {"zq"}) is None
+    bench.configure("hints: {skip: [zq]}")
+    assert hint("zq && ls", bench.place, bench.settings)[0] == "ls"
+    bench.configure("hints: {enabled: off}")
+    assert hint("zq", bench.place, bench.settings) is None
+
+
+def test_the_command_lists_explains_and_validates(bench, world):
+    bench.manifest(MAVEN)
+    assert world.json(bench.root, "manifests")[0]["source"] == "team"
+    explained = world.kcp(bench.root, "manifests", "explain", "cd api && ./mvnw test").stdout
+    assert re.search(r"tool \(team, .*\) gives its hint: .*pattern", explained)
+    assert "pipe" in world.json(bench.root, "manifests", "explain", "mvn test | tail")["output"]
+    world.kcp(bench.root, "manifests", "validate")
+    bench.manifest("command: 'a('", "bad.yaml")
+    done = world.kcp(bench.root, "manifests", "validate", check=False)
+    assert done.returncode == 1
+    assert "bad.yaml" in done.stdout
