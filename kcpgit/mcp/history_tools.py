@@ -46,7 +46,8 @@ def history_stats(store: "Store", since: str | None = None) -> Json:
     from kcpgit.activity import history, stats
 
     history.scan(store.place)
-    return stats.collect(store.place, store.recent(None, since=since), since=since)
+    memories = store.recent(None, since=since) if store.exists else []
+    return stats.collect(store.place, memories, since=since)
 
 
 def _entry(entry: Json, is_match: bool) -> Json:
