@@ -37,11 +37,11 @@ def search(
     and the session's title. `show` takes the `id` or the `session`."""
     where, values = queries.conditions("ts", "ts", everywhere, filters)
     statement = f"""
-        SELECT {_ENTRY}, root, (SELECT title FROM sessions WHERE sessions.id = session) AS title
+        SELECT {_ENTRY}, root, event != '' AS logged, (SELECT title FROM sessions WHERE sessions.id = session) AS title
         FROM (
             SELECT number AS best, bm25(words) * {_WEIGHT} AS score FROM words JOIN entries ON number = words.rowid
             WHERE words MATCH ? AND {where} ORDER BY score, ts DESC LIMIT ?
-        ) JOIN entries ON number = best ORDER BY score, event != '', ts DESC
+        ) JOIN entries ON number = best ORDER BY score, ts DESC
     """
     with opened(place) as history:
         for expression in queries.expressions(query):
@@ -118,12 +118,14 @@ def _distinct(rows: list[Found]) -> list[Found]:
     kept: dict[tuple[object, ...], Found] = {}
     for row in rows:
         what = (row["cmd"], row["exit"]) if row["cmd"] else row["text"][:300]
-        kept.setdefault((row["root"], row["project"], row["category"] == "blocked", what), row)
+        key = (row["root"], row["project"], row["category"] == "blocked", what)
+        if key not in kept or (kept[key]["logged"] and not row["logged"]):
+            kept[key] = row
     return list(kept.values())
 
 
 def _hit(row: Found, query: str) -> Found:
-    kept = {key: value for key, value in row.items() if key not in ("text", "root")}
+    kept = {key: value for key, value in row.items() if key not in ("text", "root", "logged")}
     return kept | {"title": row["title"] or "", "snippet": queries.snippet(row["text"], query)}
 
 

@@ -11,6 +11,8 @@ from kcpgit.places import Place
 _QUIET_SECONDS = 10 * 60
 _ABANDONED_SECONDS = 12 * 3600
 _RECENT_BYTES = 1024 * 1024
+_AFTERTHOUGHTS = ("injection", "subagent_stop")
+"""These can come after a turn's end, and do not show that another turn has begun."""
 
 
 def mark_done(place: Place, session: str) -> None:
@@ -28,7 +30,7 @@ def sessions(place: Place, current: str = "") -> list[str]:
             last.pop(session, None)
         elif category == "session_start":
             pids[session] = event.get("pid")
-        elif category != "injection" and session not in ("", current):
+        elif category not in _AFTERTHOUGHTS and session not in ("", current):
             last[session] = event
     return [
         session

@@ -139,6 +139,7 @@ def test_which_sessions_still_need_a_digest(place, capture):
         capture(name).command("make", "", 0)
     for name in ("idle", "stopped", "current"):
         capture(name).turn_end("Done")
+    capture("stopped", agent="reviewer").subagent_stop("Late")
     events.append(place, {"session": "quiet", "cmd": "make", "ts": "2020-01-01T00:00:00Z"})
     assert sorted(pending.sessions(place, "current")) == ["killed", "quiet", "stopped"]
     pending.mark_done(place, "killed")

@@ -92,6 +92,13 @@ def test_a_session_known_only_from_events_has_its_subagents(place, capture):
     assert (top["id"], top["turns"], [child["agent"] for child in top["subagents"]]) == ("s1", 1, ["reviewer"])
 
 
+def test_a_subagent_known_only_by_name_stays_in_its_session(place, capture):
+    for session in ("s1", "s2"):
+        capture(session, host="kimi", agent="coder", agent_id="coder").subagent_stop("The walrus is fine.")
+    assert history.scan(place).subagents == 0
+    assert {hit["session"] for hit in history.search(place, "walrus", agent="coder")} == {"s1", "s2"}
+
+
 def test_the_commands_over_every_hosts_recording(world, root):
     for host in scanning.HOSTS:
         install(world, host)

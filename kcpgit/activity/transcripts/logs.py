@@ -34,7 +34,8 @@ class EventLog(Reader):
         if event["category"] == "digest" or (event["category"] == "command" and not event.get("cmd")):
             return
         code = exit_status(event.get("exit"))
-        subagent = event.get("agent_id", "")
+        # Kimi Code's hooks know a subagent only by its name, which cannot stand for a session.
+        subagent = "" if event.get("agent_id") == event["agent"] else event.get("agent_id", "")
         yield Entry(
             id=event["id"] or entry_id(f"{position} {row}"),
             ts=timestamp(event["ts"]),
