@@ -42,8 +42,9 @@ def installed_project(world: World, memories: int) -> tuple[Path, str]:
     for n in range(memories):
         write(project / f"agent-memory/memories/2026-{n % 12 + 1:02}/{n}.md", f"Fact {n} is about module{n}.\n")
     write(project / "agent-memory/memories/rule.md", "---\ndeny: [terraform apply]\n---\nOnly CI applies plans.\n")
-    for command in (["commit"], ["reindex"], ["install", "claude-code"]):
-        world.kcp(project, *command)
+    world.commit_all(project)
+    world.kcp(project, "reindex")
+    world.kcp(project, "install", "claude-code")
     settings = json.loads((project / ".claude/settings.local.json").read_text(encoding="utf-8"))
     return project, settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
 

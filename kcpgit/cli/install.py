@@ -1,12 +1,13 @@
 """`kcpgit install`, `uninstall` and `doctor`."""
 
+import os
 from dataclasses import asdict
 from itertools import groupby
 
 import click
 
-from kcpgit import hosts
-from kcpgit.cli.common import find_place, json_option, show, show_json, tell
+from kcpgit import hosts, places
+from kcpgit.cli.common import json_option, show, show_json, tell
 from kcpgit.errors import KcpgitError
 from kcpgit.hosts.setup import installing
 from kcpgit.hosts.setup.doctor import examine
@@ -80,7 +81,7 @@ def doctor_command(names: tuple[str, ...], as_json: bool) -> None:
     Example:
       kcpgit doctor
     """
-    checks = examine(find_place(), list(names))
+    checks = examine(places.enclosing(os.getcwd()), list(names))
     if as_json:
         show_json([asdict(check) for check in checks])
     else:
@@ -98,7 +99,7 @@ def _target(team: bool, user: bool) -> Target:
         raise click.UsageError("Give --team or --user, not both.")
     if user:
         return Target("user")
-    if place := find_place():
+    if place := places.enclosing(os.getcwd()):
         return Target("team" if team else "project", place)
     raise KcpgitError("This is not a git repository; run this inside one, or add --user for all of your projects.")
 

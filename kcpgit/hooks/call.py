@@ -3,7 +3,6 @@
 import os
 
 from kcpgit import places
-from kcpgit.activity.capture import Capture
 from kcpgit.errors import KcpgitError
 from kcpgit.hooks import compiled
 from kcpgit.hooks.session import Session
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+    from kcpgit.activity.capture import Capture
     from kcpgit.memory.model import Memory
     from kcpgit.shell.guard import Decision
     from kcpgit.store import Store
@@ -91,7 +91,9 @@ class Call:
         return self._store
 
     @property
-    def capture(self) -> Capture:
+    def capture(self) -> "Capture":
+        from kcpgit.activity.capture import Capture
+
         event = self.event
         origin = {"session": event.session, "agent": event.agent, "agent_id": event.agent_id}
         return Capture(self.place, self.shell.switches, host=self.host, cwd=self.cwd, **origin)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from kcpgit.store import Store
 
 _COMMITTED = (
-    "kcpgit committed {what} as {commit:.8}. That commit is now on top, so `git commit --amend` and "
+    "kcpgit committed {what} as {commit:.8}. While that commit is on top, `git commit --amend` and "
     "`git reset HEAD~1` would act on it, and not on your own last commit."
 )
 

@@ -8,7 +8,7 @@ def before_shell(call: Call) -> None:
     line = call.event.command
     if may_matter(line, call.cues.guarded):
         _guard(call, line)
-    if not (call.reply.decision or call.is_echo) and call.shell.may_have_hint(line, call.session.shown):
+    if not (call.reply.decision or call.is_echo) and call.shell.may_have_hint(line, call.session):
         _hint(call, line)
 
 

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kcpgit.hooks.call import Call
+    from kcpgit.hooks.session import Session
+
+    Covering = tuple[str, str, bool]
+    """A manifest's name, hash and `log`."""
+    Phrase = tuple[str, list[str], str, Covering | None]
+    """A program with any subcommands; its words; the key of its hint, if it has one to give; and what covers it."""
 
 _NOT_PLAIN = frozenset("\n;&|<>()`$\\\"'")
 
@@ -23,11 +29,8 @@ class Shell:
 
     switches: "dict[str, Any]"
     """The settings that `Capture` reads."""
-    hinted: dict[str, list[tuple[str, list[str]]]]
-    """For a program: the name of each manifest that has a hint to give, and its subcommand's words."""
-    phrases: dict[str, tuple[str, str, bool]]
-    """For a program with any subcommands: the name, hash and `log` of the manifest that covers it."""
-    programs: set[str]
+    programs: dict[str, bytes]
+    """For each program, its `Phrase` list, marshalled: a call pays only for the programs that its line names."""
     patterned: list[str]
     """Text of which a line holds one if a manifest's regular expression matches it."""
     short: tuple[int, int]
@@ -36,20 +39,25 @@ class Shell:
     def is_short(self, output: str) -> bool:
         return output.count("\n") + (not output.endswith("\n")) <= self.short[0] and len(output) <= self.short[1]
 
-    def may_have_hint(self, line: str, shown: set[str]) -> bool:
+    def may_have_hint(self, line: str, session: "Session") -> bool:
         words = words_of(line)
-        hints = (hint for word in words for hint in self.hinted.get(word, ()))
-        return self._may_fit_pattern(line) or any(name not in shown and words.issuperset(rest) for name, rest in hints)
+        hints = (hint for _, needed, hint, _ in self._phrases(words) if hint and words.issuperset(needed))
+        return self._may_fit_pattern(line) or any(hint not in session.shown for hint in hints)
 
-    def manifest_of(self, line: str) -> tuple[str, str, bool] | None:
-        """As in `phrases`, with an empty name where there is none. None if it takes a parse to tell."""
+    def manifest_of(self, line: str) -> "Covering | None":
+        """With an empty name where there is none; None if it takes a parse to tell."""
+        words = words_of(line)
+        named = [phrase for phrase in self._phrases(words) if words.issuperset(phrase[1])]
         if self._may_fit_pattern(line):
             return None
-        if self.programs.isdisjoint(words_of(line)):
+        if not named:
             return "", "", True
-        starts = (" ".join(line.split()[:length]) for length in (3, 2, 1))
-        found = next((self.phrases[start] for start in starts if start in self.phrases), None)
-        return found if _NOT_PLAIN.isdisjoint(line) else None
+        _, longest, _, covering = max(named, key=lambda phrase: len(phrase[1]) * line.startswith(phrase[0]))
+        starts_line = flatten(line).split()[: len(longest)] == longest and _NOT_PLAIN.isdisjoint(line)
+        return covering if starts_line and all(set(other) <= set(longest) for _, other, _, _ in named) else None
+
+    def _phrases(self, words: set[str]) -> "list[Phrase]":
+        return [phrase for word in words if word in self.programs for phrase in marshal.loads(self.programs[word])]
 
     def _may_fit_pattern(self, line: str) -> bool:
         return any(text in line for text in self.patterned)

@@ -1,11 +1,12 @@
 """Making the caches that `compiled` reads. Files are stamped before they are read, so no change slips between."""
 
+import marshal
 import os
 import re
 from types import SimpleNamespace
 from typing import Any
 
-from kcpgit import files, settings
+from kcpgit import files, places, settings
 from kcpgit.activity.capture import SWITCHES
 from kcpgit.hooks import compiled
 from kcpgit.hooks.call import Call, Shield
@@ -14,33 +15,36 @@ from kcpgit.shell import guard, hints, manifests
 from kcpgit.shell.filter import SHORT_BYTES, SHORT_LINES
 from kcpgit.shell.lean import flatten
 
-_WATCHED_FILES = 64
+_WATCHED_FILES = 32
 _RULE_FIELDS = ("id", "path", "title", "content", "deny")
 
 
 def shell(call: Call) -> dict[str, Any]:
-    sources = [*settings.sources(call.place), *manifests.load(call.place).sources, __file__]
+    bundled = os.path.join(places.bundled("manifests"), "")
+    # The bundled files change only with an upgrade, which changes their folders.
+    watched = [path for path in manifests.load(call.place).sources if os.path.isdir(path) or bundled not in path]
+    sources = [*settings.sources(call.place), *watched, __file__]
     stamped = compiled.stamps(sources)
     chosen, catalogue = settings.load(call.place), manifests.load(call.place)
-    hinted: dict[str, list[tuple[str, list[str]]]] = {}
-    phrases, programs = {}, set()
-    for manifest in catalogue.manifests:
-        for phrase in map(" ".join, manifest.phrases):
-            program, *rest = flatten(phrase).replace("/", " ").split() or [""]
-            programs.add(program)
-            if manifest.hint and chosen["hints.enabled"] and not hints.is_skipped(manifest, chosen):
-                hinted.setdefault(program, []).append((f"hint:{manifest.name}", rest))
-            if phrase not in phrases and (match := catalogue.match(phrase)):
-                phrases[phrase] = match.name, match.hash, match.best.log
     fields = {
         "switches": {key: chosen[key] for key in SWITCHES.values()},
-        "hinted": hinted,
-        "phrases": phrases,
-        "programs": programs,
-        "short": (SHORT_LINES, SHORT_BYTES),
+        "programs": {program: marshal.dumps(phrases) for program, phrases in _phrases(catalogue, chosen).items()},
         "patterned": [text for manifest in catalogue.manifests if manifest.pattern for text in manifest.programs],
+        "short": (SHORT_LINES, SHORT_BYTES),
     }
     return _saved(call, "shell", sources, stamped, fields)
+
+
+def _phrases(catalogue: manifests.Catalogue, chosen: settings.Settings) -> "dict[str, list[compiled.Phrase]]":
+    found: dict[str, list[compiled.Phrase]] = {}
+    for manifest in catalogue.manifests:
+        has_hint = manifest.hint and chosen["hints.enabled"] and not hints.is_skipped(manifest, chosen)
+        for phrase in map(" ".join, manifest.phrases):
+            words, match = flatten(phrase).replace("/", " ").split(), catalogue.match(phrase)
+            covering = (match.name, match.hash, match.best.log) if match else None
+            hint = f"hint:{manifest.name}" if has_hint else ""
+            found.setdefault(words[0] if words else "", []).append((phrase, words, hint, covering))
+    return found
 
 
 def cues(call: Call) -> dict[str, Any]:

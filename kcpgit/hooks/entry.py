@@ -60,8 +60,10 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     if call.is_echo and event.kind not in _GUARDED:
         return ""
     for missed in event.missed:
-        with Shield():
+        if call.session.claim(missed.call_id, str(os.getpid())):
             _handle(Call(host_name, missed, options))
+    if event.call_id and not call.session.claim(event.call_id, "its own hook"):
+        return ""
     return host.write(event, _handle(call))
 
 
@@ -75,8 +77,6 @@ def _parse(data: bytes) -> "dict[str, Any] | None":
 
 def _handle(call: Call) -> Reply:
     event, reply = call.event, call.reply
-    if event.call_id and not call.session.claim(event.call_id, str(os.getpid())):
-        return reply
     with Shield():
         handler = __import__(f"{__package__}.{_HANDLERS[event.kind]}", fromlist=[event.kind])
         getattr(handler, event.kind)(call)
@@ -85,8 +85,10 @@ def _handle(call: Call) -> Reply:
     if not event.can_tell:
         call.session.postpone(call.notes)
         return reply
-    reply.context = _within_cap([*call.notes, *call.session.take_postponed()])
-    call.capture.injected(reply.context, event.kind)
+    if notes := [*call.notes, *call.session.take_postponed()]:
+        reply.context = _within_cap(notes)
+        with Shield():
+            call.capture.injected(reply.context, event.kind)
     return reply
 
 

@@ -3,6 +3,7 @@
 Python compiles it on every call, so it is kept tiny. Skipping `site` is a good part of the hook's speed.
 """
 
+import gc
 import sys
 
 
@@ -22,6 +23,7 @@ class _SitePackagesWhenNeeded:
 
 
 if __name__ == "__main__":
+    gc.disable()  # The process is too short to need it.
     sys.path.append(__file__[: -len("/kcpgit/hooks/launch.py")])
     sys.meta_path.append(_SitePackagesWhenNeeded)  # type: ignore[arg-type]
     from kcpgit.hooks.entry import main

@@ -69,10 +69,11 @@ def _give_context(call: Call) -> None:
 
     store, agent = call.store, call.event.agent
     native = native_memory.compare(call.place, call.host, agent, store.page_items(agent)) if agent else None
+    budget: int = store.settings["context.budget"]
     known = context.build(
         store,
         agent or None,
-        min(store.settings["context.budget"], _BUDGET),
+        min(budget, _BUDGET),
         skip_ids=native.known_ids if native else (),
         extra=native.sections if native else (),
     )

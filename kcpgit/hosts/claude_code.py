@@ -126,7 +126,8 @@ def pieces(target: "Target") -> "list[Piece]":
     if target.scope == "project":
         found.append(json_pieces.Item("MCP approval", settings, "enabledMcpjsonServers", "kcpgit"))
         exclude = Path(target.place.common_dir, "info", "exclude")
-        found.append(pieces.Line("ignore rule", exclude, "/.claude/settings.local.json*"))
+        rule = "# kcpgit: its hooks name paths on this machine.\n/.claude/settings.local.json"
+        found.append(pieces.Line("ignore rule", exclude, rule))
     return found
 
 

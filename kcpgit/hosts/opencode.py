@@ -93,7 +93,7 @@ def pieces(target: "Target") -> "list[Piece]":
     # OpenCode reads CLAUDE.md only where there is no AGENTS.md, so making one would hide the project's rules.
     rules = next(filter(os.path.exists, [top / "AGENTS.md", top / "CLAUDE.md"]), top / "AGENTS.md")
     return [
-        pieces.OwnFile(pieces.HOOKS, folder / "plugins" / "kcpgit.js", plugin),
+        pieces.Program(pieces.HOOKS, folder / "plugins" / "kcpgit.js", plugin),
         json_pieces.Server(config, "mcp", server, trailing_commas=True),
         pieces.skill(target.root / ".agents" / "skills"),
         pieces.instructions(rules),

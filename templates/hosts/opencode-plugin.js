@@ -1,3 +1,4 @@
+// Written by `kcpgit install`, which replaces any edit.
 // Passes OpenCode's events to kcpgit and applies its replies. Only a guard's decision ever throws.
 // OpenCode calls every export as a plugin, so this file has just one.
 import { spawnSync } from "node:child_process"
@@ -33,6 +34,16 @@ export const Kcpgit = async ({ directory }) => {
     session(id).context = send("session.start", id, { source, text }).context ?? ""
   }
 
+  // OpenCode has no event for the end of a session: one is over when it is idle and another opens, or at the exit.
+  const close = (isOver) => {
+    for (const [id, known] of sessions) {
+      if (!known.parent && known.open && isOver(known)) {
+        send("dispose", id)
+        known.open = false
+      }
+    }
+  }
+
   const events = {
     "session.created": ({ info }) => {
       session(info.id).parent = info.parentID
@@ -63,12 +74,14 @@ export const Kcpgit = async ({ directory }) => {
       const id = input.sessionID
       const known = session(id)
       const isNewAgent = known.context === undefined || known.agent !== output.message.agent
-      Object.assign(known, { agent: output.message.agent, busy: true })
+      Object.assign(known, { agent: output.message.agent, busy: true, open: true })
+      if (isNewAgent && !known.parent) close((other) => !other.busy)
       if (isNewAgent) open(id, "startup", output.parts[0]?.text)
       const parts = output.parts.filter((part) => part.type === "text")
       const { context: text } = send("chat.message", id, { input, output: { parts } })
-      const partID = `${output.parts.at(-1)?.id ?? `prt_${output.message.id}`}k`
-      if (text) output.parts.push({ id: partID, sessionID: id, messageID: output.message.id, type: "text", text, synthetic: true })
+      // Parts are ordered by id, so this one follows the last.
+      const place = { id: `${output.parts.at(-1).id}k`, sessionID: id, messageID: output.message.id }
+      if (text) output.parts.push({ ...place, type: "text", text, synthetic: true })
     },
 
     "experimental.chat.system.transform": ({ sessionID }, { system }) => {
@@ -88,9 +101,7 @@ export const Kcpgit = async ({ directory }) => {
       if (reply.context) output.output += `\n\n${reply.context}`
     },
 
-    dispose: () => {
-      for (const [id, known] of sessions) if (!known.parent && known.context !== undefined) send("dispose", id)
-    },
+    dispose: () => close(() => true),
   }
 
   const failOpen = (hook) => async (input, output) => {

@@ -76,11 +76,12 @@ def test_a_failure_that_cannot_be_filtered_gets_advice_and_claims_no_saving(stor
 
 
 def test_the_cache_agrees_with_the_manifests_that_it_stands_for(store):
-    shell = Call("claude-code", Event("", {"cwd": str(store.root)}), {}).shell
+    call = Call("claude-code", Event("", {"cwd": str(store.root)}), {})
+    shell = call.shell
     catalogue, chosen = manifests.load(store.place), settings.load(store.place)
     lines = [" ".join(phrase) + " --flag x" for manifest in catalogue.manifests for phrase in manifest.phrases]
     lines += ["./mvnw -q test", "python3 -m pytest", "git -C src stash", "pip3 install x", "npm --prefix x test"]
     for line in lines:
         match, known = catalogue.match(line), shell.manifest_of(line)
         assert known is None or known[0] == (match.name if match else ""), line
-        assert shell.may_have_hint(line, set()) or not hints.hint(line, store.place, chosen), line
+        assert shell.may_have_hint(line, call.session) or not hints.hint(line, store.place, chosen), line

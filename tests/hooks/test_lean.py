@@ -10,7 +10,7 @@ from kcpgit.hooks import entry
 from kcpgit.hosts.setup.target import Target
 from tests.world import write
 
-BUILT_IN = {"os", "os.path", "posixpath", "genericpath", "stat", "_stat", "errno", "_collections_abc", "_json"}
+BUILT_IN = {"os", "os.path", "posixpath", "genericpath", "stat", "_stat", "errno", "gc", "_collections_abc", "_json"}
 OURS = {
     *("", ".errors", ".places", ".shell", ".shell.lean", ".activity", ".activity.capture", ".activity.events"),
     *(".hosts", ".hosts.event", ".hosts.firings", ".hosts.claude_code"),

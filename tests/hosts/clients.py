@@ -9,8 +9,10 @@ The clients leave their transcripts under `world.home`.
 """
 
 import functools
+import hashlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -63,8 +65,9 @@ class Run:
         return found
 
     def seen(self, script="main", at=-1):
-        """All the text of one request in a conversation, by default the last."""
-        return text_of({key: value for key, value in self.bodies(script)[at].items() if key != "tools"})
+        """All the text of one request, by default the last; less the recent commits, whose subjects quote memories."""
+        text = text_of({key: value for key, value in self.bodies(script)[at].items() if key != "tools"})
+        return re.sub(r"(?m)^[0-9a-f]{7,} memory: .*$", "", text)
 
     def results(self, script="main"):
         """The tool results that the model was shown, in order."""
@@ -271,6 +274,10 @@ class Gemini(Client):
         }
         write(home / ".gemini/settings.json", json.dumps(settings))
         write(home / ".gemini/trustedFolders.json", json.dumps({str(self.world.root): "TRUST_FOLDER"}))
+
+    def prepare(self, project):
+        agents = {path.stem: hashlib.sha256(path.read_bytes()).hexdigest() for path in project.glob(".gemini/agents/*")}
+        write(self.world.home / ".gemini/acknowledgments/agents.json", json.dumps({str(project): agents}))
 
     def arguments(self, prompt):
         return ["-m", "gemini-2.5-flash", "--yolo", "-p", prompt]

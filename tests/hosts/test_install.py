@@ -162,7 +162,8 @@ def test_an_agent_is_defined_in_each_dialect_and_an_existing_one_gets_only_a_sec
 
 
 def test_a_generated_definition_that_the_user_edited_loses_only_its_section(repo):
-    assert len(hosts.define_agent(places.enclosing(str(repo)), "planner")) == 3
+    installing.install(["claude-code", "opencode"], target_in(repo))
+    assert len(hosts.define_agent(places.enclosing(str(repo)), "planner")) == 2
     edited = repo / ".opencode/agents/planner.md"
     write(edited, edited.read_text().replace("You are this project's planner agent.", "Plan in small steps."))
 
@@ -172,6 +173,16 @@ def test_a_generated_definition_that_the_user_edited_loses_only_its_section(repo
         "Plan in small steps.\n"
     )
     assert not (repo / ".claude").exists()
+
+
+def test_an_agent_made_before_any_install_is_no_sign_of_a_host_and_outlives_uninstall(world, repo):
+    place = places.enclosing(str(repo))
+    assert len(hosts.define_agent(place, "reviewer")) == 3
+    assert installing.detected(place) == []
+    before = snapshot(world)
+    installing.install(hosts.NAMES, target_in(repo))
+    installing.uninstall(hosts.NAMES, target_in(repo))
+    assert snapshot(world) == before
 
 
 def test_links_are_edited_through_unless_a_committed_one_leads_outside(world, repo):

@@ -14,13 +14,16 @@ from kcpgit.places import Place
 if TYPE_CHECKING:
     from kcpgit.hosts import Host
 
+BEFORE_INSTALL = "agent new"
+"""Signs a definition that was made before any installation, and so is not for `uninstall` to remove."""
+
 
 class Definition(pieces.Section):
     """Where the file is missing, all of it; otherwise only the section."""
 
-    def __init__(self, name: str, path: Path, whole: str = "") -> None:
+    def __init__(self, name: str, path: Path, whole: str = "", command: str = "install") -> None:
         super().__init__(f"agent {name}", path, _section(name))
-        self.whole = pieces.signed(whole, "#")
+        self.whole = pieces.signed(whole, command)
 
     def added(self, text: str) -> str:
         if not text.strip():
@@ -28,11 +31,13 @@ class Definition(pieces.Section):
         return text if self.path.suffix == ".toml" or pieces.is_untouched(text) else super().added(text)
 
     def removed(self, text: str, keep: Collection[str] = ()) -> str:
+        if f"`kcpgit {BEFORE_INSTALL}`" in text:
+            return text
         return "" if pieces.is_untouched(text) else super().removed(pieces.unsigned(text))
 
     def is_in(self, text: str) -> bool:
         """Someone's own TOML definition needs nothing: a section has no place in it."""
-        return super().is_in(text) or (self.path.suffix == ".toml" and bool(text.strip()))
+        return pieces.unmarked(text) != text or (self.path.suffix == ".toml" and bool(text.strip()))
 
 
 def names(place: Place) -> list[str]:
@@ -42,7 +47,7 @@ def names(place: Place) -> list[str]:
     return sorted(filter(_is_usable, {*pages, *native}))
 
 
-def definition(place: Place, host: "Host", name: str) -> pieces.Piece:
+def definition(place: Place, host: "Host", name: str, command: str = "install") -> pieces.Piece:
     """A new definition takes its description and prompt from another host's, so that the agent is the same."""
     if own := definitions.named(place, host, name):
         return Definition(name, own.path)
@@ -52,7 +57,7 @@ def definition(place: Place, host: "Host", name: str) -> pieces.Piece:
     prompt = pieces.unmarked(model.prompt).strip() if model else f"You are this project's {name} agent."
     prompt = prompt.replace("${base_prompt}", "").strip()
     file_name, text = host.agent_file(name, description, f"{prompt}\n\n{pieces.marked(_section(name))}")
-    return Definition(name, Path(place.root, host.FOLDER, "agents", file_name), text)
+    return Definition(name, Path(place.root, host.FOLDER, "agents", file_name), text, command)
 
 
 def written(place: Place, host: "Host") -> list[pieces.Piece]:

@@ -72,14 +72,16 @@ def _pieces(name: str, target: Target) -> Iterator[Check]:
     except KcpgitError as error:
         yield Check(name, "settings", "problem", str(error))
         return
-    without_hooks = all(piece.label in (pieces.MCP, pieces.SKILL) for piece in present)
+    needed = [pieces.MCP, pieces.SKILL]
+    if any(piece.label not in needed for piece in present):  # Otherwise it was installed with --no-hooks.
+        needed.append(pieces.HOOKS)
     for piece in wanted:
         where = edits.shown(piece.path)
         if piece not in present:
-            is_needed = piece.label == pieces.MCP or (piece.label == pieces.HOOKS and not without_hooks)
+            is_needed = piece.label in needed
             yield Check(name, piece.label, "problem" if is_needed else "note", f"missing from {where}; {mend}")
         elif not edits.is_current(piece):
-            yield Check(name, piece.label, "problem", f"{where} is not as this kcpgit would write it; {mend}")
+            yield Check(name, piece.label, "problem", f"{where} is out of date, or names another kcpgit; {mend}")
         elif piece.label == pieces.HOOKS and (fault := _hook_fault(name, target, piece.path)):
             yield Check(name, piece.label, "problem", fault)
         else:

@@ -93,8 +93,11 @@ class Edits:
                 self._delete(draft.path)
             else:
                 files.replace(draft.path, draft.data)
-        if self._receipt != files.load_json(self._receipt_path):
-            files.save_json(self._receipt_path, self._receipt)
+        receipt = {path: facts for path, facts in self._receipt.items() if facts and _is_in_use(Path(path))}
+        if not receipt:
+            Path(self._receipt_path).unlink(missing_ok=True)
+        elif receipt != files.load_json(self._receipt_path):
+            files.save_json(self._receipt_path, receipt)
 
     def shown(self, path: Path) -> str:
         if self.target.place and path.is_relative_to(self.target.root):
@@ -151,7 +154,7 @@ class Edits:
         if facts:
             self._receipt[str(draft.path)] = sorted({*self._kept(draft.path), *facts})
         folder = next(parent for parent in draft.path.parents if parent.exists())
-        if folder.is_dir() and not any(folder.iterdir()):
+        if folder.is_dir() and folder != Path.home() and not any(folder.iterdir()):
             self._receipt[str(folder)] = ["empty"]
 
     def _kept(self, path: Path) -> list[str]:
@@ -164,6 +167,13 @@ class Edits:
                 if self._kept(folder) or folder in (Path.home(), self.target.root):
                     break
                 folder.rmdir()
+
+
+def _is_in_use(path: Path) -> bool:
+    """Whether a file or folder may still hold something of ours."""
+    with contextlib.suppress(OSError, KcpgitError):
+        return any(path.iterdir()) if path.is_dir() else "kcpgit" in pieces.read(path).text
+    return False
 
 
 @contextlib.contextmanager

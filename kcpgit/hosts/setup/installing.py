@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kcpgit import hosts
 from kcpgit.errors import KcpgitError
+from kcpgit.hosts import definitions
 from kcpgit.hosts.setup import agents, pieces
 from kcpgit.hosts.setup.edits import Change, Edits
 from kcpgit.hosts.setup.pieces import Piece
@@ -24,10 +25,18 @@ def detected(place: Place | None) -> list[str]:
     """The hosts whose program is on the PATH, or that have a folder here or in the user's home."""
 
     def is_here(host: "Host") -> bool:
-        folders = [host.user_folder(), *([os.path.join(place.root, host.FOLDER)] if place else [])]
-        return bool(shutil.which(host.PROGRAM)) or any(map(os.path.isdir, folders))
+        return bool(
+            shutil.which(host.PROGRAM) or os.path.isdir(host.user_folder()) or (place and _is_used(place, host))
+        )
 
     return [name for name in hosts.NAMES if is_here(hosts.load(name))]
+
+
+def _is_used(place: Place, host: "Host") -> bool:
+    """A folder with nothing in it but the definitions that we wrote is no sign of its host."""
+    folder = os.path.join(place.root, host.FOLDER)
+    only_ours = all(pieces.is_untouched(found.text) for found in definitions.of(place, host))
+    return os.path.isdir(folder) and not (only_ours and os.listdir(folder) == ["agents"])
 
 
 def installations(name: str, place: Place | None) -> list[Target]:
@@ -103,7 +112,7 @@ def define_agent(place: Place, agent: str) -> list[Change]:
     installed = [name for name in hosts.NAMES if installations(name, place)]
     edits = Edits(Target("project", place))
     for name in installed or dict.fromkeys([*_USUAL_HOSTS, *detected(place)]):
-        edits.add(agents.definition(place, hosts.load(name), agent))
+        edits.add(agents.definition(place, hosts.load(name), agent, "install" if installed else agents.BEFORE_INSTALL))
     return _finish(edits, dry_run=False)
 
 

@@ -13,7 +13,7 @@ HOOKS, MCP, SKILL, INSTRUCTIONS, PROJECT_LIST = "hooks", "MCP server", "skill", 
 
 _BEGIN, _END = "<!-- kcpgit:begin -->", "<!-- kcpgit:end -->"
 _SECTION = re.compile(rf"(\r?\n)?{_BEGIN}((?:(?!{_BEGIN}).)*?){_END}(\r?\n)?", re.DOTALL)
-_SIGNATURE = re.compile(r"^(?:#|//) Written by kcpgit \(([0-9a-f]{8})\).*\n", re.MULTILINE)
+_SIGNATURE = re.compile(r"^# Written by `kcpgit [a-z ]+` \(([0-9a-f]{8})\).*\n", re.MULTILINE)
 
 
 class Piece(ABC):
@@ -70,6 +70,8 @@ class Section(Piece):
 
 
 class Line(Piece):
+    """A whole line, or several in a row."""
+
     def __init__(self, label: str, path: Path, line: str) -> None:
         super().__init__(label, path)
         self.line = line
@@ -78,7 +80,7 @@ class Line(Piece):
         return text if self.is_in(text) else f"{ended(text)}{self.line}\n"
 
     def removed(self, text: str, keep: Collection[str] = ()) -> str:
-        return "".join(line for line in text.splitlines(keepends=True) if line.rstrip("\r\n") != self.line)
+        return re.sub(rf"^{re.escape(self.line)}(?:\r?\n|\Z)", "", text, flags=re.MULTILINE)
 
 
 class OwnFile(Piece):
@@ -86,7 +88,7 @@ class OwnFile(Piece):
 
     def __init__(self, label: str, path: Path, content: str) -> None:
         super().__init__(label, path)
-        self.content = signed(content, "//" if path.suffix == ".js" else "#")
+        self.content = signed(content)
 
     def added(self, text: str) -> str:
         return self.content if not text.strip() or is_untouched(text) else text
@@ -95,13 +97,27 @@ class OwnFile(Piece):
         return "" if is_untouched(text) else text
 
     def is_in(self, text: str) -> bool:
-        return bool(_SIGNATURE.search(text))
+        return bool(text.strip())
 
 
-def signed(content: str, comment: str) -> str:
+class Program(Piece):
+    """A whole file of our code. It has to fit this kcpgit, so it is always replaced."""
+
+    def __init__(self, label: str, path: Path, content: str) -> None:
+        super().__init__(label, path)
+        self.content = content
+
+    def added(self, text: str) -> str:
+        return self.content
+
+    def removed(self, text: str, keep: Collection[str] = ()) -> str:
+        return ""
+
+
+def signed(content: str, command: str = "install") -> str:
     """`content` with a comment, inside its frontmatter if it has any, by which `is_untouched` knows it."""
     opening = "---\n" if content.startswith("---\n") else ""
-    signature = f"{comment} Written by kcpgit ({_checksum(content)}). If you edit this file, kcpgit leaves it to you.\n"
+    signature = f"# Written by `kcpgit {command}` ({_checksum(content)}). Once edited, it is yours.\n"
     return opening + signature + content.removeprefix(opening)
 
 
