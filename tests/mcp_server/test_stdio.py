@@ -4,7 +4,7 @@ import subprocess
 import time
 
 from tests.mcp_server.client import over_stdio
-from tests.world import write
+from tests.mcp_server.transcript import write_subagent_transcript
 
 HANDSHAKE = [
     {"id": 0, "method": "initialize"}
@@ -15,15 +15,6 @@ HANDSHAKE = [
 
 def lines(*messages):
     return "".join(json.dumps({"jsonrpc": "2.0"} | message) + "\n" for message in messages)
-
-
-def write_subagent_transcript(world, root, text):
-    row = {"type": "assistant", "sessionId": "s1", "agentId": "a1", "isSidechain": True, "cwd": str(root), "uuid": "u1"}
-    row |= {
-        "timestamp": "2026-01-01T00:00:00Z",
-        "message": {"role": "assistant", "content": [{"type": "text", "text": text}]},
-    }
-    write(world.home / ".claude/projects/p/s1/subagents/agent-a1.jsonl", json.dumps(row) + "\n")
 
 
 def test_the_official_client_calls_every_tool(world):

@@ -1,0 +1,6 @@
+format: 1
+lang: es
+sync:
+  review: false
+context:
+  budget: 6000
