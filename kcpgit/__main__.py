@@ -1,5 +1,6 @@
 """The `kcpgit` command."""
 
+import gc
 import sys
 
 
@@ -9,9 +10,13 @@ def main() -> None:
         from kcpgit.hooks import entry
 
         entry.main(sys.argv[2:])
+    gc.set_threshold(100_000)  # Imports and indexes make many objects and little garbage.
     from kcpgit.cli import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()  # Spares the interpreter a last walk over all of them.
 
 
 if __name__ == "__main__":

@@ -88,6 +88,7 @@ class Call:
 
             self._store = Store(self.place)
             self._store.wait = False
+            self._store.max_age = float("inf")  # One look at the files serves a whole call.
         return self._store
 
     @property
