@@ -8,7 +8,6 @@ A token is counted as four characters.
 import argparse
 import random
 import re
-from collections import Counter
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -59,13 +58,13 @@ def hook_figures(store: Store, questions: dict[str, list[str]], unrelated: list[
 
 
 def typos_found(store: Store, data: dict[str, Any]) -> str:
-    """Each long word that only one fact has, with one letter dropped, changed, doubled or swapped."""
+    """Each long word of a fact that finds that fact alone, with one letter dropped, changed, doubled or swapped."""
     chance = random.Random(0)
-    words = {m["id"]: set(re.findall(r"\b[a-z]{6,}\b", m["text"].lower())) for m in data["memories"]}
-    counts = Counter(word for found in words.values() for word in found)
     found = []
-    for fact in data["facts"]:
-        for word in sorted(word for word in words[fact] if counts[word] == 1):
+    for fact, text in data["facts"].items():
+        for word in re.findall(r"\b[a-z]{6,}\b", text.lower()):
+            if [memory.id for memory in store.search(word)] != [fact]:
+                continue
             at = chance.randrange(len(word) - 1)
             slip = chance.choice(
                 [word[at + 1], "x" + word[at + 1], word[at] + word[at : at + 2], word[at : at + 2][::-1]]

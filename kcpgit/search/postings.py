@@ -4,10 +4,11 @@ Going below Whoosh's writer and searcher saves their external sort, and the meth
 posting. A term's postings are one block, and `read` takes that block whole.
 """
 
-import warnings
 from collections.abc import Sequence
 
-with warnings.catch_warnings(action="ignore"):  # Compiling Whoosh 2.7.4 raises SyntaxWarnings.
+from kcpgit.search.whoosh_import import importing_whoosh
+
+with importing_whoosh():
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.fields import FieldType
     from whoosh.filedb.filestore import FileStorage

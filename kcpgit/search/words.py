@@ -3,11 +3,11 @@
 import functools
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 
 from kcpgit.search import lexicon
+from kcpgit.search.whoosh_import import importing_whoosh
 
 SPANISH_MARK = "~"
 """Starts a Spanish stem, so that it never meets an English word that is spelt like it."""
@@ -63,7 +63,7 @@ def term(word: str, spanish: bool) -> str:
 @functools.cache
 def _stemmer(spanish: bool) -> Callable[[str], str]:
     stem: Callable[[str], str]
-    with warnings.catch_warnings(action="ignore"):  # Compiling Whoosh 2.7.4 raises SyntaxWarnings.
+    with importing_whoosh():
         if spanish:
             from whoosh.lang.snowball.spanish import SpanishStemmer
 

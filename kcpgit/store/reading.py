@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from kcpgit import places
 from kcpgit.memory.model import Memory
-from kcpgit.search import duplicates, listings, queries, ranking, relevance, results
+from kcpgit.search import listings, queries, ranking, relevance, results
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
 from kcpgit.search.library import Library
@@ -139,14 +139,20 @@ class Reading(StoreBase):
 
     def same_as(self, content: str) -> list[Memory]:
         """The memories whose text is `content`, case, spacing and punctuation aside."""
+        from kcpgit.search import duplicates
+
         return self._read_own(lambda catalog: duplicates.same_as(catalog, content))
 
     def look_alikes(self, content: str) -> list[Memory]:
         """The memories that a reader could take for `content` though they differ, the closest first."""
+        from kcpgit.search import duplicates
+
         return self._read_own(lambda catalog: duplicates.look_alikes(catalog, content))
 
     def near_duplicates(self) -> list[tuple[Memory, Memory]]:
         """Pairs of memories that look alike, the older one first."""
+        from kcpgit.search import duplicates
+
         return self._read_own(duplicates.pairs)
 
     def problems(self) -> dict[str, str]:

@@ -164,4 +164,4 @@ def test_a_search_of_an_unchanged_store_imports_nothing_heavy(store, world):
     log = world.run(store.root, sys.executable, "-X", "importtime", "-m", "kcpgit", "search", "routine").stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "whoosh" in imported
-    assert not imported & {"git", "yaml", "frontmatter", "filelock", "numpy", "sqlite3"}
+    assert not imported & {"git", "yaml", "frontmatter", "filelock", "numpy", "sqlite3", "ssl"}
