@@ -2,7 +2,7 @@
 
 import os
 
-from kcpgit.hosts.event import Event, Reply, field, number_after, read_file_call, specific_output, text, to_json
+from kcpgit.hosts.event import KINDS, Event, Reply, field, number_after, read_file_call, specific_output, text, to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,31 +15,9 @@ NAME = "claude-code"
 PROGRAM = "claude"
 FOLDER = ".claude"
 NEXT_STEP = ""
-EVENTS = {
-    "SessionStart": "",
-    "UserPromptSubmit": "",
-    "PreToolUse": "Bash|Write|Edit",
-    "PostToolUse": "*",
-    "PostToolUseFailure": "Bash",
-    "SubagentStart": "",
-    "SubagentStop": "",
-    "PostCompact": "",
-    "Stop": "",
-    "StopFailure": "",
-    "SessionEnd": "",
-}
+EVENTS = dict.fromkeys(KINDS, "") | {"PreToolUse": "Bash|Write|Edit", "PostToolUse": "*", "PostToolUseFailure": "Bash"}
 """Each event, with the tools that it is for."""
 
-_KINDS = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "SubagentStart": "agent_start",
-    "SubagentStop": "agent_stop",
-    "PostCompact": "compacted",
-    "Stop": "turn_end",
-    "StopFailure": "turn_failed",
-    "SessionEnd": "end",
-}
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _TEXTS = ("error", "prompt", "compact_summary", "last_assistant_message")
 _MACHINE_PROMPTS = ("<task-notification>", "<command-name>", "<local-command-")
@@ -49,7 +27,7 @@ def read(payload: "dict[str, Any]") -> Event | None:
     event = Event(text(payload, "hook_event_name"), payload)
     if event.name in _TOOL_EVENTS:
         return _tool_call(event)
-    event.kind = _KINDS.get(event.name, "")
+    event.kind = KINDS.get(event.name, "")
     event.can_tell = event.kind in ("start", "prompt", "agent_start")  # Context on Stop would force another turn.
     event.text = ": ".join(filter(None, (text(payload, key) for key in _TEXTS)))
     event.source = text(payload, "source") or text(payload, "trigger") or text(payload, "reason")

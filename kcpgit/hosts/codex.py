@@ -2,7 +2,7 @@
 
 import os
 
-from kcpgit.hosts.event import Event, Reply, specific_output, text
+from kcpgit.hosts.event import KINDS, Event, Reply, specific_output, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,28 +14,9 @@ if TYPE_CHECKING:
 NAME = PROGRAM = "codex"
 FOLDER = ".codex"
 NEXT_STEP = "Codex silently skips hooks until you approve them: trust this folder, then review them with /hooks."
-EVENTS = {
-    "SessionStart": "",
-    "UserPromptSubmit": "",
-    "PreToolUse": "Bash|apply_patch",
-    "PostToolUse": "",
-    "SubagentStart": "",
-    "SubagentStop": "",
-    "PostCompact": "",
-    "Stop": "",
-    "SessionEnd": "",
-}
+EVENTS = {name: "" for name in KINDS if name != "StopFailure"} | {"PreToolUse": "Bash|apply_patch", "PostToolUse": ""}
 """Each event, with the tools that it is for."""
 
-_KINDS = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "SubagentStart": "agent_start",
-    "SubagentStop": "agent_stop",
-    "PostCompact": "compacted",
-    "Stop": "turn_end",
-    "SessionEnd": "end",
-}
 _TRANSCRIPT_TAIL = 256 * 1024
 
 
@@ -43,7 +24,7 @@ def read(payload: "dict[str, Any]") -> Event | None:
     event = Event(text(payload, "hook_event_name"), payload)
     if event.name in ("PreToolUse", "PostToolUse"):
         return _tool_call(event)
-    event.kind = _KINDS.get(event.name, "")
+    event.kind = KINDS.get(event.name, "")
     event.can_tell = event.kind in ("start", "prompt", "agent_start")
     event.text = text(payload, "prompt") or text(payload, "last_assistant_message")
     event.source = text(payload, "source") or text(payload, "trigger") or text(payload, "reason")

@@ -9,6 +9,18 @@ if TYPE_CHECKING:
 CONTEXT_CAP = 10_000
 """Characters. Beyond this Claude Code shows the model only a preview; the other hosts are held to it too."""
 
+KINDS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "SubagentStart": "agent_start",
+    "SubagentStop": "agent_stop",
+    "PostCompact": "compacted",
+    "Stop": "turn_end",
+    "StopFailure": "turn_failed",
+    "SessionEnd": "end",
+}
+"""The events other than tool calls, by the names that Claude Code, Kimi Code and Codex share."""
+
 
 class Event:
     """One report from a host. Its `kind` decides which of the other fields are set.

@@ -2,7 +2,7 @@
 
 import os
 
-from kcpgit.hosts.event import Event, Reply, field, number_after, read_file_call, specific_output, text, to_json
+from kcpgit.hosts.event import KINDS, Event, Reply, field, number_after, read_file_call, specific_output, text, to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,38 +14,19 @@ if TYPE_CHECKING:
 NAME = PROGRAM = "kimi"
 FOLDER = ".kimi-code"
 NEXT_STEP = ""
-EVENTS = {
-    "SessionStart": "",
-    "UserPromptSubmit": "",
+EVENTS = dict.fromkeys(KINDS, "") | {
     "PreToolUse": "^(Bash|Write|Edit)$",
     "PostToolUse": "",
     "PostToolUseFailure": "^Bash$",
-    "SubagentStart": "",
-    "SubagentStop": "",
-    "PostCompact": "",
-    "Stop": "",
-    "StopFailure": "",
-    "SessionEnd": "",
 }
 """Each event, with the tools that it is for."""
-
-_KINDS = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "SubagentStart": "agent_start",
-    "SubagentStop": "agent_stop",
-    "PostCompact": "compacted",
-    "Stop": "turn_end",
-    "StopFailure": "turn_failed",
-    "SessionEnd": "end",
-}
 
 
 def read(payload: "dict[str, Any]") -> Event | None:
     event = Event(text(payload, "hook_event_name"), payload)
     if event.name in ("PreToolUse", "PostToolUse", "PostToolUseFailure"):
         return _tool_call(event)
-    event.kind = _KINDS.get(event.name, "")
+    event.kind = KINDS.get(event.name, "")
     event.agent = event.agent_id = text(payload, "agent_name")
     event.source = text(payload, "source") or text(payload, "trigger") or text(payload, "reason")
     event.text = text(payload, "prompt") or text(payload, "response") or text(payload, "error_message")
