@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kcpgit.activity.scanning import READERS
 from kcpgit.activity.transcripts.base import STRANGE_ROW, Entry, Reader
 from kcpgit.activity.transcripts.lines import parsed
 
@@ -19,6 +18,8 @@ class Remarks(NamedTuple):
 
 
 def read(host: str, transcript: str) -> Remarks:
+    from kcpgit.activity.scanning import READERS  # Slow to import, and every session's start imports this module.
+
     closing, said, before_edit = "", "", dict[str, str]()
     kind = next((reader for reader in READERS if reader.host == host), None)
     for entry in _last_entries(kind(transcript, {})) if kind and host and os.path.isfile(transcript) else ():
