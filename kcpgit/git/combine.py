@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from kcpgit.git.history import WHOLE_FILE, History, Past, mark_key
@@ -142,6 +143,7 @@ class _Combiner:
             if any(age and age % 2 == 0 for age in own_ages) and home not in self.result.revived:
                 self.result.revived.append(home)
 
+        @cache
         def replaced(item: str) -> set[str]:
             return set().union(*(history.replaced_by(name, item) for _, history in self.sides for name in names))
 

@@ -41,20 +41,19 @@ def take_in(sync: Round, *, postpone: bool) -> str | None:
             sync.say(f"{path} has changes that cannot be committed, so what the remote has for it waits.")
     tree = trees.edit(trees.of(head), combined.changes) if combined.changes else trees.of(head)
     received = report.describe(repo, trees.diff(trees.of(head), tree))
-    if not sync.report.dry_run:
-        new = _commit(sync, head, upstream if joinable else None, tree, received, combined)
-        if new and new != head:
+    new = _commit(sync, head, upstream if joinable else None, tree, received, combined)
+    if new and not sync.report.dry_run:
+        if new != head:
             worktree.check_out(repo, combined.changes, seen)
             locks.move_ref(repo, f"refs/heads/{sync.names.branch}", new, head, "sync memory")
-        head = new
-        if head and not blocked:
-            files.save_cache(_audit_path(sync), sync.names.branch, head)
+        if not blocked:
+            files.save_cache(_audit_path(sync), sync.names.branch, new)
     sync.report.received += received
     sync.report.conflicts += combined.conflicts
     sync.report.revived += [path for path in combined.revived if _is_mended(sync, path, tree, upstream, combined)]
     if ahead and not joinable and combined.changes and not blocked:
         sync.say(f"Only the memory was taken from {sync.names.remote}. To bring its code too, run: {sync.pull_command}")
-    return head
+    return new
 
 
 def _commit(

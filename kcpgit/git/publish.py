@@ -17,11 +17,13 @@ from kcpgit.memory.safety import hazards
 
 
 def publish(sync: Round, head: str | None) -> None:
+    sync.past.learn(head)
     reason = _push_branch(sync, head) if head and head != sync.upstream else ""
     if sync.report.dry_run and sync.report.sent_to:
         return
     if head and (reason or sync.memory):
-        _push_memory_ref(sync, head, reason)
+        is_feature = sync.names.memory_ref.startswith(names.BRANCH_REFS)
+        (_push_feature_memory if is_feature else _push_memory_branch)(sync, head, reason)
     if not sync.report.dry_run:
         _drop_landed(sync)
 
@@ -29,7 +31,8 @@ def publish(sync: Round, head: str | None) -> None:
 def _push_branch(sync: Round, head: str) -> str:
     """Returns why the branch cannot carry its memory, or "" if it does."""
     known, upstream, ref = sync.names, sync.upstream, sync.names.upstream
-    if ref != f"refs/heads/{known.branch}" or not (upstream or sync.on_default):
+    # An empty remote that has a memory branch is waiting for someone's code, which our commits would block.
+    if ref != f"refs/heads/{known.branch}" or not (upstream or (sync.on_default and not sync.memory)):
         return f"{known.branch} has no upstream of its own name"
     if sync.review and sync.on_default:
         return "sync.review is on"
@@ -73,54 +76,52 @@ def _new_hazard(sync: Round, path: str, oid: str) -> str:
     return new[0] if new and oid not in [entry.oid for entry in there] else ""
 
 
-def _push_memory_ref(sync: Round, head: str, reason: str) -> None:
-    trees, known, old = sync.trees, sync.names, sync.memory
-    is_branch = known.memory_ref.startswith("refs/heads/")
-    sync.past.learn(head, old)
-    there = _merged(sync, [old, sync.default if is_branch else sync.upstream or _fork(sync, head)])
-    combined = combine(
-        sync.past, trees, [head, *filter(None, [old, sync.upstream, sync.default if is_branch else None])]
+def _push_memory_branch(sync: Round, head: str, reason: str) -> None:
+    """The default branch's code with the merged memory, descending from its own old tip and the default's."""
+    trees, old, default = sync.trees, sync.memory, sync.default
+    there = _merged(sync, [old, default])
+    memory, marks = _outgoing(sync, head, [old, sync.upstream, default], there)
+    tree = trees.graft(trees.of(default), memory)
+    # Catching up with code alone would start CI each time, so a background sync leaves that out.
+    behind = bool(old and default and not sync.background and not sync.repo.is_ancestor(default, old))
+    if behind or trees.diff(trees.of(old or default), tree):
+        _push_memory_ref(sync, tree, [old, default], marks, there, reason)
+    _suggest_pull_request(sync, tree, reason)
+
+
+def _push_feature_memory(sync: Round, head: str, reason: str) -> None:
+    """A feature branch's memory, without code and without digests."""
+    old = sync.memory
+    there = _merged(sync, [old, sync.upstream or _fork(sync, head)])
+    memory, marks = _outgoing(sync, head, [old, sync.upstream], there)
+    tree, there = _bare(sync, memory), _bare(sync, there)
+    if tree != sync.trees.of(old) and (old or (tree != there and _adds_to(sync, head, [sync.default, sync.upstream]))):
+        _push_memory_ref(sync, tree, [old, _base_commit(sync, head, old)], marks, there, reason)
+
+
+def _outgoing(sync: Round, head: str, others: list[str | None], there: str | None) -> tuple[str, dict[str, int]]:
+    combined = combine(sync.past, sync.trees, [head, *filter(None, others)])
+    return _fit_to_send(sync, sync.trees.edit(sync.trees.of(head), combined.changes), there), combined.marks
+
+
+def _push_memory_ref(
+    sync: Round, tree: str, ancestors: list[str | None], marks: dict[str, int], there: str | None, reason: str
+) -> None:
+    known, parents = sync.names, _independent(sync, ancestors)
+    sent = report.describe(sync.repo, sync.trees.diff(there, tree))
+    summary = f"share {report.counted(sent)} from {known.branch}" if sent else "catch up"
+    message = Message(summary, [f"{item.action} {report.named(item)}" for item in sent])
+    unchanged = len(parents) == 1 and tree == sync.trees.of(parents[0])
+    refusal = _send(
+        sync, parents[0] if unchanged else sync.commit(tree, parents, message, marks), known.memory_ref, there
     )
-    memory = _fit_to_send(sync, trees.edit(trees.of(head), combined.changes), there)
-    if is_branch:
-        tree, parents = trees.graft(trees.of(sync.default), memory), [old, sync.default]
-        merged = bool(old and sync.default and sync.repo.is_ancestor(sync.default, old))
-        if old is None and not trees.diff(there, tree):
-            return None
-        if old and tree == trees.of(old) and (merged or not sync.default):
-            return _suggest_pull_request(sync, tree, reason)
-        if old and sync.background and not trees.diff(trees.of(old), tree):
-            return None
-    else:
-        tree, there = _bare(sync, memory), _bare(sync, there)
-        if tree == trees.of(old) or (
-            old is None and not _adds_to(sync, head, [sync.default, sync.upstream], tree == there)
-        ):
-            return None
-        parents = [old, _base_commit(sync, head, old)]
-    parents = _independent(sync, parents)
-    sent = report.describe(sync.repo, trees.diff(there, tree))
-    details = [f"{item.action} {report.named(item)}" for item in sent]
-    message = Message(
-        f"share {report.counted(sent)} from {known.branch}" if sent else f"catch up with {known.default}", details
-    )
-    unchanged = len(parents) == 1 and tree == trees.of(parents[0])
-    commit = (
-        parents[0]
-        if unchanged
-        else head
-        if sync.report.dry_run
-        else sync.commit(tree, parents, message, combined.marks)
-    )
-    if refusal := _send(sync, commit, known.memory_ref, there, tree):
-        if not sent:
-            return sync.say(f"{known.remote} refused to bring {known.memory_ref} up to date ({refusal}).")
+    if refusal and sent:
         advice = f"allow that ref on the remote, or push {known.branch} yourself; the memory is committed here"
         raise KcpgitError(f"{known.remote} refused the memory ref {known.memory_ref} ({refusal}); {advice}.")
-    if sent and reason:
-        sync.say(f"The memory went to {known.memory_ref.removeprefix('refs/heads/')} because {reason}.")
-    if is_branch:
-        _suggest_pull_request(sync, tree, reason)
+    if refusal:
+        sync.say(f"{known.remote} refused to bring {known.memory_ref} up to date ({refusal}).")
+    elif sent and reason:
+        sync.say(f"The memory goes by {known.memory_ref.removeprefix('refs/heads/')} because {reason}.")
 
 
 def _suggest_pull_request(sync: Round, tree: str, reason: str) -> None:
@@ -152,9 +153,9 @@ def _merged(sync: Round, tips: Iterable[str | None]) -> str | None:
     return sync.trees.edit(sync.trees.of(present[0]), combine(sync.past, sync.trees, present).changes)
 
 
-def _adds_to(sync: Round, tip: str, others: list[str | None], known_equal: bool = False) -> bool:
+def _adds_to(sync: Round, tip: str, others: list[str | None]) -> bool:
     """Whether `tip` has memory, digests aside, that `others` lack."""
-    return not known_equal and _bare(sync, _merged(sync, [*others, tip])) != _bare(sync, _merged(sync, others))
+    return _bare(sync, _merged(sync, [*others, tip])) != _bare(sync, _merged(sync, others))
 
 
 def _bare(sync: Round, tree: str | None) -> str:
@@ -175,7 +176,7 @@ def _base_commit(sync: Round, head: str, old: str | None) -> str | None:
         for p, (_, entry) in sync.trees.diff(sync.trees.of(old), tree).items()
         if entry
     )
-    if not any(new) or sync.report.dry_run:
+    if not any(new):
         return None
     return sync.commit(tree, [], Message(f"what {sync.names.branch} inherited"), {})
 
@@ -185,14 +186,14 @@ def _independent(sync: Round, tips: list[str | None]) -> list[str]:
     return [tip for tip in present if not any(tip != other and sync.repo.is_ancestor(tip, other) for other in present)]
 
 
-def _send(sync: Round, commit: str, ref: str, there: str | None, tree: str | None = None) -> str:
+def _send(sync: Round, commit: str, ref: str, there: str | None) -> str:
     """Returns the remote's reason if it refuses."""
     if not sync.report.dry_run:
         if refusal := sync.remote.push(commit, ref):
             return refusal
         sync.tips[ref] = commit
         sync.withdrawn.pushed(ref, commit)
-    sent = report.describe(sync.repo, sync.trees.diff(there, tree or sync.trees.of(commit)))
+    sent = report.describe(sync.repo, sync.trees.diff(there, sync.trees.of(commit)))
     if sent and not sync.report.sent:
         sync.report.sent, sync.report.sent_to = sent, ref
     return ""

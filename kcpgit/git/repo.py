@@ -113,19 +113,23 @@ class Repo:
 
     def read(self, oid: str) -> bytes:
         """An object's content."""
+        if self.hash_name != "sha1":  # GitPython reads only SHA-1 repositories.
+            return run_git(self.place.root, "cat-file", self.run("cat-file", "-t", oid), oid).stdout
         try:
             return self._objects.get_object_data(oid)[3]
         except ValueError:
             raise GitError(f"object {oid} is missing".encode()) from None
 
     def has(self, oid: str) -> bool:
+        if self.hash_name != "sha1":
+            return self.ask("cat-file", "-e", oid) is not None
         try:
             return bool(self._objects.get_object_header(oid))
         except ValueError:
             return False
 
     def size(self, oid: str) -> int:
-        return self._objects.get_object_header(oid)[2]
+        return self._objects.get_object_header(oid)[2] if self.hash_name == "sha1" else len(self.read(oid))
 
     def write(self, kind: str, contents: Sequence[bytes]) -> list[str]:
         """Store objects exactly as given, and return their ids."""
@@ -218,7 +222,6 @@ class Repo:
         """GitPython keeps one `git cat-file` running for all reads."""
         import git
 
-        self.hash_name  # noqa: B018 - fails with git's own reason if the repository cannot be used
         reader = git.Git(self.place.root)
         reader.update_environment(GIT_DIR=self.place.git_dir, GIT_TERMINAL_PROMPT="0")
         return reader

@@ -74,7 +74,8 @@ class Round:
         return bool(head and self.upstream and self.withdrawn.holds_lost_commits(head, self.followed, self.upstream))
 
     def commit(self, tree: str, parents: Sequence[str | None], message: Message, marks: Mapping[str, int]) -> str:
-        return commit.create(self.trees, tree, parents, message.text(marks), self.config)
+        config = {} if self.report.dry_run else self.config  # A dry run never asks for a signature.
+        return commit.create(self.trees, tree, parents, message.text(marks), config)
 
     def say(self, notice: str) -> None:
         if notice not in self.report.notices:

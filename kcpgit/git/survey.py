@@ -26,7 +26,7 @@ UNMERGED_DAYS = 30
 def answer(question: str, place: Place, settings: Settings, folder: str) -> Any:
     """Plain data. Where git cannot answer, as without a remote, nothing is known."""
     repo = Repo(place)
-    nothing = {"trust": (frozenset(), frozenset()), "beyond": ({}, {}), "own": frozenset()}[question]
+    nothing: object = {"trust": (frozenset(), frozenset()), "beyond": ({}, {}), "own": frozenset()}[question]
     with contextlib.suppress(KcpgitError), Past(repo) as past:
         survey = _Survey(past, settings)
         return survey.trust() if question == "trust" else survey.own() if question == "own" else survey.beyond(folder)

@@ -127,7 +127,7 @@ def _loose_scalar(text: str) -> str:
 
 @cache
 def _handler() -> Any:
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
     return YAMLHandler()
 

@@ -90,11 +90,11 @@ def _merge_blocks(first: list[Block], second: list[Block], judge: Judge) -> list
     ours, theirs = ({block.key for block in side} for side in (first, second))
     following: dict[str, list[Block]] = {}
     anchor = ""
-    for block in second:
-        if block.key in ours:
-            anchor = block.key
+    for other in second:
+        if other.key in ours:
+            anchor = other.key
         else:
-            following.setdefault(anchor, []).append(block)
+            following.setdefault(anchor, []).append(other)
     merged: list[Block] = []
     run: list[Block] = []  # Blocks that only `first` has, since the last shared one.
     waiting, sections = following.get("", []), list[Block]()
@@ -117,17 +117,34 @@ def _merge_blocks(first: list[Block], second: list[Block], judge: Judge) -> list
 
 def _rivals_marked(ours: list[Block], theirs: list[Block], judge: Judge) -> list[Block]:
     """Both runs of new blocks, with a note before two that rewrite the same one."""
-    blocks = ours + theirs
     if not ours or not theirs or len(ours) * len(theirs) > 10_000:
-        return blocks
+        return ours + theirs
+    blocks = _interleaved(ours, theirs, judge)
     unpaired = [block for block in theirs if judge.lives(block_item(block))]
     for one in [block for block in ours if judge.lives(block_item(block))]:
         other = next((block for block in unpaired if _are_rivals(one, block, judge)), None)
         if other:
             unpaired.remove(other)
             note = f"<!-- {BOTH_KEPT} ({_short(one)} {_short(other)}); settle them, and delete this line. -->\n"
-            blocks.insert(blocks.index(one), Block("comment", "\n", note, 0, one.heading, note))
+            blocks.insert(
+                min(blocks.index(one), blocks.index(other)), Block("comment", "\n", note, 0, one.heading, note)
+            )
     return blocks
+
+
+def _interleaved(ours: list[Block], theirs: list[Block], judge: Judge) -> list[Block]:
+    """A rewritten block stands where the other side still has its old text."""
+
+    def correspond(one: Block, other: Block) -> bool:
+        first, second = block_item(one), block_item(other)
+        return second in judge.replaced(first) or first in judge.replaced(second) or _are_rivals(one, other, judge)
+
+    merged, rest = [], list(theirs)
+    for one in ours:
+        at = next((at for at, other in enumerate(rest) if correspond(one, other)), None)
+        merged += [one] if at is None else [*rest[:at], one, rest[at]]
+        rest = rest if at is None else rest[at + 1 :]
+    return merged + rest
 
 
 def _are_rivals(one: Block, other: Block, judge: Judge) -> bool:

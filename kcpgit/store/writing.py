@@ -179,7 +179,7 @@ class Writing(Committing):
 
     def _resolved(self, fields: dict[str, Any], memory: Memory | None = None) -> dict[str, list[str]]:
         """Links as whole ids, and cited paths relative to the repository."""
-        resolved = {}
+        resolved: dict[str, list[str]] = {}
         for key in ("related", "supersedes"):
             if key in fields:
                 kept = getattr(memory, key) if memory else []
