@@ -189,11 +189,13 @@ def _headline(memory: Memory) -> str:
 
 
 def _entry(memory: Memory) -> str:
-    """The id and title, then the gist if it says more, then the facts about it."""
+    """The id, the title unless the gist opens with it, the gist, and the facts about it."""
     agent = f"{memory.agent}/MEMORY.md" if memory.kind == "bullet" and memory.agent else memory.agent
     facts = [memory.category, agent, memory.created[:10], *marks(memory), " ".join(f"#{tag}" for tag in memory.tags)]
-    gist = "" if memory.gist == memory.title else one_line(memory.gist.removeprefix(f"{memory.title} "), 300)
-    return "\n    ".join(filter(None, [_headline(memory), gist, one_line(" · ".join(filter(None, facts)), 300)]))
+    said = [_headline(memory), one_line(memory.gist, 300)]
+    if memory.gist.startswith(memory.title.removesuffix("…")):
+        said = [f"{memory.id}  {said[1]}"]
+    return "\n    ".join(filter(None, [*said, one_line(" · ".join(filter(None, facts)), 300)]))
 
 
 def _whole(memory: Memory) -> str:

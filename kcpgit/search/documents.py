@@ -3,7 +3,6 @@
 import marshal
 import os
 import stat
-import time
 import zlib
 from collections import Counter
 from typing import NamedTuple
@@ -86,23 +85,27 @@ def read_source(root: str, path: str) -> Source | None:
     except OSError:
         return None
     try:
-        memories = _read_memories(full, path, found) if kind_of(path) else []
+        return Source(stamp_of(found), "", _read_documents(full, path, found) if kind_of(path) else [])
     except KcpgitError as error:
-        return Source(stamp_of(found), str(error), [])
+        problem = str(error)
     except OSError as error:
-        return Source(stamp_of(found), f"it cannot be opened ({error.strerror})", [])
-    for memory in memories:
-        memory.created = memory.created or time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(0, found.st_mtime)))
-    return Source(stamp_of(found), "", [document_of(memory, found.st_mtime_ns) for memory in memories])
+        problem = f"it cannot be opened ({error.strerror})"
+    except (ValueError, LookupError, ArithmeticError, RecursionError) as error:  # One odd file stops no other.
+        problem = f"it cannot be understood ({type(error).__name__})"
+    return Source(stamp_of(found), problem, [])
 
 
-def _read_memories(full: str, path: str, found: os.stat_result) -> list[Memory]:
+def _read_documents(full: str, path: str, found: os.stat_result) -> list[Document]:
+    from kcpgit.memory.dates import from_unix
     from kcpgit.memory.parse import read_all
 
     if not stat.S_ISREG(found.st_mode):
         raise KcpgitError("it is a link or a special file; put the file itself there")
     with open(full, "rb") as file:
-        return read_all(path, file.read(MAX_BYTES + 1))
+        memories = read_all(path, file.read(MAX_BYTES + 1))
+    for memory in memories:
+        memory.created = memory.created or from_unix(max(0, found.st_mtime))
+    return [document_of(memory, found.st_mtime_ns) for memory in memories]
 
 
 def document_of(memory: Memory, written: int) -> Document:

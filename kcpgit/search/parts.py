@@ -96,6 +96,7 @@ class Segment:
         for file in os.listdir(draft):
             os.chmod(os.path.join(draft, file), 0o600)
         files.save_cache(_seal(draft), _seal_key(draft), (part.size, part.has_spanish, part.cohesion, extents))
+        os.stat(_seal(draft))  # `save_cache` keeps quiet about a full disk.
         os.rename(draft, os.path.join(parent, name))
         return cls(os.path.join(parent, name))
 

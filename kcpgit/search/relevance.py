@@ -5,7 +5,6 @@ is the worth of the words that it holds. Words meet by chance more often when th
 the store is large, so each of these raises the bar. The numbers were fitted on `benchmarks.scenarios`.
 """
 
-import functools
 import math
 
 from kcpgit.search import lexicon, queries, ranking, words
@@ -59,7 +58,7 @@ def _is_stop_word(word: str) -> bool:
 def _worth(word: queries.Word, store_size: int) -> float:
     if words.is_unspaced(word.text):
         worth = _CJK_WORTH.get(len(word.text), 1.0)
-    elif words.term(word.text, False) in _everyday_terms() or len(word.text) < 2 or word.text.isdigit():
+    elif _is_everyday(word.text) or len(word.text) < 2 or word.text.isdigit():
         worth = _EVERYDAY_WORTH
     else:
         worth = _GUESSED_WORTH if word.guessed and word.strengths else 1.0
@@ -67,6 +66,6 @@ def _worth(word: queries.Word, store_size: int) -> float:
     return worth * min(1.0, math.log(size / max(1, len(word.strengths))) / math.log(size / 3))
 
 
-@functools.cache
-def _everyday_terms() -> frozenset[str]:
-    return frozenset(words.term(word, False) for word in lexicon.EVERYDAY)
+def _is_everyday(word: str) -> bool:
+    stem = words.term(word, False)
+    return any(words.term(known, False) == stem for known in lexicon.EVERYDAY if known[:2] == stem[:2])

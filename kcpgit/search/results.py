@@ -5,6 +5,8 @@ from kcpgit.search import ranking
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
 
+_TIES = 100
+
 
 def top(catalog: Catalog, scores: dict[int, float], limit: int | None, filters: Filters) -> list[Memory]:
     """The best `limit` memories. Digests get a third of the places at most, unless nothing else wants them."""
@@ -22,6 +24,9 @@ def top(catalog: Catalog, scores: dict[int, float], limit: int | None, filters: 
 
 def _in_order(catalog: Catalog, scores: dict[int, float], limit: int, filters: Filters) -> list[int]:
     order = filters.narrow(catalog.pool, ranking.best_first(scores))
+    # Equal scores go newest first and then by id, which is the same in every clone.
+    created, ids, head = catalog.pool.column("created"), catalog.pool.column("id"), limit + _TIES
+    order[:head] = sorted(order[:head], key=lambda n: (round(scores[n], 9), created[n], ids[n]), reverse=True)
     digests = catalog.pool.digests
     if not digests:
         return order

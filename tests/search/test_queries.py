@@ -78,6 +78,12 @@ def test_a_title_counts_for_more_than_a_passing_mention(store):
     assert ids(store.search("nginx")) == ["about", "passing"]
 
 
+def test_equal_scores_go_newest_first_and_then_by_id(store):
+    for id, year in (("b", 2020), ("old", 2019), ("c", 2020), ("a", 2020)):
+        note(store, id, f"deploy step{ord(id[0])}", created=f"{year}-01-01")
+    assert ids(store.search("deploy")) == ["c", "b", "a", "old"]
+
+
 def test_filters(store):
     note(store, "a", "deploy one", category="decision", tags=["Ops", "k8s"], project="Shop", created="2020-01-01")
     note(store, "b", "deploy two", category="bugfix", tags=["ops"], agent="reviewer")
