@@ -23,7 +23,7 @@ _TABLE_ROW = r"\S(?:  +|\t)\S(?:.*\S)?(?:  +|\t)\S|\|.*\||,\S+,\S+,"
 def fold_alike(lines: list[Line], *, known_tool: bool) -> list[Line]:
     """Fold large families of lines that differ only in their numbers.
 
-    What a known tool prints beyond its noise was asked for, so there only log lines are folded.
+    What a known tool prints beyond its noise was mostly asked for, so there it takes more to fold.
     """
     families: defaultdict[str, list[int]] = defaultdict(list)
     for at, line in enumerate(lines if len(lines) >= _FAMILY else []):
@@ -94,13 +94,15 @@ def _is_foldable(example: Line, columns: list[tuple[int, ...]], count: int, know
     """Tables, findings and rows of figures are results, however alike their lines are. Counting up is not."""
     if re.search(_LOG_LINE, example.text) or (example.level == FAULT and not known_tool):
         return True
-    if known_tool or names_a_place(example.text):
+    if example.level == FAULT or names_a_place(example.text):
         return False
-    if re.match(_PASSED, example.text):
+    if not known_tool and re.match(_PASSED, example.text):
         return True
-    is_prose = re.search(r"[^\W\d]{2}", example.text) and not re.search(_TABLE_ROW, example.text)
-    has_figures = any(list(column) != sorted(column) for column in columns)
-    return bool(is_prose) and count >= (_FAMILY_WITH_FIGURES if has_figures else 2 * _FAMILY)
+    if not re.search(r"[^\W\d]{2}", example.text) or re.search(_TABLE_ROW, example.text):
+        return False
+    if any(list(column) != sorted(column) for column in columns):
+        return not known_tool and count >= _FAMILY_WITH_FIGURES
+    return count >= (4 if known_tool else 2) * _FAMILY
 
 
 def _numbers(text: str) -> list[int]:

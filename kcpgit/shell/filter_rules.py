@@ -6,6 +6,7 @@ from kcpgit.shell.manifests import Catalogue, Match
 from kcpgit.shell.patterns import Search, any_of
 
 _ASKS_FOR_TEXT = ("--help", "--version", "--json", "--dry-run")
+_ASKS_FOR_PRINTS = {"-s", "-rA", "-rP", "--capture=no", "--nocapture", "--no-capture", "--show-output"}
 _SILENT = {"cd", "pushd", "popd", "export", "unset", "set", "source", ".", "true", ":", "mkdir", "rm", "cp", "sleep"}
 
 
@@ -25,12 +26,18 @@ class Rules:
         self.keeps_only = bool(self.own and self.own.mode == "keep_matching" and len(matches) == 1)
         self.bundled = [manifest for manifest in filters if manifest.is_bundled]
         self.advising = [next((one for one in match.manifests if one.on_failure), None) for match in matches]
+        self.arguments = {word for match in matches for word in match.command.argv[1:]}
         known = [match for match in matches or catalogue.matches(commands) if match.manifests]
         self.match = next((match for match in reversed(known) if match.filtering), known[-1] if known else None)
 
     @property
     def knows_the_tool(self) -> bool:
         return any(manifest.mode == "drop_matching" for manifest in self.bundled)
+
+    @property
+    def wants_prints(self) -> bool:
+        """A test runner was told to show what the tests print."""
+        return self.knows_the_tool and not self.arguments.isdisjoint(_ASKS_FOR_PRINTS)
 
     def recognise(self, text: str) -> None:
         """Add the tools that give themselves away in the output, as under `npm test`, `make check` or a script."""

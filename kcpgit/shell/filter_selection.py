@@ -62,7 +62,7 @@ class Selection(Sieve):
         return self._given(_trimmed(fit(lines, room)))
 
     def _folded(self, lines: list[Line]) -> list[Line]:
-        return folds.fold_alike(lines, known_tool=self.rules.knows_the_tool)
+        return lines if self.rules.wants_prints else folds.fold_alike(lines, known_tool=self.rules.knows_the_tool)
 
     def _given(self, lines: list[Line]) -> list[Line]:
         self.shown += sum(not line.cut for line in lines)

@@ -54,6 +54,7 @@ manifests:
         - '^ +(?:Attempting uninstall:|Found existing installation:|Uninstalling \S+:$|Successfully uninstalled )'
         - '^ +(?:Installing|Getting|Preparing|Building|Checking) .*(?:started|''done''|\.\.\. done)$'
         - '^\[notice\] '
+        - '^ +(?:copying \S+ -> \S+|creating build/\S+|running \w+|adding ''\S+'')$'
       headings:
         - '^ *(?:Collecting|Processing) \S'
   - name: python-projects
