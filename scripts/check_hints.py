@@ -34,6 +34,7 @@ HELP = {
     "apt-cache": ["man apt-cache"],
     "apt-get": ["man apt-get"],
     "aws": ["aws {} help"],
+    "cargo nextest": ["cargo nextest run --help"],
     "cmake": ["cmake --help", "cmake --build"],
     "cProfile": ["python3 -m cProfile --help"],
     "curl": ["curl --help all"],
@@ -56,6 +57,7 @@ HELP = {
     "jcmd": ["jcmd -h"],
     "keytool": ["keytool -help", "keytool -list -help"],
     "lsof": ["lsof -h"],
+    "minikube": ["minikube {} --help", "minikube options"],
     "mvn": ["mvn --help"],
     "nc": ["nc -h"],
     "openssl": ["openssl {} -help"],
@@ -63,9 +65,10 @@ HELP = {
     "scp": ["man scp"],
     "ssh": ["man ssh"],
     "ssh-keygen": ["man ssh-keygen"],
+    "tcpdump": ["man tcpdump"],
+    "tox": ["tox run --help"],
     "unittest": ["python3 -m unittest --help"],
     "venv": ["python3 -m venv --help"],
-    "webpack": ["webpack --help=verbose"],
 }
 # How to get the version where `PROGRAM --version` is not it.
 VERSION = {
@@ -73,7 +76,7 @@ VERSION = {
     **dict.fromkeys(("jcmd", "jstack", "keytool", "javap"), "java --version"),
     **dict.fromkeys(("ssh", "scp", "ssh-keygen"), "ssh -V"),
     **dict.fromkeys(("cProfile", "unittest", "venv"), "python3 --version"),
-    **{program: f"{program} version" for program in ("helm", "kustomize", "openssl")},
+    **{program: f"{program} version" for program in ("helm", "kustomize", "minikube", "openssl", "pulumi")},
     **{program: f"{program} -v" for program in ("dig", "lsof", "unzip")},
     **{program: f"{program} -V" for program in ("ip", "ping")},
     "ant": "ant -version",
@@ -83,6 +86,8 @@ VERSION = {
     "kubectl": "kubectl version --client",
     "nc": "nc -h",
 }
+# These give their help and version only inside a project of their own, so they are never run.
+NEED_A_PROJECT = ("artisan", "ng", "nx", "rails", "sbt", "webpack")
 QUIET = {
     "NO_COLOR": "1",
     "PAGER": "cat",
@@ -90,7 +95,12 @@ QUIET = {
     "CHECKPOINT_DISABLE": "1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
-QUIET |= {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DO_NOT_TRACK": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
+QUIET |= {
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DO_NOT_TRACK": "1",
+    "NEXT_TELEMETRY_DISABLED": "1",
+    "GH_NO_UPDATE_NOTIFIER": "1",
+}
 
 
 def bundled_hints() -> list[Manifest]:
@@ -103,7 +113,8 @@ def flags_in(hint: str) -> list[str]:
 
 def is_documented(flag: str, help_text: str) -> bool:
     """Whether the help names the flag: as it is, as a negation, as `-D` with its value, or as one of `-fsS`."""
-    help_text = re.sub(r"--\[no-?\]-?([\w-]+)", r"--\1 --no-\1", help_text)
+    help_text = re.sub(r"(--?)\[no-?\]-?([\w-]+)", r"\1\2 --no-\2", help_text)
+    help_text = re.sub(r"(-\w+)\[([a-z]+)\]", r"\1 \1\2", help_text)  # -br[ief]
     if re.search(rf"(?<![\w-]){re.escape(flag)}(?![\w-])", help_text):
         return True
     if flag.startswith("-D") and flag != "-D":
@@ -133,8 +144,11 @@ def output_of(command: str, folder: str) -> str:
 
 def version_of(words: tuple[str, ...], folder: str) -> str:
     command = look_up(VERSION, words)[0] or f"{words[0]} --version"
-    found = re.search(r"\d+(?:\.\d+)+|\b\d{3,}\b", output_of(str(command), folder))
-    return found.group() if found else ""
+    text = output_of(str(command), folder)
+    if re.search(r"version \(?dev", text):
+        return "a development build"
+    found = re.search(r"\d+(?:\.\d+)+|\b\d{3,}\b", text)
+    return found[0] if found else ""
 
 
 def missing_flags(hint: Manifest, folder: str) -> list[str]:
@@ -158,7 +172,7 @@ def main() -> int:
         Path(folder, "settings.gradle").touch()  # Gradle describes a task only inside a project that has it.
         Path(folder, "build.gradle").write_text("plugins { id 'java' }\n", encoding="utf-8")
         for hint in chosen:
-            if not (version := version_of(hint.phrases[0], folder)):
+            if hint.programs[0] in NEED_A_PROJECT or not (version := version_of(hint.phrases[0], folder)):
                 continue
             if missing := missing_flags(hint, folder):
                 failed.append(hint.name)

@@ -102,8 +102,8 @@
 - command: npm install|npm i
   phase_a:
     inject: >-
-      -D adds a development dependency, and -E pins it exactly. --no-audit --no-fund prints less. To follow the lock
-      file, use npm ci.
+      --save-dev adds a development dependency, and --save-exact pins it exactly. --no-audit --no-fund prints less. To
+      follow the lock file, use npm ci.
 - command: npm ci
   phase_a:
     inject: >-
@@ -115,7 +115,8 @@
 - command: npm test
   phase_a:
     inject: >-
-      The runner's own options go after --. CI=true stops most runners from watching. -w NAME picks a workspace.
+      The runner's own options go after --. CI=true stops most runners from watching. --ignore-scripts skips pretest and
+      posttest.
 - command: npm ls
   phase_a:
     inject: >-

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from kcpgit.errors import KcpgitError
 from kcpgit.shell.commands import Command
 from kcpgit.shell.guard import sql
@@ -33,7 +35,7 @@ class Rule:
 
 
 class TeamRules:
-    """The rules in force. Their patterns share one allowance of time, and one that overruns is skipped."""
+    """The rules in force. A pattern that overruns its time is skipped, and after a second each gets far less."""
 
     def __init__(self, settings: Settings, memories: Sequence[Memory]) -> None:
         self._settings = settings
@@ -42,6 +44,7 @@ class TeamRules:
             *(rule for kind in ("deny", "ask", "allow") for rule in _from_setting(settings, kind)),
         ]
         self._overran: list[Rule] = []
+        self._started = time.process_time()
 
     def objection(self, command: Command, earlier: list[Command]) -> Decision | None:
         rules = [rule for rule in self._rules if rule.pattern and rule.decision != "allow"]
@@ -82,8 +85,6 @@ class TeamRules:
                 if not rule.pattern:
                     raise KcpgitError("an entry has no pattern; give it text, or `pattern` and `reason`")
                 checked(_as_regex(rule.pattern))
-                if rule in self._overran:
-                    raise KcpgitError(f"the pattern {rule.pattern!r} is a runaway; simplify it")
             except KcpgitError as error:
                 found.append(f"{rule.source}: {error}.")
         return found
@@ -96,7 +97,7 @@ class TeamRules:
         if not rule.pattern or rule in self._overran:
             return False
         expression = _as_regex(rule.pattern)
-        spent = len(self._overran) * _SECONDS_EACH >= _SECONDS_IN_ALL
+        spent = time.process_time() - self._started > _SECONDS_IN_ALL
         try:
             with time_limit(_SECONDS_EACH / 50 if spent else _SECONDS_EACH) as limited:
                 return test(re.compile(expression if limited else checked(expression)))
