@@ -10,6 +10,7 @@ MAX_DEPTH = 20
 MAX_ALIASES = 50
 MAX_EXPANDED_NODES = 100_000
 
+_TOO_DEEP = f"its YAML nests deeper than the limit of {MAX_DEPTH} levels; flatten it"
 _OPENING = re.compile(r"\s*^---[ \t]*(?:\r\n|\n|\r)", re.MULTILINE)
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
@@ -140,6 +141,8 @@ def _strict(text: str) -> Any:
         _check_limits(yaml.parse(text, Loader=loader))
         return _handler().load(text, Loader=loader)
     except yaml.YAMLError as error:
+        if re.search(rf"(?:[\[{{] ?){{{MAX_DEPTH + 1}}}", text):  # LibYAML gives up on this before it reports an event.
+            raise KcpgitError(_TOO_DEEP) from None
         raise ValueError(str(error)) from error
 
 
@@ -160,6 +163,6 @@ def _check_limits(events: Any) -> None:
             sizes[anchor] = nodes - before + 1
         nodes += 1
         if len(open_nodes) > MAX_DEPTH:
-            raise KcpgitError(f"its YAML nests deeper than the limit of {MAX_DEPTH} levels; flatten it")
+            raise KcpgitError(_TOO_DEEP)
         if aliases > MAX_ALIASES or (aliases and nodes > MAX_EXPANDED_NODES):
             raise KcpgitError(f"its YAML aliases are over the limit ({MAX_ALIASES}, none large); write the values out")

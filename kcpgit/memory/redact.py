@@ -52,16 +52,21 @@ _RULES = (
     (
         "password in a URL",
         ("://",),
-        r"://[^\s/:@]{0,200}:(?!\d{1,5}[/?#])(?P<secret>[^\s/]{1,300}|[^\s@]{1,100})@[\w\[]",
+        r"://[^\s/:@]{0,200}:(?!\d{1,5}[/?#])(?P<secret>[^\s/]{1,300}|(?:(?!://)[^\s@]){1,100}+)@[\w\[]",
     ),
+    ("token", ("://",), r"https?://(?P<secret>(?=[a-zA-Z_-]{0,100}\d)[\w-]{24,300})@[\w\[]"),
     ("webhook", ("hooks",), r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
     ("token", ("bearer",), r"(?i:bearer)[ \t]{1,9}(?P<secret>(?=[^\s\d]{0,64}\d)[\w.~+/=-]{16,})"),
     ("token", ("authorization",), r"(?i:authorization[\"']?: {0,9}[\"']?(?:basic|token)) (?P<secret>[\w+/=.-]{12,})"),
-    ("password", ("curl",), r"\bcurl\b[^\n|;]{0,300}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)"),
+    (
+        "password",
+        ("curl",),
+        r"\bcurl\b(?:(?!curl )[^\n|;]){0,300}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)",
+    ),
     (
         "password",
         ("mysql", "mariadb"),
-        r"\b(?:mysql|mariadb)\w{0,9}\s[^\n|;]{0,200}?(?<=\s)-p[\"']?(?P<secret>[^\s\"']+)",
+        r"\b(?:mysql|mariadb)\w{0,9}\s(?:(?!mysql |mariadb )[^\n|;]){0,200}?(?<=\s)-p[\"']?(?P<secret>[^\s\"']+)",
     ),
     (
         "assigned secret",

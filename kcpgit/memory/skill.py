@@ -8,7 +8,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.memory.blocks import split_blocks
 from kcpgit.memory.header_edit import scalar
 from kcpgit.memory.model import Memory
-from kcpgit.memory.parse import derive_title, shorten
+from kcpgit.memory.parse import shorten
 from kcpgit.memory.redact import redact
 
 _NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
@@ -52,7 +52,7 @@ def _description(memories: list[Memory], titles: list[str]) -> str:
 
 def _section(memory: Memory, title: str) -> str:
     blocks = split_blocks(redact(memory.content).text)
-    if blocks and blocks[0].kind == "heading" and derive_title(blocks[0].text) == title:
+    if blocks and blocks[0].words == title:
         del blocks[0]
     nested = [
         block.gap + ("#" if block.kind == "heading" and block.raw[0] == "#" else "") + block.raw for block in blocks

@@ -167,7 +167,13 @@ class Team:
             self.bullets_taken_out[clone].clear()
             return
         name = self.stores[clone].place.branch
+        on_branch = set(facts(clone))
         git(clone, "switch", "-q", "main")
+        # A squash cannot say that the branch took out something that its merge base never had.
+        at_base = FACT.findall(
+            git(clone, "grep", "-h", "", git(clone, "merge-base", "main", name), "--", "agent-memory")
+        )
+        self.optional |= (set(facts(clone)) & self.dropped) - set(at_base) - on_branch
         self.finish(clone, "merge", "merge", "-q", "--squash", name)
         git(clone, "commit", "-q", "--no-edit", check=False)
         git(clone, "reset", "-q")

@@ -189,7 +189,8 @@ def test_a_shallow_clone_is_deepened_as_far_as_the_merge_needs(world, team):
 def test_a_lost_race_is_run_again(world, team):
     remote, ana, ben = team
     ben.store.add("Ben wins the race")
-    script = f'#!/bin/sh\n[ -e {world.root}/raced ] || {{ touch {world.root}/raced; git -C {ben.path} push -q >&2; }}\nexec git receive-pack "$@"\n'
+    once = f"[ -e {world.root}/raced ] || {{ touch {world.root}/raced; git -C {ben.path} push -q >&2; }}"
+    script = f'#!/bin/sh\n{once}\nexec git receive-pack "$@"\n'
     write(world.root / "slow", script).chmod(0o755)
     ana.git("config", "remote.origin.receivepack", world.root / "slow")
     ana.store.add("Ana comes second")

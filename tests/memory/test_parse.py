@@ -1,0 +1,113 @@
+"""A file as people really save it reads the same as a clean one."""
+
+from dataclasses import replace
+
+import pytest
+
+from kcpgit import KcpgitError
+from kcpgit.memory import dates, parse
+
+PATH = "agent-memory/memories/x.md"
+CLEAN = "---\nid: k3f9\ntitle: Café port\ntags: [docker, tests]\ncreated: 2026-12-25T09:14:00Z\n---\nSet the pört.\n"
+
+
+def read(text, path=PATH):
+    return replace(parse.parse(path, text if isinstance(text, bytes) else text.encode()), version="")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "  \n")),
+        "\n\n" + CLEAN.rstrip(),
+        CLEAN.replace("title:", "Title :").replace("tags", "TAGS").replace("id: ", "id:"),
+        CLEAN.replace("\n---\nSet", "\n...\n\nSet"),
+        CLEAN.replace("Café", "Cafe\u0301"),
+        *(
+            CLEAN.replace(" [docker, tests]", tags)
+            for tags in (
+                " docker, tests",
+                """ '["docker", "tests"]'""",
+                " #docker #Tests",
+                " [#docker, #tests]",
+                "\n\t- docker\n\t- tests",
+                "\n- '#Docker'\n- tests",
+                " docker; tests",
+            )
+        ),
+        *(
+            CLEAN.replace("created: 2026-12-25T09:14:00Z", date)
+            for date in (
+                "created: 2026-12-25 10:14:00 +01:00",
+                "date: 25 Dec 2026 9:14",
+                "created_at: 1798190040",
+                "created: 12/25/2026 9:14 AM",
+                "created: 25.12.2026 09:14",
+                'created: "Fri, 25 Dec 2026 09:14:00 GMT"',
+            )
+        ),
+    ],
+)
+def test_it_reads_the_same(saved):
+    assert read(saved) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Fix: the thing", "no", "2026-01-02", "1.10", "[WIP] x", "Fix #12 now", "@here", "`x` y", "*", 'a "b": c', "%d"],
+)
+def test_a_title_stays_text(title):
+    assert read(f"---\ntitle: {title}\ntags: [a]\n---\nBody\n").title == title
+
+
+def test_a_plain_file_is_a_memory_with_an_id_from_its_path():
+    memory = read("\n# Heading\n\nThe text.\n")
+    assert (memory.title, memory.gist) == ("Heading", "The text.")
+    assert memory.id == read("Other text").id != read("Other text", "agent-memory/memories/y.md").id
+    assert read("---\nA rule, then prose.\n---\nMore\n").content.startswith("---")
+
+
+def test_a_long_memory_gets_a_short_gist():
+    gist = read("A sentence of some length goes here. " * 50).gist
+    assert len(gist) <= 200 and gist.endswith("here.")
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b"\x89PNG\0\0\x01\x02" + bytes(range(256)), "not text"),
+        ("x" * (1024**2 + 1), "1 MiB"),
+        ("---\nid: x\nText\n", "never closed"),
+        ("---\nx: " + "[" * 200_000 + "\n---\n", "nests deeper"),
+        (
+            "---\na0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(24)) + "---\n",
+            "aliases",
+        ),
+        ("---\nx: &x [*x]\n---\n", "aliases"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_says_why(data, reason):
+    with pytest.raises(KcpgitError, match=reason):
+        read(data)
+
+
+def test_any_headings_are_read_in_a_page():
+    page = "Notas\n=====\n\n* uno\n  sigue\n1. dos\n\n### Other\nProse.\n\n```\n- not a bullet\n\n# no heading\n```\n"
+    found = parse.read_all("agent-memory/rev/MEMORY.md", page.encode())
+    assert [(item.category, item.content[:3]) for item in found] == [
+        ("notas", "uno"),
+        ("notas", "dos"),
+        ("other", "Pro"),
+        ("other", "```"),
+    ]
+    assert {item.agent for item in found} == {"rev"}
+
+
+def test_date_filters():
+    bounds = [dates.parse_bound(text) for text in ("1y", "3mo", "2w", "7d", "1h", "30m")]
+    assert bounds == sorted(set(bounds)) and bounds[-1] < dates.now()
+    for text in ("soon", "01/02/2026", "999999y"):
+        with pytest.raises(KcpgitError, match="7d"):
+            dates.parse_bound(text)

@@ -1,0 +1,76 @@
+import pytest
+
+from kcpgit.memory.likeness import fingerprint, looks_alike
+from kcpgit.memory.redact import redact
+
+RANDOM = "q7Zk2" * 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"use {prefix}{RANDOM} now"
+            for prefix in (
+                "ghp" + "_",
+                "sk-" + "ant-api03-",
+                "glpat" + "-",
+                "xoxb" + "-",
+                "AIza",
+                "npm_",
+                "sk_" + "live_",
+            )
+        ),
+        f"postgres://app:{RANDOM}@db/app",
+        f"redis://:p@{RANDOM}@cache:6379",
+        f"https://{RANDOM}@git.example.invalid/x.git",
+        f"Authorization: Bearer {RANDOM}",
+        f'{{"client_secret": "{RANDOM}"}}',
+        f"AWS_SECRET_ACCESS_KEY={RANDOM}/x+y",
+        f"mysql -u root -p{RANDOM} app",
+        f"curl -u me:{RANDOM} localhost",
+        "-----BEGIN RSA " + f"PRIVATE KEY-----\n{RANDOM}\n{RANDOM}\n-----END RSA PRIVATE KEY-----",
+        "-----BEGIN " + f"PRIVATE KEY-----\n{RANDOM}",
+        f"a <PRIVATE>x <private>y</private> {RANDOM}</Private> b",
+        f"a <private>never closed {RANDOM}",
+    ],
+)
+def test_secrets_go_and_what_is_left_is_clean(text):
+    once = redact(text)
+    assert once.kinds and RANDOM[:10] not in once.text
+    assert redact(once.text).kinds == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000",
+        "sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg==",
+        "token = get_token(user_id2); password = settings.DB_PASSWORD2; api_key: ${API_KEY}",
+        "postgres://app:${DB_PASSWORD}@db, http://localhost:8080/a@b, ssh://git@host/x, https://x.invalid/@scope/pkg",
+        "task-management-and-risk-assessment-2026 uses sk-learn; max_tokens=4096; the password is rotated monthly",
+        "Wrap it in `<private>` tags. Keys start with -----BEGIN " + "PRIVATE KEY----- and so on.",
+    ],
+)
+def test_hashes_ids_and_code_survive(text):
+    assert redact(text).text == text
+
+
+@pytest.mark.parametrize(
+    "piece", ["eyJ", "://a:", "token=", "<private>", "curl ", "sk-", "-----BEGIN " + "PRIVATE KEY-----", "bearer a"]
+)
+def test_a_megabyte_of_near_misses_is_handled(piece):
+    assert len(redact(piece * (1024**2 // len(piece))).text) <= 4 * 1024**2
+
+
+def test_only_case_spacing_and_punctuation_make_the_same_text():
+    assert fingerprint("Don't use  port 5433!") == fingerprint("dont use port 5433")
+    for one, other in [
+        ("use 1.5 here", "use 15 here"),
+        ("use C++ here", "use C here"),
+        ("x < 3 holds", "x > 3 holds"),
+        ("do use it", "do not use it"),
+        ("set -1 here", "set 1 here"),
+    ]:
+        assert fingerprint(one) != fingerprint(other) and looks_alike(one, other)
+    assert not looks_alike("Postgres listens on 5433", "Deploys run on Fridays")
