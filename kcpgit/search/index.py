@@ -15,6 +15,8 @@ Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 PENDING_LIMIT = 64
 """This many changed files are folded into a segment."""
+_PENDING_BYTES = 256 * 1024
+"""So are fewer, if they are large."""
 _SEGMENT_LIMIT = 12_000
 """Files in a segment, which bounds the memory and the time that building one takes."""
 _MERGE_RATIO = 3
@@ -53,7 +55,9 @@ class Index:
             self._checked = time.monotonic()
         if len(self._unread) + len(self._pending) < PENDING_LIMIT:
             self._read(list(self._unread))
-        elif wait:
+            if sum(len(d.record) for source in self._pending.values() for d in source.documents) < _PENDING_BYTES:
+                return
+        if wait:
             self._build(progress)
         elif time.monotonic() - self._hurried >= _HURRY_EVERY_SECONDS:
             self._read(background.most_needed(self.root, self._unread))

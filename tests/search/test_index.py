@@ -112,6 +112,12 @@ def test_many_small_changes_leave_few_segments_and_the_scores_of_a_fresh_index(s
     assert {memory.id: memory.score for memory in store.search("routine 7", None)} == scores
 
 
+def test_one_large_file_does_not_stay_pending(store):
+    write(store.root / "agent-memory/MEMORY.md", "".join(f"- Convention number {n}\n" for n in range(2000)))
+    assert [memory.content for memory in store.search("1999")] == ["Convention number 1999"]
+    assert segments_of(store)
+
+
 def test_local_state_is_private(store):
     fill(store, 70)
     store.count()
