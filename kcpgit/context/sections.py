@@ -46,7 +46,8 @@ class Gatherer:
         return Section(heading, noun, share, [self._line(m, m.content) for m in self._new(found)], unlisted)
 
     def relevant(self, query: str | None) -> Section:
-        found = self._new(self._store.search(query, _RELEVANT_MEMORIES) if query else [])
+        hits = self._store.search(query, _RELEVANT_MEMORIES) if query else []
+        found = self._new([hit for hit in hits if hit.kind != "file"])
         return Section("Relevant", "relevant", 0.2, [self._line(memory, memory.gist) for memory in found])
 
     def sessions(self) -> list[Section]:

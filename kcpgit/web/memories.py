@@ -30,7 +30,7 @@ def list_memories(store: Store, call: Call) -> Response:
     """The best matches for `q`, or without it the newest memories."""
     page, query, filters = Page.asked(call), call.text("q"), call.filters()
     if query:
-        found = store.search(query, page.needed, **filters)
+        found = [hit for hit in store.search(query, page.needed, **filters) if hit.kind != "file"]
         shown, known = page.cut(found), len(found)
     else:
         shown, known = store.recent(page.limit, page.offset, **filters), store.count(**filters)
