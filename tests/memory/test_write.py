@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 
 from kcpgit.memory import pages, parse, write
 
-HAND_MADE = "\ufeff---\r\n# mine\r\nTitle: Fix: it  # why\r\nzeta: {a: 1}\r\ntags:\r\n  - a\r\n  - b  # keep\r\n---\r\n\r\nOne  \r\nTwo\r\n\r\n"
+HAND_MADE = (
+    "\ufeff---\r\n# mine\r\nTitle: Fix: it  # why\r\nzeta: {a: 1}\r\ntags:\r\n  - a\r\n  - b  # keep\r\n---\r\n"
+    "\r\nOne  \r\nTwo\r\n\r\n"
+)
 LINES = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), min_size=1, max_size=30)
 
 
