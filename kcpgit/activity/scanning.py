@@ -79,7 +79,7 @@ class _Scan:
         self.scope = scope
         self.progress = progress or (lambda ticks, total, label: ticks)
         self.report = Report()
-        self._committed = time.monotonic()
+        self._commit_due = time.monotonic() + _COMMIT_SECONDS
 
     def run(self) -> Report:
         self._update([(EventLog, path) for path in events.segments(self.scope.place)])
@@ -146,7 +146,7 @@ class _Scan:
                     if not self._take(reader, parsed(line), position):
                         self.index.remember(file.name, Source("", reader.origin["cwd"]), {})
                         return
-                    if time.monotonic() > self._committed + _COMMIT_SECONDS:
+                    if time.monotonic() > self._commit_due:
                         self._checkpoint(file, "", reader, lines.bookmark())
                     yield lines.offset
             self._finish(file, reader, lines.offset - start, lines.bookmark())
@@ -191,9 +191,10 @@ class _Scan:
     def _checkpoint(self, file: _File, stamp: str, reader: Reader, bookmark: list[int] | None) -> None:
         """Entries and cursor are committed together, so a scan that is killed goes on from where it was."""
         self.index.remember(file.name, Source(stamp), {"state": reader.state, "bookmark": bookmark})
-        if time.monotonic() > self._committed + _COMMIT_SECONDS:
+        if (started := time.monotonic()) > self._commit_due:
             self.index.commit()
-            self._committed = time.monotonic()
+            # A commit sums up each session that grew, so in a vast one it comes less often, and the scan stays linear.
+            self._commit_due = time.monotonic() + max(_COMMIT_SECONDS, 20 * (time.monotonic() - started))
 
 
 def _locked(place: Place | None) -> AbstractContextManager[None]:

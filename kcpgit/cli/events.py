@@ -67,15 +67,11 @@ def promote_command(name: str, note: str | None, as_json: bool, **given: object)
       kcpgit promote 7c1e90 --note "Set POSTGRES_PORT=5433 in .env.test." --tag docker
     """
     from kcpgit.activity.promotion import draft
+    from kcpgit.cli.memories import report
 
     content, fields = draft(find_place(), name)
     fields |= {key: list(value) if isinstance(value, tuple) else value for key, value in given.items() if value}
-    saved = open_store().add(f"{note}\n\n{content}" if note else content, **fields)
-    tell(*saved.notices)
-    if as_json:
-        show_json({"id": saved.id, "path": saved.path, "action": saved.action})
-    else:
-        show(f"{saved.action.capitalize()} {saved.id}  {saved.path}")
+    report(open_store().add(f"{note}\n\n{content}" if note else content, **fields), as_json)
 
 
 def _filter(category: str, session: str, agent: str, host: str, since: str) -> Callable[[Event], bool]:

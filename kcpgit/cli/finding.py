@@ -36,7 +36,7 @@ def filter_options(command: F) -> F:
     return command
 
 
-class _AnyText(click.Command):
+class AnyText(click.Command):
     """Takes an argument such as "-rf deleted my files" as text. A lone `--word` is still a mistyped option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -48,7 +48,7 @@ class _AnyText(click.Command):
         return super().parse_args(ctx, [f" {arg}" if re.match(r"-[^-].", arg) else arg for arg in args])
 
 
-@click.command(cls=_AnyText)
+@click.command(cls=AnyText)
 @click.argument("query", nargs=-1, required=True)
 @limit_option
 @filter_options

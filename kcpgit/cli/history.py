@@ -9,8 +9,9 @@ import click
 from kcpgit.activity import history
 from kcpgit.activity.history import Found
 from kcpgit.activity.queries import KINDS
-from kcpgit.activity.scanning import HOSTS
+from kcpgit.activity.scanning import HOSTS, Report
 from kcpgit.cli.common import F, find_place, json_option, progress, show, show_json, store_options, tell
+from kcpgit.cli.finding import AnyText
 from kcpgit.places import Place
 
 _SHOWN_LINES = 12
@@ -41,7 +42,7 @@ def limit_option(default: int) -> Callable[[F], F]:
 def scanned(everywhere: bool) -> Place | None:
     """This checkout, with its history index brought up to date."""
     place = find_place()
-    tell(*history.scan(place, everywhere=everywhere, progress=progress).problems)
+    _warn(history.scan(place, everywhere=everywhere, progress=progress))
     return place
 
 
@@ -66,9 +67,7 @@ def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
       kcpgit scan --all
     """
     report = history.scan(find_place(), everywhere=everywhere, rebuild=rebuild, progress=progress)
-    tell(*report.problems)
-    if report.skipped_rows:
-        tell(f"Skipped {counted(report.skipped_rows, 'row')} that could not be read.")
+    _warn(report)
     if as_json:
         show_json(vars(report))
         return
@@ -87,7 +86,7 @@ def history_command() -> None:
     """
 
 
-@history_command.command("search")
+@history_command.command("search", cls=AnyText)
 @click.argument("query", nargs=-1, required=True)
 @limit_option(10)
 @filter_options
@@ -170,6 +169,12 @@ def tree(name: str, limit: int, everywhere: bool, as_json: bool) -> None:
     tops = history.tree(scanned(everywhere), name, limit, everywhere=True)
     lines = [line for top in tops for line in _branches(top, "", "")]
     _report(tops, as_json, lines, "There are no sessions; --all looks in every project.")
+
+
+def _warn(report: Report) -> None:
+    tell(*report.problems)
+    if report.skipped_rows:
+        tell(f"Skipped {counted(report.skipped_rows, 'row')} that could not be read.")
 
 
 def _report(found: list[Found], as_json: bool, lines: list[str], if_none: str) -> None:

@@ -108,6 +108,6 @@ def test_the_commands_over_every_hosts_recording(world, root):
     assert CLOSING in world.kcp(root, "history", "show", hit["parent"][:14]).stdout
     assert f"└─ {hit['session']}  coder" in world.kcp(root, "history", "tree").stdout
     assert world.kcp(root, "history", "list").stdout.count("1 subagent") == 5
-    assert world.json(root, "history", "search", "zeppelin") == []
+    assert world.json(root, "history", "search", "-rf zeppelin") == []
     missing = world.kcp(root, "history", "show", "zz", check=False)
     assert missing.returncode == 1 and "history list" in missing.stderr

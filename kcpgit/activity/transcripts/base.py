@@ -26,6 +26,8 @@ _TOOL_CHARS = 8000
 _OPEN_CALLS = 50
 _SHELL_TOOLS = ("bash", "shell", "exec_command", "shell_command", "run_shell_command")
 _ISO_UTC = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?Z")
+_WHOLE_NUMBER = re.compile(r"\A(-?[0-9]{1,10})(?:\.0)?\Z")
+_PRIVATE = re.compile("<private", re.IGNORECASE)
 _OWN_SEARCH = re.compile(r"history_(?:search|get)$|\bkcpgit history ")
 
 
@@ -158,7 +160,7 @@ def text_of(content: object) -> str:
 
 
 def exit_status(value: object) -> int | None:
-    return int(str(value)) if re.fullmatch(r"-?[0-9]{1,10}", str(value)) else None
+    return exit_code_in(_WHOLE_NUMBER, str(value))
 
 
 def exit_code_in(pattern: re.Pattern[str], output: str) -> int | None:
@@ -180,7 +182,7 @@ def _described(tool: str, arguments: Row) -> Row:
     """A call's category and text. The hosts name the same few arguments in a few ways."""
 
     def argument(*names: str) -> str:
-        return next((value for name in names if isinstance(value := arguments.get(name), str)), "")
+        return next((value[:_MESSAGE_CHARS] for name in names if isinstance(value := arguments.get(name), str)), "")
 
     words = arguments.get("command")
     cmd = _joined(words) if isinstance(words, list) else argument("command", "cmd")
@@ -222,7 +224,7 @@ def _change(path: str, diffs: dict[str, str]) -> Row:
 
 def _ends(output: str) -> str:
     """The start and the end of an output, redacted before the middle is cut."""
-    if len(output) > 8 * _TOOL_CHARS and "<private" not in output:
+    if len(output) > 8 * _TOOL_CHARS and not _PRIVATE.search(output):
         output = f"{output[: 4 * _TOOL_CHARS]}\n{output[-4 * _TOOL_CHARS :]}"
     output = scrubbed(output, len(output) * 2)
     half = _TOOL_CHARS // 2
