@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from kcpgit.git.history import WHOLE_FILE, History, Past, mark_key
+from kcpgit.git.ledger import Change
 from kcpgit.git.trees import FILE, Entry, Trees
 from kcpgit.memory import merge
 from kcpgit.memory.document import HEADER
@@ -57,9 +58,7 @@ class _Combiner:
         groups: dict[frozenset[str], list[str]] = {}
         owner: dict[str, frozenset[str]] = {}
         for path in paths:
-            versions = self._versions([path])
-            moved = len(versions) < len(self.sides)
-            lineage = frozenset([path]).union(*(version.history.lineage(path) for version in versions if moved))
+            lineage = self.past.lineage(path)
             relatives = {owner[name] for name in lineage if name in owner}
             members = [member for relative in relatives for member in groups.pop(relative)]
             lineage = lineage.union(*relatives)
@@ -88,19 +87,37 @@ class _Combiner:
         versions = self._versions(paths)
         ages = {path: self._file_age(path) for path in paths}
         home = next((path for path in sorted(paths) if ages[path] % 2), None)
-        if home is None:
-            edited = [version for version in versions if self._is_edited(version)]
-            if edited:  # An edit beats a deletion.
-                home = min(version.path for version in edited)
-                ages[home] += 1
+        deletions = self._deletions_elsewhere(home) if home and ages[home] == 1 else []
+        if home is None or deletions:
+            edited = [version for version in versions if self._is_edited(version, deletions)]
+            home = (home or min(version.path for version in edited)) if edited else None
+            if home:  # An edit beats a deletion.
+                ages[home] += 1 + ages[home] % 2
         self.result.marks |= {mark_key(path, WHOLE_FILE): age for path, age in ages.items() if age > 2}
         self.result.revived += {v.path for v in versions if v.path != home and v.history.file_age(v.path) % 2 == 0}
         return self._merge(home, versions) if home and versions else {}
 
-    def _is_edited(self, version: _Version) -> bool:
+    def _deletions_elsewhere(self, path: str) -> list[Change]:
+        """Deletions of this file under an earlier name, by people who never saw it under this one."""
+        return [
+            change
+            for name in self.past.lineage(path) - {path}
+            if self._file_age(name) % 2 == 0
+            for change in self._deletions(name)
+            if name not in self.past.moves(change.commit).values() and not self._saw_it_move(change, path)
+        ]
+
+    def _saw_it_move(self, deletion: Change, path: str) -> bool:
+        later_names = {name for name in self.past.lineage(path) if deletion.path in self.past.lineage(name)}
+        return any(self.past.of(deletion.commit).changes(name) for name in later_names - {deletion.path})
+
+    def _deletions(self, path: str) -> set[Change]:
+        return {change for _, history in self.sides for change in history.changes(path) if not change.new}
+
+    def _is_edited(self, version: _Version, elsewhere: list[Change]) -> bool:
         """Whether a version of a deleted file holds something that those who deleted it never saw."""
         path, oid = version.path, version.entry.oid
-        deletions = {change for _, history in self.sides for change in history.changes(path) if not change.new}
+        deletions = self._deletions(path).union(elsewhere)
         if any(oid in change.old for change in deletions):
             return False
         deleters = [self.past.of(change.commit) for change in deletions]
@@ -110,7 +127,7 @@ class _Combiner:
     def _merge(self, home: str, versions: list[_Version]) -> dict[str, Entry]:
         entries = list(dict.fromkeys(version.entry for version in sorted(versions, key=lambda v: _rank(v, versions))))
         data = self.repo.read(entries[0].oid)
-        untouched = all(len(version.history.changes(version.path)) < 2 for version in versions)
+        untouched = all(len(version.history.story(version.path)) < 2 for version in versions)
         if len(entries) == 1 and untouched and not merge.has_conflict_markers(data):
             return {home: entries[0]}
         judge = self._judge(home, versions)

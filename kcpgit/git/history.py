@@ -39,6 +39,7 @@ class Past:
         self._histories: dict[tuple[str, ...], History] = {}
         self._effects: dict[Change, tuple[frozenset[str], frozenset[str]]] = {}
         self._moves: dict[str, dict[str, str]] = {}
+        self._lineages: dict[str, frozenset[str]] = {}
 
     def __enter__(self) -> "Past":
         return self
@@ -49,6 +50,7 @@ class Past:
     def learn(self, *tips: str | None) -> None:
         self.ledger.learn([tip for tip in tips if tip])
         self._histories.clear()
+        self._lineages.clear()
 
     def of(self, *tips: str | None) -> "History":
         """The history behind commits that `learn` has been given, or their ancestors."""
@@ -65,11 +67,23 @@ class Past:
             self._effects[change] = after - before, before - after
         return self._effects[change]
 
-    def moved_from(self, change: Change) -> str | None:
-        """Where the file that `change` adds was before, if its commit only moved it."""
-        if change.commit not in self._moves:
-            self._moves[change.commit] = self._find_moves(self.ledger.changes_in(change.commit))
-        return self._moves[change.commit].get(change.path)
+    def moves(self, commit: str) -> dict[str, str]:
+        """For each file that the commit only moved, where it was before."""
+        if commit not in self._moves:
+            self._moves[commit] = self._find_moves(self.ledger.changes_in(commit))
+        return self._moves[commit]
+
+    def lineage(self, path: str) -> frozenset[str]:
+        """`path`, and the earlier names of its file. Any known commit may tell, since a squash forgets renames."""
+        if path not in self._lineages:
+            names, unread = {path}, [path]
+            while unread:
+                added = [change for change in self.ledger.changes_to(unread.pop()) if not change.old]
+                sources = {self.moves(change.commit).get(change.path) for change in added}
+                unread += [source for source in sources if source and source not in names]
+                names.update(unread)
+            self._lineages[path] = frozenset(names)
+        return self._lineages[path]
 
     def marks_for(self, head: str | None, changes: Mapping[str, tuple[Entry | None, Entry | None]]) -> dict[str, int]:
         """What a commit on top of `head` must record, so that its returns and deletions count as deliberate."""
@@ -132,6 +146,10 @@ class History:
             self._changes[path] = [c for c in self.past.ledger.changes_to(path) if c.commit not in self.outside]
         return self._changes[path]
 
+    def story(self, path: str) -> list[Change]:
+        """The changes to a file under all its names, oldest first."""
+        return sorted(change for name in self.past.lineage(path) for change in self.changes(name))
+
     def versions(self, path: str) -> set[str]:
         return {change.new for change in self.changes(path) if change.new}
 
@@ -142,15 +160,6 @@ class History:
     def has_held(self, path: str, item: str) -> bool:
         return item in self._events_of(path)
 
-    def lineage(self, path: str) -> set[str]:
-        """`path`, and the earlier names of its file."""
-        names, unread = {path}, [path]
-        while unread:
-            sources = {self.past.moved_from(change) for change in self.changes(unread.pop()) if not change.old}
-            unread += [source for source in sources if source and source not in names]
-            names.update(unread)
-        return names
-
     def replaced_by(self, path: str, item: str) -> set[str]:
         """What the commits that added `item` took out."""
         events = self._events_of(path).get(item, [])
@@ -159,23 +168,27 @@ class History:
     def file_age(self, path: str) -> int:
         """The age of WHOLE_FILE, without reading any version of the file."""
         events = [(change, not change.old) for change in self.changes(path) if not change.old or not change.new]
-        return self._age(path, WHOLE_FILE, events)
+        return self._age([path], WHOLE_FILE, events)
 
     def age(self, path: str, item: str) -> int:
-        return self._age(path, item, self._events_of(path).get(item, []))
+        return (
+            self.file_age(path)
+            if item == WHOLE_FILE
+            else self._age(self.past.lineage(path), item, self._events_of(path).get(item, []))
+        )
 
     def _events_of(self, path: str) -> dict[str, list[tuple[Change, bool]]]:
         """For each item, the changes that added (True) or removed it."""
         if path not in self._events:
             events = self._events[path] = {}
-            for change in self.changes(path):
+            for change in self.story(path):
                 added, removed = self.past.effect(change)
                 for item in added | removed:
                     events.setdefault(item, []).append((change, item in added))
         return self._events[path]
 
-    def _age(self, path: str, item: str, events: Iterable[tuple[Change, bool]]) -> int:
-        marks = self.past.ledger.marks(mark_key(path, item))
+    def _age(self, names: Iterable[str], item: str, events: Iterable[tuple[Change, bool]]) -> int:
+        marks = sorted(mark for name in names for mark in self.past.ledger.marks(mark_key(name, item)))
         ages = {commit: age for _, commit, age in marks if commit not in self.outside}
         for change, added in events:
             if change.commit in ages:
@@ -198,9 +211,9 @@ class History:
         if change.kind == "revert" or past.manual_commits or change.seq < past.ledger.first_of_ours():
             return True
         if item == WHOLE_FILE:
-            return past.moved_from(change) is not None
+            return change.path in past.moves(change.commit)
         heirs = {item}  # The item, and whatever took its place: taking one of them out again undoes an edit.
-        for earlier in self.changes(change.path):
+        for earlier in self.story(change.path):
             added, removed = past.effect(earlier)
             if earlier.seq < change.seq and removed & heirs:
                 heirs |= {heir for heir in added if not heir.startswith(HEADER)}

@@ -100,10 +100,11 @@ def _suspects(sync: Round, head: str | None) -> set[str]:
     """The files in which git's own merges may have revived something since the last sync."""
     candidates = sync.past.ledger.much_changed()
     audited = files.load_cache(_audit_path(sync), sync.names.branch)
-    if not candidates or not audited or not sync.repo.has(audited):
+    if not audited or not sync.repo.has(audited):
         return candidates
     since = sync.past.of(audited).outside - sync.past.of(head).outside
-    return candidates & {change.path for commit in since for change in sync.past.ledger.changes_in(commit)}
+    touched = {change.path for commit in since for change in sync.past.ledger.changes_in(commit)}
+    return {path for path in touched if path in candidates or len(sync.past.lineage(path)) > 1}
 
 
 def _audit_path(sync: Round) -> str:

@@ -91,7 +91,7 @@ class Versions(Agents):
         found = self._lookup(id)
         path = found.path if found else log.last_version(past, id)[0]
         past.learn(self.repo.head())
-        return [path, *sorted(past.of(self.repo.head()).lineage(path) - {path})]
+        return [path, *sorted(past.lineage(path) - {path})]
 
     def _version_to_restore(self, past: "Past", id: str, found: Memory | None, at: str | None) -> tuple[str, bytes]:
         from kcpgit.git import log, worktree

@@ -202,3 +202,14 @@ def test_settings_merge_by_key_and_other_files_keep_both(pair):
     assert ana.read("config.yaml").count("sync:") == 1 and "  auto: false" in ana.read("config.yaml")
     assert {path.read_bytes()[-3:] for path in ana.path.glob("agent-memory/diagram*")} == {b"ana", b"ben"}
     assert len(ana.store.status()["conflicts"]) == 1
+
+
+def test_a_rename_alone_does_not_beat_a_deletion(pair):
+    ana, ben = pair
+    (ana.path / "agent-memory" / NOTE).rename(ana.path / "agent-memory/memories/renamed.md")
+    ben.store.delete("note1")
+    settle(ana, ben)
+    assert ana.store.count() == 0
+    ana.store.restore("note1")
+    settle(ana, ben)
+    assert ben.store.count() == 1
