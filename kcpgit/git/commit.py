@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from kcpgit.errors import KcpgitError
 from kcpgit.git import driver, locks, saved, worktree
@@ -12,6 +13,9 @@ from kcpgit.memory import layout
 from kcpgit.memory.header import as_bool
 from kcpgit.memory.parse import title_of
 from kcpgit.places import STORE
+
+if TYPE_CHECKING:
+    from kcpgit.git.history import Past
 
 NO_IDENTITY = "git does not know who you are"
 _IDENTIFY = 'run `git config --global user.name "NAME"` and `git config --global user.email ADDRESS`'
@@ -103,6 +107,12 @@ def create(trees: Trees, tree: str, parents: Sequence[str | None], text: str, co
         raise
 
 
+def _past(trees: Trees) -> "Past":
+    from kcpgit.git.history import Past
+
+    return Past(trees.repo)
+
+
 def _attempt(trees: Trees, paths: Sequence[str], message: Message, fresh: Collection[str], enabled: bool) -> Committed:
     repo = trees.repo
     config, branch, head = repo.config(), repo.branch(), repo.head()
@@ -122,9 +132,7 @@ def _attempt(trees: Trees, paths: Sequence[str], message: Message, fresh: Collec
             return Committed()
         marks = {}
         if head and any(path not in fresh for path in changes):
-            from kcpgit.git.history import Past
-
-            with Past(repo) as past:
+            with _past(trees) as past:
                 marks = past.marks_for(head, changes)
         tree = trees.edit(base, {path: new for path, (_, new) in changes.items()})
         commit = create(trees, tree, [head], message.text(marks), config)
@@ -133,4 +141,7 @@ def _attempt(trees: Trees, paths: Sequence[str], message: Message, fresh: Collec
         # The index goes first: a crash in between then leaves memory staged, not staged for deletion.
         index.install()
     locks.move_ref(repo, f"refs/heads/{branch}", commit, head, "commit memory")
+    if len(changes) > 1 and any(new is None for _, new in changes.values()):
+        with _past(trees) as past:  # It may hold a rename, which must stay known after this branch is squashed.
+            past.learn(commit)
     return Committed(commit, list(changes))
