@@ -1,0 +1,2 @@
+# Team settings for kcpgit. `kcpgit config` lists them all.
+format: 1
