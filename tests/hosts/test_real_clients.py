@@ -33,11 +33,11 @@ def connect(world, project, kind, *options):
     return client
 
 
-def digests(project):
-    """A host may exit before its last hook has finished."""
-    deadline = time.monotonic() + 30
-    while not (found := list(project.glob("agent-memory/sessions/*/*.md"))) and time.monotonic() < deadline:
-        time.sleep(0.1)
+def eventually(look):
+    """What `look` finds, once it finds anything: a host may exit before the work that its last hook began."""
+    deadline = time.monotonic() + 60
+    while not (found := look()) and time.monotonic() < deadline:
+        time.sleep(0.2)
     return found
 
 
@@ -46,7 +46,7 @@ def test_a_second_session_knows_the_first_ones_work(world, project, kind):
     client = connect(world, project, kind)
     code = "def refresh():\n    pass  # TODO: rotate the signing key\n"
     client.run(project, main=[client.write(project / "auth.py", code), SUMMARY])
-    assert len(digests(project)) == 1
+    assert eventually(lambda: world.git(project, "log", "--format=%h", "--", "agent-memory/sessions"))
 
     seen = client.run(project, main=["Hello."]).seen()
     assert seen.count(SUMMARY) == 1 and "rotate the signing key" in seen
@@ -207,3 +207,21 @@ def test_a_deleted_environment_blocks_nothing(world, project, kind):
     for path in filter(lambda path: path.exists(), (project / name for name in configs)):
         write(path, path.read_text().replace("/kcpgit/hooks/", "/gone/kcpgit/hooks/"))
     assert "still here" in client.run(project, main=[client.shell("echo still' 'here"), "Done."]).results()[0]
+
+
+def test_after_a_session_its_digest_is_synced_and_its_transcript_scanned(world):
+    remote, (project,) = world.team(1)
+    Store.open(project).configure("sync.auto", True, "local")
+    client = connect(world, project, ClaudeCode)
+    client.run(project, main=[client.write(project / "auth.py", "x = 1\n"), SUMMARY])
+
+    assert eventually(lambda: world.git(remote, "log", "--all", "--format=%h", "--", "agent-memory/sessions"))
+    assert eventually(lambda: list(project.glob(".git/kcpgit/**/history*")))
+
+
+@pytest.mark.parametrize("kind", [Kimi, Codex, Gemini])
+def test_a_user_install_serves_any_project(world, project, kind):
+    Store.open(project).add("Deploys happen on Tuesdays.")
+    client = connect(world, project, kind, "--user")
+    run = client.run(project, main=[client.shell(FORCE_PUSH), "Done."])
+    assert "Deploys happen on Tuesdays." in run.seen(at=0) and "kcpgit guard" in run.results()[0]
