@@ -9,7 +9,6 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from kcpgit.errors import KcpgitError
 from kcpgit.git.repo import GitError, Repo
 
 _KEY = "merge.kcpgit.driver"
@@ -27,13 +26,6 @@ def set_up(repo: Repo, config: Mapping[str, str]) -> None:
     if config.get(_KEY) != command():
         with contextlib.suppress(GitError):
             repo.run("config", "--local", _KEY, command())
-
-
-def set_up_once(repo: Repo) -> None:
-    """As `set_up`, without running git when there is nothing to do."""
-    with contextlib.suppress(OSError, KcpgitError):
-        if b'[merge "kcpgit"]' not in Path(repo.place.common_dir, "config").read_bytes():
-            set_up(repo, {})
 
 
 def main(base: str, ours: str, theirs: str, path: str) -> int:

@@ -1,5 +1,6 @@
 """Opening a store, and what its layers share."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -92,10 +93,20 @@ class StoreBase:
         ours = place is self.place
         if place.root not in self._checkouts:
             self._checkouts[place.root] = Checkout(place, "project" if ours and not self.is_personal else "personal")
+            if ours and place.has_store:
+                self._set_up_driver()
         checkout, in_force = self._checkouts[place.root], self.settings if ours else settings.load(place)
         checkout.review = in_force["sync.review"]
         checkout.outlook.look(in_force)
         return checkout
+
+    def _set_up_driver(self) -> None:
+        """On a clone's first use, whatever the command. After that this costs one small read."""
+        with contextlib.suppress(OSError, KcpgitError):
+            if b'[merge "kcpgit"]' not in Path(self._place.common_dir, "config").read_bytes():
+                from kcpgit.git import driver
+
+                driver.set_up(self.repo, {})
 
     @cached_property
     def _trees(self) -> "Trees":

@@ -39,10 +39,9 @@ class Setup(Agents):
 
     def status(self) -> dict[str, Any]:
         """What the store holds, where it stands with the remote as last fetched, and what needs attention."""
-        from kcpgit.git import commit, driver, standing, worktree
+        from kcpgit.git import commit, standing, worktree
 
         self._require_store()
-        driver.set_up_once(self.repo)
         states = worktree.changed(self.repo)
         held = {path: reason for path in states if (reason := self._reason_to_hold(path))}
         memories = self._read_own(lambda catalog: [catalog.pool.column("kind")[n] for n in catalog.pool.live()])

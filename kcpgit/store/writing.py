@@ -1,5 +1,6 @@
 """Adding, changing and deleting one memory. Each is one commit."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from dataclasses import fields as dataclass_fields
@@ -195,13 +196,10 @@ class Writing(Committing):
 
     def _other_owner(self, id: str) -> Self | None:
         """The personal store, if that is where this memory is."""
-        return type(self).personal() if not self.is_personal and self._source_of(id) == "personal" else None
-
-    def _source_of(self, id: str) -> str:
-        try:
-            return self.get(id).source
-        except NotFoundError:
-            return ""
+        for find in () if self.is_personal else (self.own, self.get):
+            with contextlib.suppress(NotFoundError):
+                return type(self).personal() if find(id).source == "personal" else None
+        return None
 
     def _editable(self, id: str, expect_version: str | None) -> Memory:
         try:

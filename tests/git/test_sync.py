@@ -1,5 +1,7 @@
 """The five steps of sync, on real remotes."""
 
+import subprocess
+
 import pytest
 
 from kcpgit import KcpgitError, Store
@@ -330,3 +332,29 @@ def test_a_submodule_has_a_store_of_its_own(world, team):
     inner.store.add("Inside a submodule")
     inner.sync()
     assert "Inside a submodule" in remote.text("main")
+
+
+def test_auto_sync_is_on_for_the_personal_store_and_off_in_a_code_repository(world, team, monkeypatch):
+    remote, ana, _ = team
+    started, start = [], subprocess.Popen
+
+    def recorded(argv, **options):
+        process = start(argv, **options)
+        started.extend([process] if "--background" in argv else [])
+        return process
+
+    def sync_in_background():
+        ana.store.sync_in_background()
+        assert [started.pop().wait() for _ in list(started)] in ([0], [0, 0])
+
+    monkeypatch.setattr(subprocess, "Popen", recorded)
+    world.git(world.root, "init", "-q", "--bare", "personal.git")
+    Store.personal().add("Personal habit")
+    world.git(Store.personal().root, "remote", "add", "origin", world.root / "personal.git")
+    ana.store.add("Project fact")
+    sync_in_background()
+    assert "Personal habit" in Remote(world, world.root / "personal.git").everything()
+    assert "Project fact" not in remote.everything()
+    ana.store.configure("sync.auto", "on")
+    sync_in_background()
+    assert "Project fact" in remote.everything()
