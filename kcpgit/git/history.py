@@ -44,8 +44,8 @@ class Past:
     def __enter__(self) -> "Past":
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.ledger.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.ledger.close(error)
 
     def learn(self, *tips: str | None) -> None:
         self.ledger.learn([tip for tip in tips if tip])

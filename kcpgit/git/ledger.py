@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.git import messages
-from kcpgit.git.repo import Repo
+from kcpgit.git.repo import GitError, Repo
 from kcpgit.git.trees import is_memory_file
 from kcpgit.memory.document import items_of
 from kcpgit.places import STORE, private_folder
@@ -27,6 +27,11 @@ create index if not exists marks_by_key on marks(key);
 _CHANGES = "select seq, id, kind, time, path, old, new from changes join commits using (seq)"
 _ROW = re.compile(r"\0\n?(:+)([0-9a-f ]+) [A-Z]+\0([^\0]*)")
 _MAX_TIPS = 40
+
+
+class LedgerError(GitError):
+    def __init__(self, error: Exception) -> None:
+        super().__init__(f"its history could not be cached: {error}".encode())
 
 
 class Change(NamedTuple):
@@ -79,14 +84,19 @@ class Ledger:
         self._path = os.path.join(private_folder(repo.place.state), "ledger-1.sqlite")
         try:
             self._db = self._connect()
-        except sqlite3.OperationalError:
-            raise
+        except sqlite3.OperationalError as error:
+            raise LedgerError(error) from None
         except sqlite3.DatabaseError:
             os.unlink(self._path)
             self._db = self._connect()
 
-    def close(self) -> None:
+    def close(self, error: BaseException | None = None) -> None:
+        """`error` is what ended its use. A damaged cache is dropped, to be built again."""
         self._db.close()
+        if type(error) is sqlite3.DatabaseError:
+            os.unlink(self._path)
+        if isinstance(error, sqlite3.DatabaseError):
+            raise LedgerError(error) from None
 
     def learn(self, tips: Sequence[str]) -> None:
         """Take in the commits behind `tips` that are new here."""

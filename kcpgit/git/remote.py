@@ -94,7 +94,8 @@ class Remote:
         rejected = next((line.rpartition("\t")[2] for line in answer.out.splitlines() if line.startswith("!")), "")
         if not rejected:
             raise self._failure(answer.err)
-        if _LOST_RACE.search(rejected) or "cannot lock ref" in answer.err:
+        name_is_taken = "exists; cannot create" in answer.err  # Such as a branch `kcpgit` beside `kcpgit/memory`.
+        if not name_is_taken and (_LOST_RACE.search(rejected) or "cannot lock ref" in answer.err):
             raise LostRaceError
         said = [line[7:].strip() for line in _said(answer.err) if line.startswith("remote:") and line[7:].strip()]
         return redact(said[0] if said else rejected).text.removeprefix("error: ").rstrip(".")[:200]

@@ -1,9 +1,10 @@
 """Whether the code that a memory cites is gone, or has been edited since the memory was."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from kcpgit import files
 from kcpgit.memory import citations, layout
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
     from kcpgit.git.repo import Repo
 
 _LARGEST_FILE = 8 * 1024**2
-_KEPT_VERDICTS = 5000
+_KEPT_ANSWERS = 5000
+
+T = TypeVar("T")
 
 Verdict = tuple[str, str]
 """`stale`, `changed` or "", and the reason."""
@@ -42,28 +45,39 @@ class Staleness:
         return Repo(self.place)
 
     @cached_property
-    def _verdicts(self) -> dict[tuple[str, str, str], tuple[object, Verdict]]:
-        return files.load_cache(self._cache, 1) or {}
+    def _answers(self) -> dict[tuple[str, ...], tuple[object, Any]]:
+        return files.load_cache(self._cache, 2) or {}
+
+    def _remembered(self, key: tuple[str, ...], stamp: object, work_out: Callable[[], T]) -> T:
+        if key not in self._answers or self._answers[key][0] != stamp:
+            if len(self._answers) > _KEPT_ANSWERS:
+                self._answers.clear()
+            self._answers[key] = stamp, work_out()
+            files.save_cache(self._cache, 2, self._answers)
+        answer: T = self._answers[key][1]
+        return answer
 
     def _cached(self, memory: Memory, citation: str) -> Verdict:
         """The verdict on a file that is there holds until the file or the memory changes."""
         path = os.path.join(self.place.root, citations.split_citation(citation)[0])
         if not os.path.isfile(path):
             return self._judge(memory, citation)
-        key, stamp = (memory.path, memory.version, citation), files.stamp(path)
-        if self._verdicts.get(key, (None,))[0] != stamp:
-            if len(self._verdicts) > _KEPT_VERDICTS:
-                self._verdicts.clear()
-            self._verdicts[key] = stamp, self._judge(memory, citation)
-            files.save_cache(self._cache, 1, self._verdicts)
-        return self._verdicts[key][1]
+        key = ("verdict", memory.path, memory.version, citation)
+        return self._remembered(key, files.stamp(path), lambda: self._judge(memory, citation))
+
+    def _until_git_moves(self, key: tuple[str, ...], work_out: Callable[[], T]) -> T:
+        """Every commit, checkout and `git mv` rewrites the index."""
+        return self._remembered(key, files.stamp(os.path.join(self.place.git_dir, "index")), work_out)
 
     def _judge(self, memory: Memory, citation: str) -> Verdict:
         path, symbol = citations.split_citation(citation)
         full = self._inside(path)
         if full is None:
             return "", ""
-        anchor, seen = self._anchor(memory)
+        key = ("anchor", memory.path, memory.version)
+        anchor, seen = self._remembered(key, None, lambda: self._anchor(memory))
+        if not anchor:  # It may have been committed since.
+            anchor, seen = self._until_git_moves((*key, "later"), lambda: self._anchor(memory))
         if os.path.isdir(full) or (citations.is_glob(path) and not os.path.exists(full)):
             return self._judge_many(path, anchor)
         now = path if os.path.exists(full) else self._renamed(path, anchor)
@@ -109,14 +123,19 @@ class Staleness:
         return commit, cites_in(message)
 
     def _renamed(self, path: str, anchor: str) -> str | None:
-        """Where a missing file went, through each rename since `anchor`, staged ones too."""
+        """Where a missing file went."""
+        now = self._until_git_moves(("renamed", path, anchor), lambda: self._last_name(path, anchor))
+        return now if os.path.exists(os.path.join(self.place.root, now)) else None
+
+    def _last_name(self, path: str, anchor: str) -> str:
+        """Through each rename since `anchor`, staged ones too."""
         options = ("-M", "--diff-filter=R", "--name-status", "-z")
         committed = self._repo.ask("log", "--reverse", "--format=", *options, f"{anchor}..HEAD") if anchor else ""
         staged = self._repo.ask("diff", "--cached", *options)
         fields = [field for listing in (committed, staged) for field in (listing or "").split("\0") if field.strip()]
         for old, new in zip(fields[1::3], fields[2::3], strict=False):
             path = new if path == old else path
-        return path if os.path.exists(os.path.join(self.place.root, path)) else None
+        return path
 
     def _inside(self, path: str) -> str | None:
         """A citation arrives through git, so it may not lead a read outside the repository."""
