@@ -35,10 +35,27 @@ class _JsonOptions:
     parse_float = parse_constant = float
 
 
+class _SitePackagesWhenNeeded:
+    """For a hook started with -S, the last import finder: the first import that fails sets up site-packages."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: object = None, target: object = None) -> object:
+        if path is not None:
+            return None
+        sys.meta_path.remove(cls)  # type: ignore[arg-type]
+        import site
+        from importlib.machinery import PathFinder
+
+        site.main()
+        return PathFinder.find_spec(name)
+
+
 def main(argv: list[str]) -> "NoReturn":
     """`argv` is HOST, then options with their values. Exits without Python's clean-up, which costs a millisecond."""
     if not argv or argv[0] not in hosts.NAMES:
         sys.exit(f"kcpgit: the hook needs a host; name one of {', '.join(hosts.NAMES)}.")
+    if sys.flags.no_site:
+        sys.meta_path.append(_SitePackagesWhenNeeded)  # type: ignore[arg-type]
     with Shield():
         options = dict(zip(argv[1::2], argv[2::2], strict=False))
         sys.stdout.buffer.write(answer(argv[0], sys.stdin.buffer.read(), options).encode("ascii"))
