@@ -37,11 +37,19 @@ def export_command(path: str | None, output: str | None, project: str | None, as
         show_json(document)
         return
     text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
-    files.replace(Path(target).resolve(), text.encode("utf-8", "backslashreplace"))
+    _write(Path(target), text.encode("utf-8", "backslashreplace"))
     if as_json:
         show_json({"path": target, "count": document["count"]})
     else:
         show(f"Exported {_counted(document['count'], 'memory', 'memories')} to {target}.")
+
+
+def _write(target: Path, data: bytes) -> None:
+    """A pipe or a device is written to, never replaced."""
+    if target.exists() and not target.is_file():
+        target.write_bytes(data)
+    else:
+        files.replace(target.resolve(), data)
 
 
 @click.command("import")

@@ -11,6 +11,7 @@ from kcpgit import __version__, files, places
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import dates, layout
 from kcpgit.memory.model import Memory
+from kcpgit.memory.parse import GIST_LENGTH, shorten
 from kcpgit.memory.redact import redact
 from kcpgit.search import words
 from kcpgit.search.queries import telling_words
@@ -78,7 +79,7 @@ class ProjectFiles:
         found = []
         for path, text in described:
             if stamp := files.stamp(os.path.join(self._root, path)):
-                gist, changed = " ".join(text.split())[:300], dates.from_unix(stamp[0] / 1e9)
+                gist, changed = shorten(text, GIST_LENGTH), dates.from_unix(stamp[0] / 1e9)
                 id = layout.derived_id(CATEGORY, path)
                 found.append(Memory(id, path, path, gist, text, CATEGORY, CATEGORY, created=changed))
         return found

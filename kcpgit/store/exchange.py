@@ -1,7 +1,7 @@
 """Export and import."""
 
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from kcpgit.store.committing import Committing
 if TYPE_CHECKING:
     from kcpgit.memory.importers import Importable
     from kcpgit.memory.importers.plan import Plan
-    from kcpgit.memory.importers.source import Record, Source
+    from kcpgit.memory.importers.source import Source
 
 ACTIONS = ("added", "updated", "deleted", "unchanged", "kept")
 
@@ -75,7 +75,7 @@ class Exchange(Committing):
                 check(plan)
             report = ImportReport(source.kind, dry_run, plan.items, source.problems, plan.notices)
             if plan.redacted:
-                report.notices.append(f"Took out before saving: {', '.join(plan.redacted)}.")
+                report.notices.append(f"Took out before saving: {', '.join(sorted(plan.redacted))}.")
             if plan.changes and not dry_run:
                 self._carry_out(plan, report)
         return report
@@ -83,18 +83,15 @@ class Exchange(Committing):
     def _plan(self, source: "Source", replace: bool) -> "Plan":
         from kcpgit.git import worktree
         from kcpgit.memory import export_format
-        from kcpgit.memory.importers.plan import Planner
+        from kcpgit.memory.importers.plan import plan_for
 
         for path in list(source.files):
             with source.reading(path):
                 data = source.files.pop(path)
                 worktree.on_disk(self.repo, path)
                 source.files[path] = data
-        planner = Planner(source, export_format.store_files(Path(self._place.store)), replace=replace)
-        records: Iterable[Record] = source.records
-        for record in self.progress(records, len(source.records), "Reading") if self.progress else records:
-            planner.place(record)
-        return planner.finish()
+        records = self.progress(source.records, len(source.records), "Reading") if self.progress else source.records
+        return plan_for(source, records, export_format.store_files(Path(self._place.store)), replace=replace)
 
     def _carry_out(self, plan: "Plan", report: ImportReport) -> None:
         from kcpgit.git.messages import Message, about

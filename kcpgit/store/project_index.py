@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kcpgit.errors import KcpgitError, NotFoundError
+from kcpgit.errors import NotFoundError
 from kcpgit.memory.model import Memory
 from kcpgit.search.project_files import CATEGORY, ProjectFiles
 from kcpgit.store.reading import Reading
@@ -13,11 +13,10 @@ _MOST_AFTER_MEMORIES = 5
 class ProjectIndex(Reading):
     def index_project(self) -> dict[str, int]:
         """Bring the descriptions up to date. Counts the `files` described, and those `read`, `unchanged`, `removed`."""
-        if self.place is None:
-            raise KcpgitError("This is not a git repository; run this in the project whose files you want described.")
+        self._require_store()
         tracked = self.repo.tracked_files()
         ignored = self.repo.ignored(tracked)
-        return ProjectFiles(self.place).update([path for path in tracked if path not in ignored], self.progress)
+        return ProjectFiles(self._place).update([path for path in tracked if path not in ignored], self.progress)
 
     def search(self, query: str, limit: int | None = 10, **filters: Any) -> list[Memory]:
         """Memories, then files. Any filter leaves files out, except the category `file`."""

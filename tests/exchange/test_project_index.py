@@ -54,6 +54,10 @@ def test_files_never_crowd_memories_out(indexed):
     assert paths(indexed.search(query, category="file")) == ["src/auth.py"]
 
 
+def test_files_take_no_room_in_the_context(world, indexed):
+    assert "auth.py" not in world.kcp(indexed.root, "context", "--query", "credentials").stdout
+
+
 def test_only_what_changed_is_read_again(world, indexed):
     assert indexed.index_project() == {"files": 3, "read": 0, "unchanged": 4, "removed": 0}
     write(indexed.root / "src/auth.py", '"""Hashes passphrases."""')

@@ -16,6 +16,7 @@ SPELLINGS = {
     "wrapped": json.dumps({"count": 2, "memories": RECORDS}).encode(),
     "lines": "\n".join(map(json.dumps, RECORDS)).encode(),
     "windows lines": ("\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS))).encode(),
+    "CR lines": "\r".join(map(json.dumps, RECORDS)).encode(),
     "utf-16": json.dumps(RECORDS, ensure_ascii=False, indent=1).encode("utf-16"),
 }
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from hypothesis import given, settings
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from kcpgit import KcpgitError
 from kcpgit.memory import export_format, importers
-from kcpgit.memory.importers.plan import Planner
+from kcpgit.memory.importers.plan import plan_for
 from tests.exchange.helpers import TOKEN, by_title, changed, commits, files_of, other_store
 from tests.world import write
 
@@ -50,6 +51,14 @@ def test_export_pipes_into_import(world, full):
     other = other_store(world)
     report = world.json(other.root, "import", "-", stdin=world.kcp(full.root, "export").stdout)
     assert (report["added"], report["source"]) == (11, "kcpgit export")
+
+
+def test_export_writes_to_a_pipe_and_leaves_it_a_pipe(world, store):
+    os.mkfifo(pipe := world.root / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        world.kcp(store.root, "export", pipe)
+        assert json.load(reader)["count"] == 0
+    assert pipe.is_fifo()
 
 
 def test_another_store_is_read_like_its_export(world, full):
@@ -174,7 +183,4 @@ def test_any_readable_file_survives(lines, newline):
     held = {"agent-memory/notes/a.md": newline.join(lines).encode()}
     document = json.loads(json.dumps(export_format.document(held)))
     source = importers.read(document)
-    planner = Planner(source, {}, replace=False)
-    for record in source.records:
-        planner.place(record)
-    assert planner.finish().changes == ({} if document["skipped"] else held)
+    assert plan_for(source, source.records, {}, replace=False).changes == ({} if document["skipped"] else held)

@@ -5,6 +5,7 @@ from typing import Any
 
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import export_format
+from kcpgit.memory.header import lines_of
 from kcpgit.memory.importers import fields
 from kcpgit.memory.importers.source import Record, Source
 from kcpgit.places import STORE
@@ -53,7 +54,7 @@ def read_value(value: object) -> Source:
 def _read_lines(text: str) -> Source:
     """JSON Lines. A list that was cut short can also have a record on each line, so the first line decides."""
     source = Source("JSON Lines")
-    lines = [(number, line.strip()) for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1)]
+    lines = [(number, line.strip()) for number, line in enumerate(lines_of(text), 1)]
     first = next(line for _, line in lines if line)
     if first.startswith("{") and first.endswith("}"):
         for number, line in lines:

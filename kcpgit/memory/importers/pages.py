@@ -8,11 +8,12 @@ _KEEP_EVERYTHING = Judge(lives=lambda item: True, replaced=lambda item: set())
 
 
 def joined(path: str, stored: bytes, incoming: bytes) -> bytes:
-    """Every bullet of both pages, each under its heading."""
+    """Every bullet of both pages, each under its heading. Raises KcpgitError if either cannot be read."""
     held = {bullet.content for bullet in parse.bullets(path, stored)}
+    new = {bullet.content for bullet in parse.bullets(path, incoming)} - held
     if not held:
         return incoming
-    if all(bullet.content in held for bullet in parse.bullets(path, incoming)):
+    if not new:
         return stored
     merged = merge(path, stored, incoming, _KEEP_EVERYTHING)
     if merged is None:
