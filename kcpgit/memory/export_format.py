@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
@@ -28,6 +28,15 @@ def part_of(path: str) -> str | None:
     if layout.kind_of(path) == "page" or _MANIFEST.fullmatch(path):
         return "file"
     return "memory" if layout.kind_of(path) else None
+
+
+def can_write(path: object, part: str) -> TypeGuard[str]:
+    """Whether a path in an export is of this part, and one that no write fails on half-way through an import."""
+    if not isinstance(path, str) or part_of(path) != part or not path.isprintable() or len(path) > 1000:
+        return False
+    *folders, _ = names = path.split("/")
+    through_a_file = any(name.lower().endswith((".md", ".markdown", ".yaml", ".yml")) for name in folders)
+    return not through_a_file and all(len(name.encode()) <= 255 for name in names)
 
 
 def store_files(folder: Path) -> dict[str, bytes]:

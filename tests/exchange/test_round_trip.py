@@ -146,6 +146,9 @@ def test_a_newer_export_is_refused(store):
         "agent-memory/.git/x.md",
         "agent-memory/config.yaml",
         "a.py",
+        "agent-memory/config.yaml/MEMORY.md",
+        "agent-memory/\ud800/MEMORY.md",
+        pytest.param(f"agent-memory/{'x' * 300}/a.md", id="long"),
     ],
 )
 def test_a_path_in_an_export_never_leads_elsewhere(world, store, path):

@@ -65,7 +65,7 @@ def exported_record(position: str, item: dict[str, Any]) -> Record:
         found.id = id.strip()
         found.fields.pop("source_id", None)
     path = item.get("path")
-    found.path = path if isinstance(path, str) and export_format.part_of(path) == "memory" else ""
+    found.path = path if export_format.can_write(path, "memory") else ""
     found.original = original
     return found
 

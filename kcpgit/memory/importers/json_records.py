@@ -86,6 +86,6 @@ def _add_files(source: Source, entries: object) -> None:
     for number, entry in enumerate(entries, 1):
         with source.reading(f"file {number}"):
             data = export_format.file_bytes(entry)
-            if not isinstance(entry.get("path"), str) or export_format.part_of(entry["path"]) != "file":
+            if not export_format.can_write(entry.get("path"), "file"):
                 raise KcpgitError("its path is not that of a MEMORY.md or a manifest inside the store")
             source.files[entry["path"]] = data
