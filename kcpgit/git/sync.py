@@ -39,9 +39,8 @@ class Sync:
             committed = self.commit_edits()
             config = repo.config()
             driver.set_up(repo, config)
-            remote = Remote(
-                repo, names.choose_remote(config, repo.branch(), self.settings), self.settings["sync.timeout"], config
-            )
+            name = names.choose_remote(config, repo.branch(), self.settings)
+            remote = Remote(repo, name, self.settings["sync.timeout"], config)
             if committed.waiting == commit.NO_IDENTITY:
                 raise commit.IdentityError
             report = SyncReport(remote.name, repo.branch(), self.dry_run, notices=committed.notices)
@@ -58,18 +57,8 @@ class Sync:
         withdrawn = Withdrawn(repo, remote.name)
         known, tips = self._fetch(remote, config, withdrawn)
         with Past(repo, manual_commits=not self.settings["commit"]) as past:
-            sync = Round(
-                self.trees,
-                past,
-                remote,
-                known,
-                tips,
-                config,
-                withdrawn,
-                report,
-                self.settings["sync.review"],
-                self.background,
-            )
+            review = self.settings["sync.review"]
+            sync = Round(self.trees, past, remote, known, tips, config, withdrawn, report, review, self.background)
             past.learn(repo.head(), sync.upstream, sync.memory, sync.default)
             withdrawn.compare(past, self.trees, _watched(known), tips, sync.default)
             if self.republish:
@@ -101,13 +90,11 @@ class Sync:
         known = names.work_out(repo, config, self.settings, remote.name, tips)
         head = repo.head()
         if head:
-            remote.deepen(
-                branches, head, [tips[ref] for ref in _watched(known) if ref in tips and ref.startswith("refs/heads/")]
-            )
-        if not known.upstream and known.branch == known.default and head and not self.trees.code(self.trees.of(head)):
-            known = known._replace(
-                upstream=known.default_ref
-            )  # A repository that is only a store has nothing to protect.
+            with_code = [tips[ref] for ref in _watched(known) if ref in tips and ref.startswith("refs/heads/")]
+            remote.deepen(branches, head, with_code)
+        is_only_a_store = head and not self.trees.code(self.trees.of(head))
+        if is_only_a_store and not known.upstream and known.branch == known.default:
+            known = known._replace(upstream=known.default_ref)
         return known, tips
 
     def _take_in(self, sync: Round) -> str | None:

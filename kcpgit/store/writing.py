@@ -198,7 +198,11 @@ class Writing(Committing):
         """The personal store, if that is where this memory is."""
         for find in () if self.is_personal else (self.own, self.get):
             with contextlib.suppress(NotFoundError):
-                return type(self).personal() if find(id).source == "personal" else None
+                if find(id).source != "personal":
+                    return None
+                owner = type(self).personal()
+                owner._library = self._library  # So that this store sees the write at once.
+                return owner
         return None
 
     def _editable(self, id: str, expect_version: str | None) -> Memory:

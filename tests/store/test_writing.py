@@ -153,3 +153,11 @@ def test_agents_from_the_command_line(world, project):
     assert "## Convenciones del proyecto\n- Céntimos" in world.kcp(project, "agent", "show", "revisor").stdout
     world.kcp(project, "agent", "clear", "revisor")
     assert [(agent["name"], agent["bullets"]) for agent in world.json(project, "agent", "list")] == [("revisor", 0)]
+
+
+def test_a_server_sees_its_own_write_to_the_personal_store_at_once(store):
+    saved = Store.personal().add("I prefer tabs")
+    store.max_age = 3600
+    store.get(saved.id)
+    store.update(saved.id, "I prefer spaces")
+    assert store.get(saved.id).content == "I prefer spaces"
