@@ -23,7 +23,10 @@ Handler = Callable[[Store, Call], object]
 STATIC = Path(__file__).parent / "static"
 PAGES = ("memories", "graph", "agents", "sessions", "activity", "attention")
 
-# Path under /api -> method -> (lane, handler). Typing in the search box waits only for the `read` lane.
+_OTHER_LANES = ("write", "survey", "audit", "sync")
+
+# Path under /api -> method -> (lane, handler). In a large store a `read` takes milliseconds, a `survey` up to a
+# second and an `audit` several; none waits for a slower kind.
 ROUTES: dict[str, dict[str, tuple[str, Handler]]] = {
     "/health": {"GET": ("read", health.health)},
     "/memories": {"GET": ("read", memories.list_memories), "POST": ("write", memories.add)},
@@ -44,8 +47,8 @@ ROUTES: dict[str, dict[str, tuple[str, Handler]]] = {
     "/sessions/{name:path}": {"GET": ("survey", activity.show_session)},
     "/history/search": {"GET": ("survey", activity.search_history)},
     "/stats": {"GET": ("survey", activity.statistics)},
-    "/attention": {"GET": ("survey", attention.attention)},
-    "/export": {"GET": ("survey", sharing.export)},
+    "/attention": {"GET": ("audit", attention.attention)},
+    "/export": {"GET": ("audit", sharing.export)},
     "/sync": {"POST": ("sync", sharing.sync)},
 }
 
@@ -55,7 +58,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 
 def create_app(store: Store, token: str, port: int) -> ASGIApp:
     """The viewer of `store`, which belongs to the `read` lane from now on."""
-    lanes = {name: Lane(Store(store.place, personal=store.is_personal)) for name in ("write", "survey", "sync")}
+    lanes = {name: Lane(Store(store.place, personal=store.is_personal)) for name in _OTHER_LANES}
     lanes["read"] = Lane(store)
     api = [Route(path, _endpoint(methods, lanes), methods=list(methods)) for path, methods in ROUTES.items()]
     routes = [Mount("/api", routes=api), *_page_routes()]
@@ -69,7 +72,7 @@ def _endpoint(
         lane, handler = methods["GET" if request.method == "HEAD" else request.method]
 
         def answer(store: Store) -> Response:
-            with store.unchanging() if lane in ("read", "survey") else contextlib.nullcontext():
+            with store.unchanging() if request.method == "GET" else contextlib.nullcontext():
                 result = handler(store, call)
             return result if isinstance(result, Response) else Json(result)
 

@@ -29,7 +29,8 @@ def attention(store: Store, call: Call) -> dict[str, Any]:
 
     unusable = status["held"] | status["unreadable"]
     # Without a remote there is nowhere to review anything, and nobody reviews the personal store.
-    unreviewed = [m for m in memories if status["remote"] and m.trust != "reviewed" and m.source != "personal"]
+    reviewable = [*memories, *store.recent(None, kind="bullet")] if status["remote"] else []
+    unreviewed = [memory for memory in reviewable if memory.trust != "reviewed" and memory.source != "personal"]
     return {
         "status": status,
         "conflicts": listing(status["conflicts"], conflict),

@@ -19,7 +19,8 @@ _TASK_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 def to_html(text: str) -> str:
     if len(text) > MAX_RENDERED:
         return f"<pre>{escape(text)}</pre>"
-    return str(_PARSER.render(text))
+    # Pasted text often has a no-break space after a bullet, which markdown would take for prose.
+    return str(_PARSER.render(text.replace("\xa0", " ")))
 
 
 class _Parser(MarkdownIt):

@@ -4,7 +4,7 @@ const REPULSION = 240;
 const REACH = 420;
 const SPRING = 0.27;
 const EDGE_LENGTH = 85;
-const GRAVITY = { x: 0.018, y: 0.05 }; // Screens are wider than they are tall.
+const GRAVITY = innerWidth > innerHeight ? { x: 0.018, y: 0.05 } : { x: 0.08, y: 0.014 }; // Fills the window's shape.
 const FRICTION = 0.6;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 

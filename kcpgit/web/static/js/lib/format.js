@@ -1,7 +1,11 @@
 import { h } from "./dom.js";
 
 const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 const MONTH = 30 * 86400;
 
 export const number = (value) => value.toLocaleString("en");

@@ -10,7 +10,10 @@ export function region(element) {
   return async (promise, draw, drawError = (error) => h("p.notice.bad", { role: "alert" }, error.message)) => {
     latest = promise;
     element.setAttribute("aria-busy", "true");
-    const { data, error } = await promise.then((data) => ({ data }), (error) => ({ error }));
+    const { data, error } = await promise.then(
+      (data) => ({ data }),
+      (error) => ({ error }),
+    );
     if (latest !== promise) return data;
     element.removeAttribute("aria-busy");
     const key = error ? location.pathname + error.message : JSON.stringify(data);

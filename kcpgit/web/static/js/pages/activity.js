@@ -27,26 +27,44 @@ function draw(stats) {
   const install = () => h("span", "Nothing in this period. ", command("kcpgit install"), " connects your agents.");
   const byCategory = (name) => ({ hue: hue(name), href: href("memories", "", { category: name }) });
   return [
-    pageHeading("Activity", "Memories come from git. The rest is counted on this machine.", h("nav.filters", { "aria-label": "Period" }, PERIODS.map(period))),
+    pageHeading(
+      "Activity",
+      "Memories come from git. The rest is counted on this machine.",
+      h("nav.filters", { "aria-label": "Period" }, PERIODS.map(period)),
+    ),
     tiles(stats),
-    h("div.grid",
+    h(
+      "div.grid",
       daily("Memories saved", "None was saved in this period.", { key: "memories", label: "memories", hue: VIOLET }),
       daily("Sessions", install(), { key: "sessions", label: "sessions", hue: BLUE }),
-      daily("Commands", install(), { key: "passed", label: "passed", hue: BLUE }, { key: "failed_commands", label: "failed", hue: RED }),
-      daily("Filtered output", "No command's output was filtered in this period.",
-        { key: "lines_kept", label: "lines kept", hue: VIOLET }, { key: "lines_removed", label: "lines removed", hue: GREEN }),
+      daily(
+        "Commands",
+        install(),
+        { key: "passed", label: "passed", hue: BLUE },
+        { key: "failed_commands", label: "failed", hue: RED },
+      ),
+      daily(
+        "Filtered output",
+        "No command's output was filtered in this period.",
+        { key: "lines_kept", label: "lines kept", hue: VIOLET },
+        { key: "lines_removed", label: "lines removed", hue: GREEN },
+      ),
       ranking("Memories by category", stats.memories.by_category, byCategory),
-      ranking("Tools used most", stats.top_tools, () => ({ hue: BLUE }))),
+      ranking("Tools used most", stats.top_tools, () => ({ hue: BLUE })),
+    ),
   ];
 }
 
 function tiles(stats) {
-  const tile = (value, label, note) => h("div.card", h("strong", { title: number(value) }, compact(value)), label, h("small", note));
-  return h("div.tiles",
+  const tile = (value, label, note) =>
+    h("div.card", h("strong", { title: number(value) }, compact(value)), label, h("small", note));
+  return h(
+    "div.tiles",
     tile(stats.memories.total, "memories", "in the whole store"),
     tile(stats.sessions, "sessions", `${counted(stats.turns, "turn")}, ${counted(stats.subagents, "subagent")}`),
     tile(stats.chars_removed, "characters filtered out", `from ${counted(stats.filtered_commands, "command")}`),
-    tile(stats.chars_injected, "characters injected", "as context and hints"));
+    tile(stats.chars_injected, "characters injected", "as context and hints"),
+  );
 }
 
 function ranking(title, counts, style) {

@@ -23,11 +23,21 @@ async function read(name) {
 }
 
 function draw({ name, agents, page, context }) {
-  const tab = (agent, label) => h("a", { href: href("agents", agent), "aria-current": agent === name && "page" }, label);
+  const tab = (agent, label) =>
+    h("a", { href: href("agents", agent), "aria-current": agent === name && "page" }, label);
   return [
     pageHeading("Agents", "What each agent remembers, and what it is told when it starts."),
-    h("nav.tabs", { "aria-label": "Agents" }, tab("", "Main session"), agents.map((agent) => tab(agent.name, agent.name))),
-    h("div.grid", page ? card("MEMORY.md", h("small", page.path), markdown(page.html)) : overview(agents), told(context)),
+    h(
+      "nav.tabs",
+      { "aria-label": "Agents" },
+      tab("", "Main session"),
+      agents.map((agent) => tab(agent.name, agent.name)),
+    ),
+    h(
+      "div.grid",
+      page ? card("MEMORY.md", h("small", page.path), markdown(page.html)) : overview(agents),
+      told(context),
+    ),
   ];
 }
 
@@ -35,13 +45,21 @@ function overview(agents) {
   const row = ({ name, bullets }) =>
     h("a.row", { href: href("agents", name) }, h("span.grow", name), h("span.muted", counted(bullets, "note")));
   if (agents.length) return card("Agents with a MEMORY.md", h("div.rows", agents.map(row)));
-  return h("div.card", emptyState("agents", "No agent has its own memory yet",
-    h("p", "A named agent keeps a short MEMORY.md, and reads it in every host."),
-    command("kcpgit agent new code-reviewer")));
+  return h(
+    "div.card",
+    emptyState(
+      "agents",
+      "No agent has its own memory yet",
+      h("p", "A named agent keeps a short MEMORY.md, and reads it in every host."),
+      command("kcpgit agent new code-reviewer"),
+    ),
+  );
 }
 
 const told = ({ text, characters, budget, omitted }) =>
-  card("The context it is given",
+  card(
+    "The context it is given",
     h("small", `${number(characters)} of ${number(budget)} characters`, omitted > 0 && `, ${number(omitted)} left out`),
     h("div.gauge", { "aria-hidden": "true" }, h("span", { "--share": characters / budget })),
-    text ? h("pre.context", text) : h("p.blank", "Nothing yet: the store is empty."));
+    text ? h("pre.context", text) : h("p.blank", "Nothing yet: the store is empty."),
+  );

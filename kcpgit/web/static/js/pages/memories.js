@@ -31,7 +31,10 @@ export function create() {
       showResults();
     };
     const found = getPages("memories", { ...params, content: "false" }, pages);
-    await load(found.then((page) => ({ ...page, params })), (page) => draw(page, more));
+    await load(
+      found.then((page) => ({ ...page, params })),
+      (page) => draw(page, more),
+    );
     markChosen(results);
   }
 
@@ -66,33 +69,47 @@ function draw({ items, total, more, params }, showMore) {
     : `${counted(total, "memory", "memories")}, newest first`;
   return [
     h("p.count", { role: "status" }, summary),
-    h("ul.items", items.map((memory) => h("li", item(memory)))),
+    h(
+      "ul.items",
+      items.map((memory) => h("li", item(memory))),
+    ),
     more && button("Show more", null, showMore, ".more"),
   ];
 }
 
 const item = (memory) =>
-  h("a.item", { href: memoryHref(memory.id), "data-id": memory.id },
+  h(
+    "a.item",
+    { href: memoryHref(memory.id), "data-id": memory.id },
     h("h2", highlighted(memory.highlights.title)),
     memory.highlights.excerpt.some(Boolean) && h("p", highlighted(memory.highlights.excerpt)),
-    h("div.meta",
+    h(
+      "div.meta",
       categoryBadge(memory.category),
       marks(memory),
       memory.agent && h("span.tag", `@${memory.agent}`),
       memory.tags.slice(0, TAGS_SHOWN).map((tag) => h("span.tag", `#${tag}`)),
-      h("span.end", trustBadge(memory.trust), when(memory.created))));
+      h("span.end", trustBadge(memory.trust), when(memory.created)),
+    ),
+  );
 
 function nothing(params) {
   if (isFiltered(params)) {
     return emptyState("search", "Nothing matches these filters", button("Clear the filters", null, clearFilters));
   }
   if (params.q?.trim()) {
-    return emptyState("search", `Nothing matches “${params.q}”`,
+    return emptyState(
+      "search",
+      `Nothing matches “${params.q}”`,
       h("p", "Try other words, or a part of an error message. If you know the answer, save it for next time."),
-      button("Write it down", "plus", () => openEditor()));
+      button("Write it down", "plus", () => openEditor()),
+    );
   }
-  return emptyState("memories", "No memories yet",
+  return emptyState(
+    "memories",
+    "No memories yet",
     h("p", "Save a decision, a fix or a convention, and every agent on this project will know it."),
     button("Write the first one", "plus", () => openEditor(), ".primary"),
-    h("p", "Or bring your notes along with ", command("kcpgit import PATH")));
+    h("p", "Or bring your notes along with ", command("kcpgit import PATH")),
+  );
 }

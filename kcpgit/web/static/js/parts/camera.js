@@ -3,6 +3,7 @@
 const MIN_SCALE = 0.1;
 const MAX_SCALE = 4;
 const KEY_STEP = 60;
+const MARGIN = 95; // Above and below the drawing, for the caption and the legend.
 
 export class Camera {
   /** `x` and `y` are where the drawing's origin lies, measured from the middle of `surface`. */
@@ -51,7 +52,7 @@ export class Camera {
     const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
     const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
     const { width, height } = this.surface.getBoundingClientRect();
-    const fitting = Math.min((0.8 * width) / (right - left), (0.78 * height) / (bottom - top));
+    const fitting = Math.min((0.8 * width) / (right - left), Math.max(height / 2, height - 2 * MARGIN) / (bottom - top));
     this.scale = Math.max(MIN_SCALE, Math.min(1.6, fitting));
     this.x = (-(left + right) / 2) * this.scale;
     this.y = (-(top + bottom) / 2) * this.scale;

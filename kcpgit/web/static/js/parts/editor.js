@@ -21,15 +21,22 @@ class Editor {
     this.preview = h("div.preview");
     this.loadPreview = region(this.preview);
     this.saveButton = button("Save", "check", () => this.save(), ".primary");
-    this.dialog = h("dialog.panel", { "aria-labelledby": "editor-title" },
-      h("header",
+    this.dialog = h(
+      "dialog.panel",
+      { "aria-labelledby": "editor-title" },
+      h(
+        "header",
         h("h2.grow", { id: "editor-title" }, memory ? "Edit memory" : "New memory"),
-        iconButton("Close", "close", () => this.cancel())),
+        iconButton("Close", "close", () => this.cancel()),
+      ),
       h("div.body", this.problem, this.form.element, h("section", h("h3.label", "Preview"), this.preview)),
-      h("footer",
+      h(
+        "footer",
         h("span.grow.muted", "Saving makes a commit. ", h("kbd", "Ctrl"), " ", h("kbd", "Enter")),
         button("Cancel", null, () => this.cancel()),
-        this.saveButton));
+        this.saveButton,
+      ),
+    );
   }
 
   open() {
@@ -46,7 +53,10 @@ class Editor {
     this.dialog.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.saveButton.click();
     });
-    this.form.content.addEventListener("input", debounced(() => this.showPreview(), 150));
+    this.form.content.addEventListener(
+      "input",
+      debounced(() => this.showPreview(), 150),
+    );
     document.body.append(this.dialog);
     this.dialog.showModal();
     this.form.content.focus();
@@ -120,7 +130,9 @@ class Editor {
 
   showDeleted() {
     const addAgain = () => this.add(this.form.values()).catch((error) => this.show(failure(error.message)));
-    this.show(failure("Not saved: this memory was deleted meanwhile. ", button("Save as a new memory", null, addAgain)));
+    this.show(
+      failure("Not saved: this memory was deleted meanwhile. ", button("Save as a new memory", null, addAgain)),
+    );
   }
 
   show(problem) {

@@ -10,9 +10,31 @@ import { button } from "./widgets.js";
 
 const FACETS = { project: "Project", category: "Category", tags: "Tag", agent: "Agent" };
 const CHOICES = {
-  since: ["Date", [["1d", "Past day"], ["7d", "Past week"], ["1mo", "Past month"], ["1y", "Past year"]]],
-  trust: ["Trust", [["reviewed", "Reviewed"], ["shared", "Shared"], ["local", "Local"]]],
-  stale: ["Staleness", [["true", "Stale or changed"], ["stale", "Cited code is gone"], ["changed", "Cited code changed"]]],
+  since: [
+    "Date",
+    [
+      ["1d", "Past day"],
+      ["7d", "Past week"],
+      ["1mo", "Past month"],
+      ["1y", "Past year"],
+    ],
+  ],
+  trust: [
+    "Trust",
+    [
+      ["reviewed", "Reviewed"],
+      ["shared", "Shared"],
+      ["local", "Local"],
+    ],
+  ],
+  stale: [
+    "Staleness",
+    [
+      ["true", "Stale or changed"],
+      ["stale", "Cited code is gone"],
+      ["changed", "Cited code changed"],
+    ],
+  ],
 };
 const KEYS = [...Object.keys(FACETS), ...Object.keys(CHOICES), "before", "superseded"];
 
@@ -44,7 +66,10 @@ export function filterBar() {
   const load = region(element);
   const show = (params) => {
     const chosen = Object.fromEntries(KEYS.map((key) => [key, params[key] ?? ""]));
-    return load(get("facets").then((facets) => ({ facets, chosen })), draw);
+    return load(
+      get("facets").then((facets) => ({ facets, chosen })),
+      draw,
+    );
   };
   return { element, show };
 }
@@ -64,9 +89,12 @@ function draw({ facets, chosen }) {
 function select(key, label, options, value) {
   if (value && !options.some(([known]) => known === value)) options = [[value, value], ...options];
   const onchange = (event) => setParams({ [key]: event.target.value });
-  return h(value ? "select.pill.on" : "select.pill", { "aria-label": label, onchange, disabled: !options.length },
+  return h(
+    value ? "select.pill.on" : "select.pill",
+    { "aria-label": label, onchange, disabled: !options.length },
     h("option", { value: "" }, label),
-    options.map(([choice, text]) => h("option", { value: choice, selected: choice === value }, text)));
+    options.map(([choice, text]) => h("option", { value: choice, selected: choice === value }, text)),
+  );
 }
 
 /** An exact day. A year that is half typed reads as 0002 or 0020, and is not applied. */

@@ -19,24 +19,45 @@ export const FIELDS = {
   supersedes: { label: "Ids that it supersedes", separator: COMMAS },
 };
 const MAIN = ["title", "content", "category", "project", "tags"];
-const CATEGORIES = ["decision", "bugfix", "architecture", "todo", "snippet", "note", "context", "convention", "pattern"];
+const CATEGORIES = [
+  "decision",
+  "bugfix",
+  "architecture",
+  "todo",
+  "snippet",
+  "note",
+  "context",
+  "convention",
+  "pattern",
+];
 
-export const asText = (key, value) => (Array.isArray(value) ? value.join(FIELDS[key].separator) : value ?? "");
+export const asText = (key, value) => (Array.isArray(value) ? value.join(FIELDS[key].separator) : (value ?? ""));
 
 export function memoryForm(memory) {
   const keys = Object.keys(FIELDS);
   const inputs = Object.fromEntries(keys.map((key) => [key, input(key, asText(key, memory?.[key]))]));
   const initial = Object.fromEntries(keys.map((key) => [key, inputs[key].value]));
-  const field = (key) => h(FIELDS[key].wide ? "div.field.wide" : "div.field",
-    h("label.label", { for: inputs[key].id }, FIELDS[key].label), inputs[key]);
+  const field = (key) =>
+    h(
+      FIELDS[key].wide ? "div.field.wide" : "div.field",
+      h("label.label", { for: inputs[key].id }, FIELDS[key].label),
+      inputs[key],
+    );
   const read = (wanted) => Object.fromEntries(wanted.map((key) => [key, valueOf(key, inputs[key].value)]));
-  const more = h("details.wide", h("summary", "Files, errors and relations"),
-    h("div.fields.two", keys.filter((key) => !MAIN.includes(key)).map(field),
-      memoryPicker(memory?.id, inputs.related_ids, inputs.supersedes)));
+  const more = h(
+    "details.wide",
+    h("summary", "Files, errors and relations"),
+    h(
+      "div.fields.two",
+      keys.filter((key) => !MAIN.includes(key)).map(field),
+      memoryPicker(memory?.id, inputs.related_ids, inputs.supersedes),
+    ),
+  );
   return {
-    element: memory?.kind === "bullet" // A line of a MEMORY.md has only its text.
-      ? field("content")
-      : h("div.fields", MAIN.map(field), more, suggestions("category", CATEGORIES), suggestions("project", [])),
+    element:
+      memory?.kind === "bullet" // A line of a MEMORY.md has only its text.
+        ? field("content")
+        : h("div.fields", MAIN.map(field), more, suggestions("category", CATEGORIES), suggestions("project", [])),
     content: inputs.content,
     values: () => read(keys),
     changes: () => read(keys.filter((key) => inputs[key].value !== initial[key])),
@@ -51,12 +72,24 @@ function input(key, text) {
 
 function valueOf(key, text) {
   const { separator } = FIELDS[key];
-  return separator ? text.split(separator[0]).map((item) => item.trim()).filter(Boolean) : text;
+  return separator
+    ? text
+        .split(separator[0])
+        .map((item) => item.trim())
+        .filter(Boolean)
+    : text;
 }
 
 function suggestions(key, usual) {
   const list = h("datalist", { id: `known-${key}` });
-  const offer = (names) => fill(list, [...new Set(names)].map((value) => h("option", { value })));
-  get("facets").then((facets) => offer([...facets[key].map(({ name }) => name), ...usual]), () => offer(usual));
+  const offer = (names) =>
+    fill(
+      list,
+      [...new Set(names)].map((value) => h("option", { value })),
+    );
+  get("facets").then(
+    (facets) => offer([...facets[key].map(({ name }) => name), ...usual]),
+    () => offer(usual),
+  );
   return list;
 }

@@ -30,7 +30,9 @@ function handle(event) {
   if (isTyping(event)) return false;
   if (key === "/") return focusSearch();
   if (key === "j" || key === "k" || (key in MOVES && target.matches(".item"))) return move(MOVES[key]);
-  const control = [...document.querySelectorAll("[data-key]")].findLast((c) => c.dataset.key === key && c.checkVisibility());
+  const control = [...document.querySelectorAll("[data-key]")].findLast(
+    (c) => c.dataset.key === key && c.checkVisibility(),
+  );
   control?.click();
   return Boolean(control);
 }
@@ -45,7 +47,9 @@ function focusSearch() {
 
 function move(by) {
   const items = [...document.querySelectorAll(".item")];
-  const from = items.indexOf(document.activeElement.closest(".item") ?? document.querySelector(".item[aria-current=true]"));
+  const from = items.indexOf(
+    document.activeElement.closest(".item") ?? document.querySelector(".item[aria-current=true]"),
+  );
   return items.length > 0 && (from + by < 0 ? focusSearch() : focusResult(from + by));
 }
 
@@ -56,9 +60,19 @@ function focusResult(index) {
 }
 
 export function showKeys() {
-  const dialog = h("dialog.keys", { "aria-label": "Keyboard shortcuts", onclose: () => dialog.remove() },
-    h("header", h("h2.grow", "Keyboard shortcuts"), iconButton("Close", "close", () => dialog.close())),
-    h("dl.facts", HELP.map(([keys, action]) => [h("dt", h("kbd", keys)), h("dd", action)])));
+  const dialog = h(
+    "dialog.keys",
+    { "aria-label": "Keyboard shortcuts", onclose: () => dialog.remove() },
+    h(
+      "header",
+      h("h2.grow", "Keyboard shortcuts"),
+      iconButton("Close", "close", () => dialog.close()),
+    ),
+    h(
+      "dl.facts",
+      HELP.map(([keys, action]) => [h("dt", h("kbd", keys)), h("dd", action)]),
+    ),
+  );
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -23,7 +23,11 @@ export function memoryView(id) {
       showHistory();
     };
     const versions = getPages(`${memoryPath(id)}/history`, {}, historyPages);
-    return loadHistory(versions, (list) => drawHistory(id, list, older), () => null);
+    return loadHistory(
+      versions,
+      (list) => drawHistory(id, list, older),
+      () => null,
+    );
   }
 
   async function show() {
@@ -43,14 +47,20 @@ const draw = ({ memory }) => [
   h("div.actions", actions(memory)),
   memory.stale && h("p.notice.warn", "Check this before you rely on it: ", memory.stale_reason),
   markdown(memory.html),
-  h("div.meta", memory.tags.map((tag) => h("a.tag", { href: href("memories", "", { tags: tag }) }, `#${tag}`))),
+  h(
+    "div.meta",
+    memory.tags.map((tag) => h("a.tag", { href: href("memories", "", { tags: tag }) }, `#${tag}`)),
+  ),
   memory.links.length > 0 && h("section", h("h2", "Relations"), h("div.rows", memory.links.map(link))),
   facts(memory),
 ];
 
 function actions(memory) {
   if (memory.source === "remote") return button("Copy into this checkout", "restore", () => restore(memory.id));
-  const edit = withKey("e", button("Edit", "edit", () => openEditor(memory)));
+  const edit = withKey(
+    "e",
+    button("Edit", "edit", () => openEditor(memory)),
+  );
   const page = h("a.button", { href: href("agents", memory.agent) }, icon("agents"), "Open its MEMORY.md");
   if (memory.kind === "bullet") return [edit, page];
   const [pin, pinned] = memory.pinned ? ["Unpin", "Unpinned"] : ["Pin", "Pinned: every agent is now told this"];
@@ -59,13 +69,15 @@ function actions(memory) {
     edit,
     button(pin, "pin", () => change(memory, { pinned: !memory.pinned }, pinned)),
     memory.category === "todo" && button(finish, "check", () => change(memory, { status }, `Marked as ${status}`)),
-    h("a.button", { href: href("graph", "", { around: memory.id }) }, icon("graph"), "Show in graph"),
+    h("a.button", { href: href("graph", "", { around: memory.id }) }, icon("graph"), "Graph"),
     button("Delete", "delete", () => remove(memory), ".danger"),
   ];
 }
 
 const link = ({ relation, id, memory }) =>
-  memory ? memoryRow(memory, relation) : h("div.row.muted", h("span.grow", id, h("small", `${relation}, but not in the store`)));
+  memory
+    ? memoryRow(memory, relation)
+    : h("div.row.muted", h("span.grow", id, h("small", `${relation}, but not in the store`)));
 
 function facts(memory) {
   const codes = (items) => items.length > 0 && items.map((item) => h("code", item));
@@ -85,19 +97,42 @@ function facts(memory) {
     File: codes([memory.path]),
   };
   const known = Object.entries(rows).filter(([, value]) => value);
-  return h("section", h("h2", "Details"), h("dl.facts", known.map(([name, value]) => [h("dt", name), h("dd", value)])));
+  return h(
+    "section",
+    h("h2", "Details"),
+    h(
+      "dl.facts",
+      known.map(([name, value]) => [h("dt", name), h("dd", value)]),
+    ),
+  );
 }
 
 function drawHistory(id, { items, more }, older) {
-  const entry = (version, index) => h("li",
-    h("details", { open: index === 0 && version.action !== "added" },
-      h("summary", h("strong", version.action), ` by ${version.agent || version.author} `,
-        h("span.muted", when(version.date), " ", h("code", version.commit.slice(0, 7)))),
-      diff(version.diff)),
-    version.action === "deleted"
-      ? index === 0 && button("Restore", "restore", () => restore(id), ".small")
-      : index > 0 && button("Restore this version", "restore", () => restore(id, version.commit), ".small"));
-  return items.length > 0 && h("section", h("h2", "History"),
-    h("ol.history", items.map(entry)),
-    more && button("Show older versions", null, older, ".small"));
+  const entry = (version, index) =>
+    h(
+      "li",
+      h(
+        "details",
+        { open: index === 0 && version.action !== "added" },
+        h(
+          "summary",
+          h("strong", version.action),
+          ` by ${version.agent || version.author} `,
+          h("span.muted", when(version.date), " ", h("code", version.commit.slice(0, 7))),
+        ),
+        diff(version.diff),
+      ),
+      version.action === "deleted"
+        ? index === 0 && button("Restore", "restore", () => restore(id), ".small")
+        : index > 0 && button("Restore this version", "restore", () => restore(id, version.commit), ".small"),
+    );
+  return (
+    items.length > 0 &&
+    h(
+      "section",
+      h("h2", "History"),
+      h("ol.history", items.map(entry)),
+      more && button("Show older versions", null, older, ".small"),
+    )
+  );
 }

@@ -19,9 +19,11 @@ export class Network {
   constructor() {
     this.drawing = svg("g");
     // The inner svg puts the origin in the middle, whatever the size of the window.
-    this.element = svg("svg.network",
+    this.element = svg(
+      "svg.network",
       { tabindex: 0, role: "group", "aria-label": "Graph of relations. Arrow keys pan; plus and minus zoom." },
-      svg("svg", { x: "50%", y: "50%", overflow: "visible" }, this.drawing));
+      svg("svg", { x: "50%", y: "50%", overflow: "visible" }, this.drawing),
+    );
     this.camera = new Camera(this.element, () => this.paint());
   }
 
@@ -30,12 +32,19 @@ export class Network {
     const earlier = new Map(keepView ? this.nodes.map((node) => [node.id, node]) : []);
     this.nodes = nodes.map((node, index) => ({ ...startingPlace(index), ...earlier.get(node.id), ...node, degree: 0 }));
     const byId = new Map(this.nodes.map((node) => [node.id, node]));
-    this.edges = edges.map(({ source, target, kind }) => (
-      { from: byId.get(source), to: byId.get(target), element: svg(`line.${kind}`) }));
+    this.edges = edges.map(({ source, target, kind }) => ({
+      from: byId.get(source),
+      to: byId.get(target),
+      element: svg(`line.${kind}`),
+    }));
     for (const { from, to } of this.edges) [from.degree, to.degree] = [from.degree + 1, to.degree + 1];
     for (const node of this.nodes) node.element = this.drawNode(node, node.id === around);
     this.byImportance = this.nodes.toSorted((a, b) => (b.id === around) - (a.id === around) || b.degree - a.degree);
-    fill(this.drawing, this.edges.map(({ element }) => element), this.nodes.map(({ element }) => element));
+    fill(
+      this.drawing,
+      this.edges.map(({ element }) => element),
+      this.nodes.map(({ element }) => element),
+    );
     for (let heat = earlier.size ? 0.1 : 1; heat > COLD; heat *= 0.985) step(this.nodes, this.edges, heat);
     if (earlier.size) this.paint();
     else this.fit();
@@ -47,16 +56,24 @@ export class Network {
 
   drawNode(node, central) {
     const letters = [...node.title];
-    node.label = letters.length > LABEL.letters ? `${letters.slice(0, LABEL.letters - 1).join("").trimEnd()}…` : node.title;
+    node.label =
+      letters.length > LABEL.letters
+        ? `${letters
+            .slice(0, LABEL.letters - 1)
+            .join("")
+            .trimEnd()}…`
+        : node.title;
     node.radius = Math.min(16, 6 + 2.2 * Math.sqrt(node.degree));
     const light = () => this.spotlight(node);
     const unlight = () => this.spotlight(null);
     const events = { onpointerenter: light, onfocus: light, onpointerleave: unlight, onblur: unlight };
-    const element = svg(central ? "a.node.central" : "a.node",
+    const element = svg(
+      central ? "a.node.central" : "a.node",
       { href: memoryHref(node.id), "aria-label": node.title, "--hue": hue(node.category), ...events },
       svg("title", `${node.title} (${node.category})`),
       svg("circle", { r: node.radius }),
-      svg("text", node.label));
+      svg("text", node.label),
+    );
     this.makeDraggable(node, element);
     return element;
   }
@@ -105,7 +122,8 @@ export class Network {
     const { x, y, scale } = this.camera;
     this.drawing.setAttribute("transform", `translate(${x} ${y})`);
     this.drawing.style.setProperty("--dot-scale", Math.min(1, 0.3 + scale));
-    for (const node of this.nodes) node.element.setAttribute("transform", `translate(${node.x * scale} ${node.y * scale})`);
+    for (const node of this.nodes)
+      node.element.setAttribute("transform", `translate(${node.x * scale} ${node.y * scale})`);
     for (const { from, to, element } of this.edges) {
       const ends = { x1: from.x, y1: from.y, x2: to.x, y2: to.y };
       for (const [name, value] of Object.entries(ends)) element.setAttribute(name, value * scale);

@@ -18,13 +18,21 @@ export function memoryPicker(ownId, relatedField, supersedesField) {
     search();
   }
 
-  const offer = ({ id, title }) => id !== ownId && h("div.row", h("span.grow", title),
-    button("Relate", null, () => choose(relatedField, id), ".small"),
-    button("Supersede", null, () => choose(supersedesField, id), ".small"));
+  const offer = ({ id, title }) =>
+    id !== ownId &&
+    h(
+      "div.row",
+      h("span.grow", title),
+      button("Relate", null, () => choose(relatedField, id), ".small"),
+      button("Supersede", null, () => choose(supersedesField, id), ".small"),
+    );
 
   function search() {
     const query = { q: input.value.trim(), kind: "memory", limit: OFFERED, content: "false" };
-    load(query.q ? get("memories", query) : Promise.resolve([]), (found) => found.length > 0 && h("div.rows", found.map(offer)));
+    load(
+      query.q ? get("memories", query) : Promise.resolve([]),
+      (found) => found.length > 0 && h("div.rows", found.map(offer)),
+    );
   }
 
   input.addEventListener("input", debounced(search, 120));

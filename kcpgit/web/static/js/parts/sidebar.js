@@ -10,14 +10,22 @@ const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 export function sidebar(pages) {
   const [name, branch] = [h("strong", "kcpgit"), h("small")];
   const links = pages.map((page, index) =>
-    withKey(index + 1, h("a", { href: href(page) }, icon(page), h("span", capitalised(page)))));
-  fill(document.getElementById("sidebar"),
+    withKey(index + 1, h("a", { href: href(page) }, icon(page), h("span", capitalised(page)))),
+  );
+  fill(
+    document.getElementById("sidebar"),
     h("a.brand", { href: "/" }, h("img", { src: "/static/icon.svg", alt: "" }), h("span", name, branch)),
-    withKey("n", button("New memory", "plus", () => openEditor(), ".primary")),
+    withKey(
+      "n",
+      button("New memory", "plus", () => openEditor(), ".primary"),
+    ),
     h("nav", { "aria-label": "Pages" }, links),
-    h("div.extras",
+    h(
+      "div.extras",
       iconButton("Switch between light and dark", "theme", switchTheme),
-      withKey("?", iconButton("Keyboard shortcuts", "keys", showKeys))));
+      withKey("?", iconButton("Keyboard shortcuts", "keys", showKeys)),
+    ),
+  );
   return {
     showPage(page) {
       links.forEach((link, index) => (link.ariaCurrent = pages[index] === page ? "page" : null));

@@ -27,7 +27,11 @@ export function syncCard() {
   function show(status) {
     element.hidden = false;
     start.hidden = !status.remote;
-    fill(state, status.remote ? standing(status) : noRemote(), warnings(status).map((text) => h("p.notice.warn", text)));
+    fill(
+      state,
+      status.remote ? standing(status) : noRemote(),
+      warnings(status).map((text) => h("p.notice.warn", text)),
+    );
   }
   return { element, show };
 }
@@ -45,13 +49,18 @@ function standing({ remote, to_send: toSend, to_take: toTake, uncommitted, last_
   ].filter(Boolean);
   return [
     h("h2", pending.join(", ") || "In step"),
-    h("p.muted", `Compared with ${remote} as it was last fetched. `, lastSync ? ["Synced ", when(lastSync), "."] : "Not synced yet."),
+    h(
+      "p.muted",
+      `Compared with ${remote} as it was last fetched. `,
+      lastSync ? ["Synced ", when(lastSync), "."] : "Not synced yet.",
+    ),
   ];
 }
 
-const warnings = ({ sync_error: error, waiting, withheld, settings_problems: problems }) => [
-  error && `The last background sync failed: ${error}`,
-  waiting && `The commit waits: ${waiting}`,
-  withheld.length > 0 && `${counted(withheld.length, "file")} withheld, since someone took them off the remote.`,
-  ...problems,
-].filter(Boolean);
+const warnings = ({ sync_error: error, waiting, withheld, settings_problems: problems }) =>
+  [
+    error && `The last background sync failed: ${error}`,
+    waiting && `The commit waits: ${waiting}`,
+    withheld.length > 0 && `${counted(withheld.length, "file")} withheld, since someone took them off the remote.`,
+    ...problems,
+  ].filter(Boolean);

@@ -6,8 +6,15 @@ import { memoryHref } from "../lib/router.js";
 import { icon } from "./icons.js";
 
 const HUES = {
-  bugfix: 22, todo: 68, snippet: 105, convention: 150, pattern: 185,
-  context: 215, note: 245, decision: 290, architecture: 335,
+  bugfix: 22,
+  todo: 68,
+  snippet: 105,
+  convention: 150,
+  pattern: 185,
+  context: 215,
+  note: 245,
+  decision: 290,
+  architecture: 335,
 };
 
 export const TRUST = {
@@ -38,10 +45,13 @@ export const marks = (memory) => [
 ];
 
 export const memoryRow = (memory, note) =>
-  h("a.row", { href: memoryHref(memory.id) },
+  h(
+    "a.row",
+    { href: memoryHref(memory.id) },
     h("span.dot", { "--hue": hue(memory.category), title: memory.category }),
     h("span.grow", memory.title, note && h("small", note)),
-    h("span.muted", when(memory.created)));
+    h("span.muted", when(memory.created)),
+  );
 
 export const button = (label, iconName, onclick, style = "") =>
   h(`button.button${style}`, { type: "button", onclick }, iconName && icon(iconName), label);
@@ -54,8 +64,7 @@ export const pageHeading = (title, summary, ...actions) =>
 
 export const card = (title, ...children) => h("section.card", h("h2", title), children);
 
-export const emptyState = (iconName, title, ...children) =>
-  h("div.empty", icon(iconName), h("h2", title), children);
+export const emptyState = (iconName, title, ...children) => h("div.empty", icon(iconName), h("h2", title), children);
 
 export const command = (text) => h("code.command", text);
 
@@ -66,8 +75,16 @@ export const highlighted = (pieces) => pieces.map((text, index) => (index % 2 ? 
 export function diff(text) {
   const kinds = { "+": ".added", "-": ".removed", "@": ".hunk" };
   const lines = text.trimEnd().split(/\r?\n/);
-  const body = lines.slice(Math.max(0, lines.findIndex((line) => line.startsWith("@@"))));
-  return h("pre.diff", body.map((line) => h(`span${kinds[line[0]] ?? ""}`, `${line}\n`)));
+  const body = lines.slice(
+    Math.max(
+      0,
+      lines.findIndex((line) => line.startsWith("@@")),
+    ),
+  );
+  return h(
+    "pre.diff",
+    body.map((line) => h(`span${kinds[line[0]] ?? ""}`, `${line}\n`)),
+  );
 }
 
 /** Let a key press click this control while it is visible. */
