@@ -39,11 +39,11 @@ def memory_add(
 ) -> Json:
     """Save a confirmed fix, decision or convention for later sessions and the team. <private>text</private> is
     dropped."""
-    home = store.personal() if personal else store
+    home = store.linked_personal() if personal else store
     limits.spare_rules([*map(home.get, supersedes or []), *home.same_as(content)])
     fields = _named(title=title, category=category, tags=tags, project=project, agent=agent, paths=paths)
     fields |= _named(triggers=triggers, related=related_ids, supersedes=supersedes)
-    return _saved(store, home.add(content, **fields))
+    return _saved(home.add(content, **fields))
 
 
 def memory_search(
@@ -116,13 +116,13 @@ def memory_update(
     if content is None and not fields:
         raise KcpgitError("Name what to change, such as `content` or `tags`.")
     limits.spare_rules([store.get(id)])
-    return _saved(store, store.update(id, content, **fields))
+    return _saved(store.update(id, content, **fields))
 
 
 def memory_delete(store: "Store", id: str) -> Json:
     """Delete a memory. Git keeps its history."""
     limits.spare_rules([store.get(id)])
-    return _saved(store, store.delete(id))
+    return _saved(store.delete(id))
 
 
 def memory_context(
@@ -162,18 +162,7 @@ def _set_fields(memory: Memory, names: tuple[str, ...]) -> Json:
     return {name: value for name in names if (value := getattr(memory, name))}
 
 
-def _look_again(store: "Store") -> None:
-    """Have the next read see a change that was made to the personal store through another `Store`."""
-    usual, store.max_age = store.max_age, 0.0
-    try:
-        store.count()
-    finally:
-        store.max_age = usual
-
-
-def _saved(store: "Store", saved: Saved) -> Json:
-    if saved.source == "personal":
-        _look_again(store)
+def _saved(saved: Saved) -> Json:
     commit = "" if saved.source == "personal" else saved.commit
     return {"id": saved.id, "path": saved.path, "action": saved.action} | _notices(saved.notices, commit)
 

@@ -95,6 +95,12 @@ class Writing(Committing):
                 committed.remarks.append(f"{memory.path} cannot be read now: {problem}.")
         return saved_as(memory, "updated", committed)
 
+    def linked_personal(self) -> Self:
+        """The personal store, sharing this one's indexes, so that a write to it is seen here at once."""
+        personal = type(self).personal()
+        personal._library = self._library
+        return personal
+
     def _create(self, content: str, fields: dict[str, Any]) -> Saved:
         replaced = fields.get("supersedes", [])
         alike = [memory for memory in self.look_alikes(content) if memory.id not in replaced][:_LINKED_LOOK_ALIKES]
@@ -198,11 +204,7 @@ class Writing(Committing):
         """The personal store, if that is where this memory is."""
         for find in () if self.is_personal else (self.own, self.get):
             with contextlib.suppress(NotFoundError):
-                if find(id).source != "personal":
-                    return None
-                owner = type(self).personal()
-                owner._library = self._library  # So that this store sees the write at once.
-                return owner
+                return self.linked_personal() if find(id).source == "personal" else None
         return None
 
     def _editable(self, id: str, expect_version: str | None) -> Memory:

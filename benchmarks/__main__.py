@@ -1,0 +1,31 @@
+"""Every benchmark in turn: `python -m benchmarks RETRIEVAL_FOLDER`. The folder holds `locomo/` and `gitbugs/`."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    runs = [
+        ["recall", folder / "locomo", folder / "gitbugs", "--model", MODEL],
+        ["scenarios", "--model", MODEL],
+        ["speed", "1000", "10000", "100000"],
+        ["main_job", folder / "gitbugs"],
+        *([name] for name in ("sync", "hooks", "filter", "filter_scale", "guard", "scan", "web")),
+    ]
+    failed = []
+    for name, *arguments in runs:
+        print(f"\n## {name}\n", flush=True)
+        if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments]).returncode:
+            failed.append(name)
+    sys.exit(f"Failed: {', '.join(map(str, failed))}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()
