@@ -42,10 +42,22 @@ def decode(data: bytes) -> Text:
     mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked_utf16(data)))
     for candidate in [encoding] if encoding else ["utf-8", "cp1252", "latin-1"]:
         with contextlib.suppress(UnicodeDecodeError):
-            text = data[len(mark) :].decode(candidate)
+            text = _utf8(data[len(mark) :]) if candidate == "utf-8" else data[len(mark) :].decode(candidate)
             if "\0" not in text:
                 return Text(text, candidate, mark)
     raise KcpgitError("it is not text; save it as UTF-8")
+
+
+def _utf8(data: bytes) -> str:
+    """A few stray bytes, as a paste from Windows leaves, do not turn the rest of a file into Windows-1252."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        text = data.decode(errors="surrogateescape")
+        strays = sum("\udc80" <= letter <= "\udcff" for letter in text)
+        if 2 * strays > len(text) - len(text.encode("ascii", "ignore")):
+            raise
+    return text.translate({0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)})
 
 
 def _unmarked_utf16(data: bytes) -> str:

@@ -74,6 +74,8 @@ SETTINGS: dict[str, Setting] = {
     "capture.share_prompts": Setting(False, "Put logged prompts in digests, and so in git.", team=False),
     "history.auto_scan": Setting(True, "Index transcripts in the background after a session.", safer="false"),
 }
+_PATTERN_LISTS = ("guard.deny", "guard.ask", "guard.allow")
+"""Lists whose entries may hold a comma. Any other can be written as `one, two`."""
 
 
 class Settings:
@@ -183,7 +185,9 @@ def coerce(key: str, value: object) -> Any:
     if kind is int and str(value).strip().isdecimal() and len(str(value)) < 16:
         return int(str(value))
     if kind is list and isinstance(value, list | str):
-        return value if isinstance(value, list) else [value]
+        if isinstance(value, list):
+            return value
+        return [value] if key in _PATTERN_LISTS else [item.strip() for item in value.split(",") if item.strip()]
     if kind is dict and isinstance(value, dict):
         if not setting.choices:
             return value
@@ -194,6 +198,8 @@ def coerce(key: str, value: object) -> Any:
             return value
         if value.lower() in setting.choices:
             return value.lower()
+        if "off" in setting.choices and header.as_bool(value) is False:  # YAML tools rewrite `off` as `false`.
+            return "off"
     wanted = {bool: "on or off", int: "a whole number", list: "a list", dict: "a mapping", str: "text"}[kind]
     raise KcpgitError(f"{key} cannot be {value!r}; give {' or '.join(setting.choices) or wanted}.")
 
@@ -228,8 +234,7 @@ def _read(path: str, scope: str, problems: list[str]) -> dict[str, Any]:
     for key, value in written.items():
         try:
             if key == "format" and scope == "team":
-                major = str(value).partition(".")[0]
-                layer[key] = int(major) if major.isdecimal() else FORMAT
+                layer[key] = _format_number(value)
             elif scope == "team" and not known(key).team:
                 raise KcpgitError(f"{key} is never read from the team's file; set it with --user or --local.")
             elif value != "":
@@ -237,6 +242,13 @@ def _read(path: str, scope: str, problems: list[str]) -> dict[str, Any]:
         except KcpgitError as error:
             problems.append(f"{path}: {error}")
     return layer
+
+
+def _format_number(value: object) -> int:
+    major = str(value).lower().removeprefix("v").partition(".")[0]
+    if not major.isdecimal():
+        raise KcpgitError(f"format cannot be {str(value)[:80]!r}; write `format: {FORMAT}`.")
+    return int(major[:9])
 
 
 def _text(path: str) -> files.Text:
@@ -260,6 +272,7 @@ def _flatten(text: str) -> dict[str, Any]:
         flat = {}
         for name, value in mapping.items():
             key = prefix + str(name).strip().lower().replace("-", "_")
+            value = "" if value in ("~", "null") else value
             if isinstance(value, dict) and key not in SETTINGS:
                 flat.update(walk(value, key + "."))
             elif value != "" or key in SETTINGS:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from kcpgit.memory.header import lines_of
 
+_NAME_LENGTH = 200
+"""How much of a heading or a bullet goes into the key of each block under it."""
 _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{3,})[ \t]*$")
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
-_FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})")
 
 
 @dataclass
@@ -35,7 +37,7 @@ class Block:
         """Its text without the mark of a heading or a bullet."""
         text = self.text
         if self.kind == "heading":
-            return text.partition("\n")[0].strip().lstrip("#").strip()
+            return text.partition("\n")[0].strip().lstrip("#").strip()[:_NAME_LENGTH]
         mark = BULLET.match(text) if self.kind == "bullet" else None
         return text[mark.end() :] if mark else text
 
@@ -69,15 +71,23 @@ def _extent(lines: list[str], start: int) -> tuple[str, int]:
     if kind in ("heading", "row"):
         return kind, start + 1
     if kind == "comment":
-        return kind, next(
-            (at + 1 for at in range(start, min(len(lines), start + 200)) if "-->" in lines[at]), start + 1
-        )
+        return kind, _after_comment(lines, start)
     if kind == "paragraph" and _UNDERLINE.match("".join(lines[start + 1 : start + 2]).rstrip()):
         return "heading", start + 2
     at = start
     while at < len(lines) and lines[at].strip() and (at == start or _kind(lines[at]) == "paragraph"):
         at = _after_fence(lines, at)
     return kind, at
+
+
+def _after_comment(lines: list[str], start: int) -> int:
+    """A comment that is not closed soon, and before the next one opens, is one line."""
+    for at in range(start, min(len(lines), start + 200)):
+        if at > start and lines[at].startswith("<!--"):
+            break
+        if "-->" in lines[at]:
+            return at + 1
+    return start + 1
 
 
 def _after_fence(lines: list[str], start: int) -> int:
@@ -100,7 +110,7 @@ def _name(blocks: list[Block]) -> None:
         elif block.kind == "bullet" and block.raw[0] in " \t":
             key = f"{heading}\0{parent}\0- {block.words}"
         elif block.kind == "bullet":
-            parent, key = block.words[:200], f"{heading}\0- {block.words}"
+            parent, key = block.words[:_NAME_LENGTH], f"{heading}\0- {block.words}"
         else:
             key = f"{heading}\0{block.text}"
         block.heading, block.key = heading, f"{key}\0{seen[key]}"

@@ -8,8 +8,15 @@ from kcpgit.errors import KcpgitError
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
 _MONTHS = ["jan ene", "feb", "mar", "apr abr", "may", "jun", "jul", "aug ago", "sep set", "oct", "nov", "dec dic"]
+_ZONES = {
+    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9},
+    **{"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+}
+"""Hours ahead of UTC. Names that several zones share, such as CST and IST, are not guessed."""
 _CLOCK = re.compile(
-    r"(?:T|\b)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?\s*(?:([+-])(\d\d?):?(\d\d)?\b)?",
+    r"(?:T|\b)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\b\.?)?"
+    r"\s*(?P<zone>Z\b|UTC|GMT|(?!sat|oct|sept|set)(?-i:[A-Z]{2,3}T)\b)?"
+    r"\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?",
     re.IGNORECASE,
 )
 
@@ -58,10 +65,17 @@ def _spelled_out(text: str) -> datetime:
     hour, minute, second = (int(part or 0) for part in clock.group(1, 2, 3))
     if clock[4]:
         hour = hour % 12 + 12 * (clock[4].lower() == "p")
-    offset = timedelta(hours=int(clock[6] or 0), minutes=int(clock[7] or 0)) * (-1 if clock[5] == "-" else 1)
-    return (
-        _day(f"{text[: clock.start()]} {text[clock.end() :]}").replace(hour=hour, minute=minute, second=second) - offset
-    )
+    day = _day(f"{text[: clock.start()]} {text[clock.end() :]}")
+    return day.replace(hour=hour, minute=minute, second=second) - _offset(clock)
+
+
+def _offset(clock: re.Match[str]) -> timedelta:
+    if clock["sign"]:
+        return timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0)) * int(clock["sign"] + "1")
+    zone = (clock["zone"] or "UTC").upper()
+    if zone not in _ZONES:
+        raise ValueError(zone)
+    return timedelta(hours=_ZONES[zone])
 
 
 def _day(text: str) -> datetime:

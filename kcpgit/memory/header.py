@@ -1,20 +1,25 @@
 """Frontmatter and other YAML as people write it: finding it, and reading it with every scalar as text."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from kcpgit.errors import KcpgitError
+from kcpgit.memory.model import LIST_KEYS
 
 MAX_DEPTH = 20
 MAX_ALIASES = 50
 MAX_EXPANDED_NODES = 100_000
 
 _TOO_DEEP = f"its YAML nests deeper than the limit of {MAX_DEPTH} levels; flatten it"
-_OPENING = re.compile(r"\s*^---[ \t]*(?:\r\n|\n|\r)", re.MULTILINE)
-_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
+_OPENING = re.compile(r"(?:\s*^|\ufeff+)---[ \t\xa0]*(?:\r\n|\n|\r)", re.MULTILINE)
+_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t\xa0]*(?:\r\n|\n|\r|\Z)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
-_KEY = re.compile(r"""([ \t]*)("[^"]*"|'[^']*'|[\w$@][\w .$@/-]{0,80}?)[ \t\xa0]*:(?!//)[ \t\xa0]*""")
+_KEY = re.compile(r"""([ \t\xa0]*+)("[^"]*"|'[^']*'|[\w$@][\w .$@/-]{0,80}?)[ \t\xa0]*:(?!//)[ \t\xa0]*""")
+_CURLY_QUOTED = re.compile(r'(?m)^[ \t]*+(?:- |[\w.-]{1,80}+: ++)\[?(?:“[^“”"\\\r\n]*+”,? *+)++\]?(?=\r|$)')
+_DASH = re.compile(r"\s*(?:-|[*+•–] )")
+_FLOW_ITEM = re.compile(r""" *+((?:"[^"]*+"|'[^']*+')(?= *+(?:,|$))|(?:\{[^{}]*+\}|[^,])++)""")
 _SYNONYMS = {
     "tag": "tags",
     "date": "created",
@@ -89,6 +94,7 @@ def entries(lines: list[str]) -> list[Entry]:
 
 def load(text: str) -> dict[str, Any]:
     """A YAML mapping. Where it is not valid, a one-line value that YAML refuses is taken as the text it is."""
+    text = _straightened(text)
     try:
         whole = _strict(text)
     except ValueError:
@@ -100,7 +106,7 @@ def load(text: str) -> dict[str, Any]:
     for number, line in enumerate(lines[: found[0].start] if found else lines, 1):
         if line.strip()[:1] not in ("", "#") and line.strip() != "---":
             raise KcpgitError(f"line {number} of its YAML is not `key: value`; correct that line")
-    return {entry.key: _loose_value(entry, lines) for entry in found}
+    return _loose_mapping(lines, 0, 1)
 
 
 def as_bool(value: object) -> bool | None:
@@ -108,22 +114,62 @@ def as_bool(value: object) -> bool | None:
     return True if word in _TRUE else False if word in _FALSE else None
 
 
-def _loose_value(entry: Entry, lines: list[str]) -> Any:
+def _straightened(text: str) -> str:
+    """Undo what a web page or a word processor does to YAML: no-break spaces, and curly quotes around a value."""
+    if "“" in text:
+        text = _CURLY_QUOTED.sub(lambda line: re.sub("[“”]", '"', line.group()), text.replace("\xa0", " "))
+    return text.replace("\xa0", " ")
+
+
+def _mapping(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated key adds to its list or mapping, where YAML would silently drop the earlier one."""
+    values: dict[str, list[Any]] = {}
+    for key, value in pairs:
+        values.setdefault(key, []).append(value)
+    return {key: _joined(key, given) if len(given) > 1 else given[0] for key, given in values.items()}
+
+
+def _joined(key: str, values: list[Any]) -> Any:
+    values = [value for value in values if value != ""] or [""]
+    if all(isinstance(value, dict) for value in values):
+        return _mapping(pair for value in values for pair in value.items())
+    if all(isinstance(value, list) for value in values) or normal_key(key) in LIST_KEYS:
+        items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+        return list({repr(item): item for item in items}.values())
+    return values[-1]
+
+
+def _loose_mapping(lines: list[str], offset: int, depth: int) -> dict[str, Any]:
+    if depth > MAX_DEPTH:
+        raise KcpgitError(_TOO_DEEP)
+    return _mapping((entry.key, _loose_value(entry, lines, offset, depth)) for entry in entries(lines))
+
+
+def _loose_value(entry: Entry, lines: list[str], offset: int, depth: int) -> Any:
     first = lines[entry.start][len(entry.lead) :].strip()
-    rest = [line.expandtabs(2).rstrip() for line in lines[entry.start + 1 : entry.end]]
+    below = [line.expandtabs(2).rstrip() for line in lines[entry.start + 1 : entry.end]]
     try:
-        return _strict("\n".join([f"key: {first}", *rest]))["key"]
+        return _strict("\n".join([f"key: {first}", *below]))["key"]
     except ValueError:
-        rest = [line for line in rest if line.strip()[:1] not in ("", "#")]
-    if not first and all(line.lstrip().startswith("-") for line in rest):
+        rest = [line for line in below if line.strip()[:1] not in ("", "#")]
+    opens = not first or first.startswith("# ")
+    if opens and all(map(_DASH.match, rest)):
         return [_loose_scalar(line.lstrip()[1:].strip()) for line in rest]
+    if opens and _KEY.match(rest[0]):
+        return _loose_mapping(below, offset + entry.start + 1, depth + 1)
     if first and all(line.startswith(" ") for line in rest):
-        return " ".join([first, *map(str.strip, rest)])
-    raise KcpgitError(f"the YAML under `{entry.key}` (line {entry.start + 1}) is not valid; correct those lines")
+        value = " ".join([first, *map(str.strip, rest)])
+        if re.fullmatch(r"\[[^\[\]]*\]", value):
+            return [_loose_scalar(item.strip()) for item in _FLOW_ITEM.findall(value[1:-1])]
+        return _loose_scalar(value)
+    line = offset + entry.start + 1
+    raise KcpgitError(f"the YAML under `{entry.key}` (line {line}) is not valid; correct those lines")
 
 
 def _loose_scalar(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+    """Quotes go when they hold the whole value, as in "C:\\Users" and 'it's'."""
+    quoted = re.fullmatch(r"\"[^\"]*\"|'(?:[^']|\b'\b)*+'", text)
+    return text[1:-1] if quoted else text
 
 
 @cache
@@ -133,10 +179,23 @@ def _handler() -> Any:
     return YAMLHandler()
 
 
+@cache
+def _loader() -> Any:
+    import yaml
+
+    def construct_mapping(loader: Any, node: Any, deep: bool = False) -> dict[str, Any]:
+        pairs = loader.construct_pairs(node, deep)
+        if not all(isinstance(key, str) for key, _ in pairs):
+            raise yaml.YAMLError("a key is not text")
+        return _mapping(pairs)
+
+    return type("Loader", (getattr(yaml, "CBaseLoader", yaml.BaseLoader),), {"construct_mapping": construct_mapping})
+
+
 def _strict(text: str) -> Any:
     import yaml
 
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    loader = _loader()
     try:
         _check_limits(yaml.parse(text, Loader=loader))
         return _handler().load(text, Loader=loader)
@@ -153,6 +212,8 @@ def _check_limits(events: Any) -> None:
     aliases = nodes = 0
     for event in events:
         name = type(event).__name__
+        if name == "ScalarEvent" and (event.tag or "").startswith("!"):
+            raise ValueError("`!important` is a word that YAML would drop as a tag")
         if name == "AliasEvent":
             aliases += 1
             nodes += sizes.get(event.anchor, MAX_EXPANDED_NODES if event.anchor in dict(open_nodes) else 1)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from typing import Literal
 
 ALIKE = 0.6
 
@@ -11,10 +12,18 @@ _WORD = re.compile(
     r"\d+(?:[.,:/-]\d+)+|(?<![\w-])-{1,2}(?=\w)|[^\W_]+|!(?=[=\w])|(?<=\w)#|[^\w\s.,;:!?'\"`()\[\]{}#*_/\\-]"
 )
 _DECORATION = re.compile("['’¿¡“”‘«»…–—。、·•]")
+_MANY_MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")
+
+
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """`unicodedata.normalize`, which by itself takes quadratic time over a long run of combining marks."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, piece) for piece in _MANY_MARKS.split(text))
 
 
 def words(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = normalized("NFKC", text).casefold()
     return _WORD.findall(_DECORATION.sub(lambda found: "" if found.group() in "'’" else " ", text))
 
 

@@ -50,7 +50,8 @@ def three_way(path: str, base: bytes, first: bytes, second: bytes) -> bytes | No
     except KcpgitError:
         return None
     dead = before - (ours & theirs)
-    judge = Judge(lambda item: item not in dead, lambda item: set(before - (ours if item in ours else theirs)))
+    we_removed, they_removed = set(before - ours), set(before - theirs)
+    judge = Judge(lambda item: item not in dead, lambda item: we_removed if item in ours else they_removed)
     changed_first = sorted([first, second], key=lambda data: (data == base, data))
     return merge(path, changed_first[0], changed_first[1], judge)
 
@@ -104,9 +105,11 @@ def _merge_blocks(first: list[Block], second: list[Block], judge: Judge) -> list
             # A new section of `second` waits for the end of this one, so that it captures none of its blocks.
             cut = next((at for at, new in enumerate(waiting) if new.kind == "heading"), len(waiting))
             merged += _rivals_marked(run, waiting[:cut], judge)
-            run, waiting, sections = [], [], sections + waiting[cut:]
+            sections += waiting[cut:]
+            run, waiting = [], []
         if ends_section:
-            merged, sections = merged + sections, []
+            merged += sections
+            sections = []
         if block and block.key in theirs:
             merged.append(block)
             waiting = following.get(block.key, [])

@@ -22,12 +22,16 @@ def merge_headers(first: str, second: str, lives: Lives) -> str:
 def _pieces(lines: list[str]) -> dict[str, list[str]]:
     """The lines of each key, and each line between keys, in order."""
     starts = {entry.start: entry for entry in header.entries(lines)}
-    pieces, at = {}, 0
+    pieces: dict[str, list[str]] = {}
+    at = 0
     while at < len(lines):
         entry = starts.get(at)
         name = header.normal_key(entry.key) if entry else "\0" + (lines[at].strip() or str(at))
         end = entry.end if entry else at + 1
-        pieces[name], at = lines[at:end], end
+        piece = pieces.setdefault(name, []) if entry else []  # A repeated key adds to the earlier one.
+        continues = piece[:1] == [lines[at]] and lines[at].rstrip().endswith(":")
+        piece += lines[at + continues : end]
+        pieces[name], at = piece, end
     return pieces
 
 
@@ -70,10 +74,8 @@ def _key(keys: _Keys, versions: list[list[str]], lives: Lives) -> list[str]:
 
 
 def _list(keys: _Keys, versions: list[list[str]], values: list[Any], lives: Lives) -> list[str]:
-    merged: list[Any] = []
-    for item in (item for value in values for item in value):
-        if item not in merged and lives(value_item(keys, item)):
-            merged.append(item)
+    items = {value_item(keys, item): item for value in values for item in value}
+    merged = [item for name, item in items.items() if lives(name)]
     for lines, value in zip(versions, values, strict=True):
         if value == merged:
             return lines

@@ -38,9 +38,7 @@ def with_bullet(data: bytes, text: str, section: str | None) -> bytes:
     source = files.decode(data)
     *front, body = header.split(source.text)
     newline, blocks, lines = header.line_end(source.text), split_blocks(body), header.lines_of(body)
-    if any(
-        likeness.fingerprint(block.words) == likeness.fingerprint(text) for block in blocks if block.kind == "bullet"
-    ):
+    if likeness.fingerprint(text) in (likeness.fingerprint(b.words) for b in blocks if b.kind == "bullet"):
         return data
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += newline

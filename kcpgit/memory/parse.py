@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import unicodedata
 from typing import Any
 
 from kcpgit import files
@@ -10,6 +9,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.memory import header, layout
 from kcpgit.memory.blocks import split_blocks
 from kcpgit.memory.dates import parse_date
+from kcpgit.memory.likeness import normalized
 from kcpgit.memory.model import DATE_KEYS, DEFAULT_CATEGORY, LIST_KEYS, MAX_BYTES, TEXT_KEYS, Memory, normal_tag
 
 TITLE_LENGTH = 80
@@ -17,12 +17,29 @@ GIST_LENGTH = 200
 
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _PHRASE_LISTS = ("triggers", "deny")
+_SEPARATOR = re.compile(r"[,;，、](?![^{}]{0,200}+\})|\s(?=#)|(?:^|\s)[–•]\s")
+_BOTH_KEPT = re.compile(r"<!-- kcpgit: two versions were kept \([0-9a-f ]*\); settle them, and delete this line\. -->")
 _DONE = ("done", "closed", "complete", "completed", "hecho")
 
 
 def read_all(path: str, data: bytes) -> list[Memory]:
     """The memories in a file: one, or a MEMORY.md's bullets."""
     return bullets(path, data) if layout.kind_of(path) == "page" else [parse(path, data)]
+
+
+def read_redacted(path: str, data: bytes) -> list[Memory]:
+    """`read_all` without the secrets that a hand edit can bring. Ids and versions still name what is in the file."""
+    from kcpgit.memory.redact import redact
+
+    memories = read_all(path, data)
+    text, kinds = redact(files.decode(data).text)
+    if not kinds:
+        return memories
+    masked = read_all(path, text.encode("utf-8", "replace"))
+    for memory, original in zip(masked, memories, strict=False):
+        memory.id = original.id if len(masked) == len(memories) else memory.id
+        memory.version = original.version
+    return masked
 
 
 def parse(path: str, data: bytes) -> Memory:
@@ -33,7 +50,7 @@ def parse(path: str, data: bytes) -> Memory:
     session = layout.kind_of(path) == "session"
     fields.setdefault("id", layout.derived_id(path))
     fields.setdefault("title", derive_title(content) or path.rpartition("/")[2].rpartition(".")[0])
-    fields.setdefault("gist", derive_gist(content))
+    fields.setdefault("gist", derive_gist(content.partition("\n## ")[0] if session else content))
     fields.setdefault("category", "session_summary" if session else DEFAULT_CATEGORY)
     fields.setdefault("agent", layout.agent_of(path))
     fields.setdefault("status", "open" if fields["category"] == "todo" else "")
@@ -49,9 +66,9 @@ def bullets(path: str, data: bytes) -> list[Memory]:
         Memory(
             id=layout.derived_id(path, block.key),
             path=path,
-            title=derive_title(block.words),
-            gist=derive_gist(block.words),
-            content=block.words,
+            title=derive_title(words),
+            gist=derive_gist(words),
+            content=words,
             kind="bullet",
             category=block.heading.lower() or DEFAULT_CATEGORY,
             agent=layout.agent_of(path),
@@ -60,7 +77,7 @@ def bullets(path: str, data: bytes) -> list[Memory]:
             version=version,
         )
         for block in split_blocks(tidy(parts.body))
-        if block.kind not in ("heading", "comment") and re.search(r"\w", block.words)
+        if block.kind not in ("heading", "comment") and re.search(r"\w", words := block.words)
     ]
 
 
@@ -97,23 +114,25 @@ def raw_fields(yaml_text: str) -> dict[str, Any]:
     """Every key of a frontmatter, under its usual name."""
     if not yaml_text.strip():
         return {}
-    yaml_text = unicodedata.normalize("NFC", yaml_text)
+    yaml_text = normalized("NFC", yaml_text)
     loaded = header.load(yaml_text)
     raw = {header.normal_key(key): value for key, value in loaded.items()}
     raw.update({key: value for key, value in loaded.items() if key in raw})  # `created` beats `date`.
-    if "#" in yaml_text:
-        raw.update(_hash_signs(header.lines_of(yaml_text)))
+    if re.search(r"#|(?i:title|gist) *: *[\[{&]", yaml_text):
+        raw.update(_as_meant(header.lines_of(yaml_text)))
     return raw
 
 
-def _hash_signs(lines: list[str]) -> dict[str, Any]:
-    """YAML sees a comment in `title: Fix #12` and `tags: #docker`; people do not."""
+def _as_meant(lines: list[str]) -> dict[str, Any]:
+    """YAML sees a comment in `title: Fix #12` and `tags: #docker`, and a list in `title: [WIP]`; people do not."""
     meant: dict[str, Any] = {}
     for entry in header.entries(lines):
         key = header.normal_key(entry.key)
         value = re.split(r"(?:^|\s)#\s", lines[entry.start][len(entry.lead) :])[0].strip()
         rest = [line.strip() for line in lines[entry.start + 1 : entry.end]]
-        if key in ("title", "gist", "tags") and not rest and re.search(r"(^|\s)#\w", value) and value[0] not in "\"'":
+        hashed = re.search(r"(^|\s)#\w", value) and value[0] not in ("\"'“[" if key in _PHRASE_LISTS else "\"'“")
+        marked = key in ("title", "gist") and value.startswith(("[", "{", "&"))
+        if not rest and (marked or (hashed and key in ("title", "gist", "tags", *_PHRASE_LISTS))):
             meant[key] = value
         elif key == "tags" and any(line.startswith("- #") for line in rest):
             meant[key] = [line[2:].split(" # ")[0].strip("\"'") for line in rest if line.startswith("- ")]
@@ -126,7 +145,7 @@ def as_list(key: str, value: object) -> list[str]:
         listed = header.load(f"key: {' '.join(value.split())}").get("key")
         value = listed if isinstance(listed, list) or key in _PHRASE_LISTS else value.strip()[1:-1]
     if isinstance(value, str) and key not in _PHRASE_LISTS:
-        value = [item.strip(" \"'“”‘’") for item in re.split(r"[,;，、](?![^{]{0,200}\})|\s(?=#)", value)]
+        value = [item.strip(" \"'“”‘’") for item in _SEPARATOR.split(value)]
     items = [_as_text(item) for item in (value if isinstance(value, list | tuple | set) else [value])]
     return list(dict.fromkeys(filter(None, map(normal_tag, items) if key == "tags" else items)))
 
@@ -155,7 +174,7 @@ def derive_title(content: str) -> str:
 
 def derive_gist(content: str) -> str:
     """The opening sentences, on one line."""
-    start = content[:4000]
+    start = _BOTH_KEPT.sub("Two versions, not yet settled:", content[:4000])
     text = " ".join((re.sub(r"\A#{1,6}\s.*\n", "", start).strip() or start).split())
     if len(text) <= GIST_LENGTH:
         return text

@@ -37,9 +37,20 @@ _TOKENS = (
     r"lin_api_[A-Za-z0-9]{30,}",
     r"SG\.[\w-]{16,64}\.[\w-]{16,}",
     r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
-    r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}",
+    r"eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,8000}+\.[\w-]{8,}",
 )
-_NAMES = r"(?:password|passwd|passphrase|secret|token|api[_-]?key|(?:access|secret|account|private)[_-]?key|contraseña)"
+# A token starts a word, or follows an escape (\n, %20, a colour code) or a lone minus, as in a diff.
+_TOKEN_START = r"(?:(?<![A-Za-z0-9])(?<![A-Za-z0-9]-)|(?<=\\[nrt]|[\d\[]m)|(?<=%[0-9A-F]{2}))"
+_TOKEN_INITIALS = "(?=[AGSdeghlnprswxy])"  # The first letters of _TOKENS, so that the search skips most of a text.
+_NAMES = (
+    r"(?:password|passwd|passphrase|contraseña|(?:db|mysql|redis|smtp|mail|ftp|admin|root|user)_(?:pass|pwd)|;pwd"
+    r"|secret|token|(?:api|access|secret|account|private)[ _-]?key(?:_base)?)"
+)
+# What stands between a name and its value: in a flag, XML, a sentence, or an assignment in code, JSON or markdown.
+_ASSIGNED = (
+    rf"(?i:--[\w-]{{0,20}}{_NAMES} |<{_NAMES}>|password is |secret_access_key (?=\w)"
+    rf"|{_NAMES}(?:\\?[\"'`]|\*\*|: str(?:ing)?)?[ \t\xa0]{{0,9}}(?:=>?|:=|:(?:\*\*)?)[ \t\xa0]{{0,9}})"
+)
 # Kind, words of which the lower-cased text must hold one, and a pattern whose group `secret` is masked.
 _RULES = (
     (
@@ -48,7 +59,7 @@ _RULES = (
         r"(?P<secret>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
         r"(?:(?:(?!-----)[\s\S]){1,20000}+-----END [A-Z0-9 ]{0,40}-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+))",
     ),
-    ("token", ("",), rf"(?<![A-Za-z0-9-])(?P<secret>{'|'.join(_TOKENS)})"),
+    ("token", ("",), rf"{_TOKEN_INITIALS}{_TOKEN_START}(?P<secret>{'|'.join(_TOKENS)})"),
     (
         "password in a URL",
         ("://",),
@@ -68,20 +79,24 @@ _RULES = (
         ("mysql", "mariadb"),
         r"\b(?:mysql|mariadb)\w{0,9}\s(?:(?!mysql |mariadb )[^\n|;]){0,200}?(?<=\s)-p[\"']?(?P<secret>[^\s\"']+)",
     ),
+    ("password", ("sshpass",), r"\bsshpass -p ?[\"']?(?P<secret>[^\s\"']+)"),
+    ("token", ("://",), r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=(?P<secret>[\w%+/=-]{32,})"),
     (
         "assigned secret",
-        ("passw", "passphrase", "secret", "token", "key", "contrase"),
-        rf"(?i:--[\w-]{{0,20}}{_NAMES} |{_NAMES}\\?[\"']?[ \t]{{0,9}}(?:=|:=?)[ \t]{{0,9}})"
-        r"(?:\\?[\"'])?(?P<secret>[^\s\"'`,;&\\]{6,})",
+        ("passw", "passphrase", "_pass", "_pwd", ";pwd", "secret", "token", "key", "contrase"),
+        rf"{_ASSIGNED}(?:\\?(?P<quote>[\"'])(?=[^\s\"'\\]{{6,200}}+\\?(?P=quote))|\\?[\"'`])?"
+        r"(?P<secret>(?(quote)[^\s\"'\\]+|(?:(?!</)[^\s\"'`,;&\\]){6,}))",
     ),
 )
 _PLACEHOLDER = re.compile(
-    r"\[REDACTED.*|[$%<{*].*|x{3,}|\.{3}|…|(?:your|my)?[_-]?(?:pass(?:word|wd)?|pwd|secret|token)", re.IGNORECASE
+    r"\[REDACTED.*|[$%<{*].*|x{3,}|\.{3}|…|(?:your|my)?[_-]?(?:pass(?:word|wd)?|pwd|secret|token)"
+    r"|string|required|optional|(?:base64|sha-?(?:1|256|512)|md5|utf-?8|argon2|pbkdf2|aes-?256|oauth2)[a-z.)-]*",
+    re.IGNORECASE,
 )
 _CODE = re.compile(
     r".*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\)*|[~.]{0,2}/[a-z._-]+/.*|[A-Z]+(?:_[A-Z0-9]+)+|\w+://.*"
 )
-_PRIVATE_TAG = re.compile(r"<(/?)private[ \t]{0,9}>", re.IGNORECASE)
+_PRIVATE_TAG = re.compile(r'<(/?)private(?: \w{1,30}="[^"<>]{0,200}"){0,5}[ \t]{0,9}>', re.IGNORECASE)
 
 
 class Finding(NamedTuple):
@@ -98,6 +113,14 @@ class Redacted(NamedTuple):
 
 def redact(text: str) -> Redacted:
     """Drop private sections and mask secrets."""
+    first = _without_spans(text)
+    if PRIVATE not in first.kinds:
+        return first
+    second = _without_spans(first.text)  # What stood on either side of a section has come together.
+    return Redacted(second.text, list(dict.fromkeys(first.kinds + second.kinds)))
+
+
+def _without_spans(text: str) -> Redacted:
     pieces, kinds, at = [], [], 0
     for start, end, kind in _spans(text):
         pieces += [text[at:start], "" if kind == PRIVATE else MASK]
@@ -153,12 +176,15 @@ def _secrets(text: str) -> Iterator[tuple[int, int, str]]:
 
 def _is_literal(found: re.Match[str]) -> bool:
     """Whether an assigned value is a secret, and not a word, a number, a path or code."""
-    value = found["secret"]
+    value, name = found["secret"], found.string[found.start() : found.start("secret")]
+    is_password = re.search(r"(?i)pass|pwd|contrase", name)
+    if is_password and found["quote"]:
+        return not re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+|.*[$#]\{.*|\+.*\+", value)
     if _CODE.fullmatch(value[:200]):
         return False
     mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
-    if re.search(r"(?i)pass|contrase", found.group()[: found.start("secret") - found.start()]):
-        return bool(mixed or re.match(r"[A-Z]+=|--[\w-]+=", found.group()))
+    if is_password:
+        return bool(mixed or re.match(r"[A-Z_]+=|--[\w-]+=|<", name))
     return bool(mixed and len(value) >= 12) or len(value) >= 32
 
 

@@ -1,7 +1,6 @@
 """From fields and text to a file's bytes. An edit changes only the lines that it must."""
 
 from collections.abc import Mapping
-from difflib import SequenceMatcher
 from typing import Any
 
 from kcpgit import files
@@ -42,10 +41,12 @@ def _new_body(body: str, content: str, newline: str) -> str:
     old = header.lines_of(body)
     filled = [at for at, line in enumerate(old) if line.strip()]
     start, end = (filled[0], filled[-1] + 1) if filled else (0, 0)
-    new = [line + newline for line in content.split("\n")]
-    kept = [line if line.endswith(("\n", "\r")) else line + newline for line in old[start:end]]
-    if any(header.line_end(line) != newline for line in kept):
-        matcher = SequenceMatcher(None, [line.rstrip("\r\n") for line in kept], content.split("\n"))
-        for was, now, size in matcher.get_matching_blocks():
-            new[now : now + size] = kept[was : was + size]
+    ends: dict[str, list[str]] = {}
+    for line in reversed(old[start:end]):
+        text = line.rstrip("\r\n")
+        ends.setdefault(text, []).append(line[len(text) :] or newline)
+    new = [line + (ends[line].pop() if ends.get(line) else newline) for line in content.split("\n")]
+    for at in range(1, len(new)):
+        if new[at] == "\n" and new[at - 1].endswith("\r"):  # Together they would read as one line end.
+            new[at] = "\r"
     return "".join(old[:start] + new + old[end:])

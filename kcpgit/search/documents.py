@@ -97,12 +97,12 @@ def read_source(root: str, path: str) -> Source | None:
 
 def _read_documents(full: str, path: str, found: os.stat_result) -> list[Document]:
     from kcpgit.memory.dates import from_unix
-    from kcpgit.memory.parse import read_all
+    from kcpgit.memory.parse import read_redacted
 
     if not stat.S_ISREG(found.st_mode):
         raise KcpgitError("it is a link or a special file; put the file itself there")
     with open(full, "rb") as file:
-        memories = read_all(path, file.read(MAX_BYTES + 1))
+        memories = read_redacted(path, file.read(MAX_BYTES + 1))
     for memory in memories:
         memory.created = memory.created or from_unix(max(0, found.st_mtime))
     return [document_of(memory, found.st_mtime_ns) for memory in memories]

@@ -89,6 +89,8 @@ def _unicode_token() -> re.Pattern[str]:
 @functools.lru_cache(maxsize=50_000)
 def _words_of(token: str) -> tuple[str, ...]:
     if not token.isascii():
+        if not is_unspaced(token):
+            token = token[:1000]  # Normalizing a run of combining marks takes quadratic time.
         token = unicodedata.normalize("NFKC", token)
         if is_unspaced(token):
             return (*token, *(token[at : at + 2] for at in range(len(token) - 1)))

@@ -24,6 +24,10 @@ def read(text, path=PATH):
         CLEAN.replace("title:", "Title :").replace("tags", "TAGS").replace("id: ", "id:"),
         CLEAN.replace("\n---\nSet", "\n...\n\nSet"),
         CLEAN.replace("Café", "Cafe\u0301"),
+        "\ufeff\ufeff" + CLEAN,
+        CLEAN.replace("---", "---\xa0").replace("Café port", "Café\xa0port"),
+        CLEAN.replace("Café port", "“Café port”"),
+        CLEAN.encode().replace("ö".encode(), "ö".encode("cp1252")),
         *(
             CLEAN.replace(" [docker, tests]", tags)
             for tags in (
@@ -34,6 +38,10 @@ def read(text, path=PATH):
                 "\n\t- docker\n\t- tests",
                 "\n- '#Docker'\n- tests",
                 " docker; tests",
+                " [“docker”, “tests”]",
+                " docker\ntags: [tests]",
+                "\n  – docker\n  – tests",
+                "\n\xa0\xa0* docker\n\xa0\xa0* tests",
             )
         ),
         *(
@@ -44,6 +52,8 @@ def read(text, path=PATH):
                 "created_at: 1798190040",
                 "created: 12/25/2026 9:14 AM",
                 "created: 25.12.2026 09:14",
+                "created: Fri Dec 25 01:14:00 PST 2026",
+                "created: 9:14 UTC, 25 Dec 2026",
                 'created: "Fri, 25 Dec 2026 09:14:00 GMT"',
             )
         ),
@@ -55,10 +65,41 @@ def test_it_reads_the_same(saved):
 
 @pytest.mark.parametrize(
     "title",
-    ["Fix: the thing", "no", "2026-01-02", "1.10", "[WIP] x", "Fix #12 now", "@here", "`x` y", "*", 'a "b": c', "%d"],
+    [
+        "Fix: the thing",
+        "no",
+        "2026-01-02",
+        "1.10",
+        "[WIP] x",
+        "Fix #12 now",
+        "@here",
+        "`x` y",
+        "*",
+        'a "b": c',
+        "%d",
+        "[WIP]",
+        "{x}",
+        "!important thing",
+        "&nbsp in titles",
+    ],
 )
 def test_a_title_stays_text(title):
     assert read(f"---\ntitle: {title}\ntags: [a]\n---\nBody\n").title == title
+
+
+@pytest.mark.parametrize(
+    ("written", "rules"),
+    [
+        ("[git push --force*, *prod*]", ["git push --force*", "*prod*"]),
+        ('[*.{a,b}, "c, d"]', ["*.{a,b}", "c, d"]),
+        ("make clean\ndeny: make wipe", ["make clean", "make wipe"]),
+        ("close #5 now # why", ["close #5 now"]),
+        ("\n  - “make wipe”", ["make wipe"]),
+        ('"C:\\Users\\wipe"', ["C:\\Users\\wipe"]),
+    ],
+)
+def test_no_rule_is_silently_lost_or_changed(written, rules):
+    assert read(f"---\ndeny: {written}\n---\nBody\n").deny == rules
 
 
 def test_a_plain_file_is_a_memory_with_an_id_from_its_path():
@@ -105,9 +146,24 @@ def test_any_headings_are_read_in_a_page():
     assert {item.agent for item in found} == {"rev"}
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "`" * 1_000_000 + "x`",
+        "# " + "h" * 900_000 + "\n- a" * 20_000,
+        "---\ntitle: a" + "\u0301\u0316" * 250_000 + "\n---\nb",
+        "a" + "\u0301\u0316" * 250_000,
+    ],
+    ids=["backticks", "heading", "marks in a title", "marks in a text"],
+)
+def test_a_megabyte_built_to_be_slow_is_read(page):
+    """Each of these would take minutes, or gigabytes, if its cost grew with the square of its size."""
+    assert parse.read_all("agent-memory/rev/MEMORY.md", page.encode())
+
+
 def test_date_filters():
     bounds = [dates.parse_bound(text) for text in ("1y", "3mo", "2w", "7d", "1h", "30m")]
     assert bounds == sorted(set(bounds)) and bounds[-1] < dates.now()
-    for text in ("soon", "01/02/2026", "999999y"):
+    for text in ("soon", "01/02/2026", "2026-12-25 09:14 IST", "999999y"):
         with pytest.raises(KcpgitError, match="7d"):
             dates.parse_bound(text)

@@ -1,5 +1,11 @@
-import pytest
+import re
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kcpgit.activity.events import may_hold_secret
+from kcpgit.memory import redact as rules
 from kcpgit.memory.likeness import fingerprint, looks_alike
 from kcpgit.memory.redact import redact
 
@@ -27,6 +33,14 @@ RANDOM = "q7Zk2" * 8
         f"Authorization: Bearer {RANDOM}",
         f'{{"client_secret": "{RANDOM}"}}',
         f"AWS_SECRET_ACCESS_KEY={RANDOM}/x+y",
+        *(f"{before}ghp" + f"_{RANDOM}" for before in ("a\\n", "a%20", "\x1b[32m", "${TOKEN:-", "\n-")),
+        *(f"{name}={RANDOM}" for name in ("DB_PASS", "MYSQL_PWD", "Uid=a;Pwd", "SECRET_KEY_BASE", "https://h/?sig")),
+        *(f"{label} {RANDOM}" for label in ("**Password:**", "API key:", "the password is", "sshpass -p")),
+        *(f'password{sign}"a,({RANDOM}"' for sign in (": ", " => ", ": str = ", "\xa0=\xa0")),
+        f"token: `{RANDOM}`",
+        f"<password>{RANDOM}</password>",
+        f"gh<private>x</private>p_{RANDOM}",
+        f'a <private reason="legal">{RANDOM}</private>',
         f"mysql -u root -p{RANDOM} app",
         f"curl -u me:{RANDOM} localhost",
         "-----BEGIN RSA " + f"PRIVATE KEY-----\n{RANDOM}\n{RANDOM}\n-----END RSA PRIVATE KEY-----",
@@ -39,6 +53,21 @@ def test_secrets_go_and_what_is_left_is_clean(text):
     once = redact(text)
     assert once.kinds and RANDOM[:10] not in once.text
     assert redact(once.text).kinds == []
+    assert may_hold_secret(text)
+
+
+@pytest.mark.parametrize("pattern", rules._TOKENS)
+@settings(max_examples=5, derandomize=True, deadline=None)
+@given(data=st.data())
+def test_each_kind_of_token_is_masked_and_the_event_logs_cheap_test_sees_it(pattern, data):
+    shape = re.sub(r"\(\?=.*?\)|\\b|(?<=\})\+", "", pattern).replace("sk-[", "sk-1[")
+    token = data.draw(st.from_regex(re.compile(re.sub(r"\{(\d+),\d*\}", r"{\1}", shape), re.ASCII), fullmatch=True))
+    assert redact(token).kinds == ["token"]
+    assert may_hold_secret(token)
+
+
+def test_the_event_logs_cheap_test_knows_the_clues_of_every_rule():
+    assert [clue for _, clues, _ in rules._RULES for clue in clues if clue and not may_hold_secret(clue)] == []
 
 
 @pytest.mark.parametrize(
@@ -49,6 +78,8 @@ def test_secrets_go_and_what_is_left_is_clean(text):
         "token = get_token(user_id2); password = settings.DB_PASSWORD2; api_key: ${API_KEY}",
         "postgres://app:${DB_PASSWORD}@db, http://localhost:8080/a@b, ssh://git@host/x, https://x.invalid/@scope/pkg",
         "task-management-and-risk-assessment-2026 uses sk-learn; max_tokens=4096; the password is rotated monthly",
+        '{"password": "string"}; "password="+password+";"; the password is base64-encoded; PWD=/Users/me; a_pass=2nd',
+        'ssh -i <private key> host; password = "DB_PASSWORD"; task-ant-colony-optimisation-v2',
         "Wrap it in `<private>` tags. Keys start with -----BEGIN " + "PRIVATE KEY----- and so on.",
     ],
 )
