@@ -1,9 +1,10 @@
 """Where things are: the repository, its store, and local state.
 
-The per-call hook imports this module, so it runs no git and imports only `os`.
+The per-call hook imports this module, so it runs no git and imports only `os` and `sys`.
 """
 
 import os
+import sys
 
 from kcpgit.errors import KcpgitError
 
@@ -88,6 +89,20 @@ def private_folder(path: str) -> str:
         private_folder(os.path.dirname(os.path.abspath(path)))
         os.makedirs(path, mode=0o700, exist_ok=True)
     return path
+
+
+def restart_in_utf8() -> None:
+    """Under a locale that is not UTF-8, start this process again in Python's UTF-8 mode.
+
+    Git, the hosts and the store all spell paths in UTF-8. Arguments typed in the locale's own encoding keep it.
+    """
+    if sys.getfilesystemencoding() == "utf-8":
+        return
+    try:
+        b" ".join(map(os.fsencode, sys.argv[1:])).decode()
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    except (UnicodeError, OSError):
+        return
 
 
 def _user_folder(xdg: str, windows: str, fallback: str) -> str:

@@ -6,5 +6,7 @@ if __name__ == "__main__":
     gc.disable()
     sys.path.append(__file__[: -len("/kcpgit/hooks/launch.py")])
     from kcpgit.hooks.entry import main
+    from kcpgit.places import restart_in_utf8
 
+    restart_in_utf8()
     main(sys.argv[1:])
