@@ -14,6 +14,8 @@ from kcpgit.git.repo import Repo
 from kcpgit.memory import dates, layout, parse
 from kcpgit.places import STORE
 
+_MOMENT = 3  # Seconds.
+
 
 @dataclass
 class LogEntry:
@@ -74,9 +76,13 @@ def _former_versions(past: Past) -> Iterator[tuple[str, str]]:
     repo = past.repo
     past.learn(repo.head(), *set(repo.refs("refs/heads", "refs/remotes", "refs/kcpgit/remotes").values()))
     dated = [(c.time, 0, c.path, c.old[0]) for c in past.ledger.deletions() if c.old]
-    dated += [(time, -number, path, oid) for number, (path, oid, time) in enumerate(saved.versions(repo), 1)]
+    committed = past.ledger.all_versions()
+    known = set(committed)
+    for number, (path, oid, time) in enumerate(saved.versions(repo), 1):
+        # A hand edit that was never committed is kept just before its file is deleted, and is newer than what was.
+        dated.append((time + (0 if (path, oid) in known else _MOMENT), -number, path, oid))
     newest_first = [(path, oid) for _, _, path, oid in sorted(dated, key=lambda row: row[:2], reverse=True)]
-    for path, oid in dict.fromkeys([*newest_first, *past.ledger.all_versions()]):
+    for path, oid in dict.fromkeys([*newest_first, *committed]):
         if layout.kind_of(path) in ("memory", "session"):
             yield path, oid
 

@@ -3,8 +3,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from kcpgit import Store
 from tests.world import write
 
@@ -28,7 +26,6 @@ def test_a_deleted_memory_is_listed_until_it_is_restored(viewer, store):
     assert viewer.get("attention")["deleted"]["total"] == 0
 
 
-@pytest.mark.xfail(reason="Store.restore ranks the last committed version above a later uncommitted one")
 def test_undo_brings_back_a_hand_edit_that_was_never_committed(viewer, store):
     saved = store.add("Retry twice.")
     file = store.root / saved.path
