@@ -81,6 +81,10 @@ def tell(*messages: str) -> None:
         click.echo(_CONTROLS.sub("\ufffd", message), err=True)
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
     """Pass `items` through, with a bar on a terminal when the job is long."""
     with click.progressbar(

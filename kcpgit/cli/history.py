@@ -10,7 +10,7 @@ from kcpgit.activity import history
 from kcpgit.activity.history import Found
 from kcpgit.activity.queries import KINDS
 from kcpgit.activity.scanning import HOSTS, Report
-from kcpgit.cli.common import F, find_place, json_option, progress, show, show_json, store_options, tell
+from kcpgit.cli.common import F, counted, find_place, json_option, progress, show, show_json, store_options, tell
 from kcpgit.cli.finding import AnyText
 from kcpgit.places import Place
 
@@ -44,10 +44,6 @@ def scanned(everywhere: bool) -> Place | None:
     place = find_place()
     _warn(history.scan(place, everywhere=everywhere, progress=progress))
     return place
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def minute(ts: str) -> str:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
+from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
 
 
 @click.command("review")
@@ -44,7 +44,7 @@ def check_command(github: bool, as_json: bool) -> None:
     for path, line, kind, message in [] if as_json else problems:
         annotation = f"::error file={_escaped(path, '%,:')},line={line},title={kind}::{_escaped(message, '%')}"
         show(annotation if github else f"{path}:{line}: {message}")
-    tell(f"{len(problems)} problem{'s' * (len(problems) > 1)} found." if problems else "No problems found.")
+    tell(f"{counted(len(problems), 'problem')} found." if problems else "No problems found.")
     sys.exit(bool(problems))
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from kcpgit import settings
-from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
+from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
+from kcpgit.cli.sharing import by_branch
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.header_edit import scalar
 
@@ -112,7 +113,10 @@ def status_command(as_json: bool) -> None:
 
 def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     yield f"Store     {status['store']}"
-    yield f"Holds     {status['memories']} memories, {status['sessions']} sessions, {len(status['agents'])} agents"
+    memories = counted(status["memories"], "memory", "memories")
+    yield f"Holds     {memories}, {counted(status['sessions'], 'session')}, {counted(len(status['agents']), 'agent')}"
+    if status["beyond"]:
+        yield f"Also sees {by_branch(status['beyond'])}"
     if status["remote"]:
         standing = f"{status['to_send']} to send, {status['to_take']} to take in"
         yield f"Remote    {status['remote']}, as last fetched: {standing}"

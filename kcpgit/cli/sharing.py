@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
+from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.memories import report
 from kcpgit.errors import KcpgitError
 
@@ -31,7 +31,7 @@ def commit_command(as_json: bool) -> None:
     if as_json:
         show_json(asdict(committed))
     elif committed.commit:
-        show(f"Committed {len(committed.paths)} file{'s' * (len(committed.paths) > 1)} as {committed.commit[:8]}")
+        show(f"Committed {counted(len(committed.paths), 'file')} as {committed.commit[:8]}")
     elif not committed.notices:
         show("Nothing to commit.")
     tell(*committed.notices)
@@ -50,12 +50,22 @@ def sync_command(dry_run: bool, republish: bool, background: bool, as_json: bool
     Example:
       kcpgit sync
     """
-    done = open_store().sync(dry_run=dry_run, background=background, republish=republish)
+    store = open_store()
+    done = store.sync(dry_run=dry_run, background=background, republish=republish)
     if as_json:
         show_json(done.to_json())
     else:
         show("\n".join(done.lines()))
     tell(*done.notices)
+    if not (as_json or done.received or done.sent) and store.exists and (beyond := store.beyond()):
+        tell(f"Search and agents also see {by_branch(beyond)}.")
+
+
+def by_branch(beyond: dict[str, int]) -> str:
+    """`Store.beyond` in words."""
+    places = [f"{count:,} on {branch or 'the default branch'}" for branch, count in beyond.items()]
+    more = ", and more" if len(places) > _LISTED else ""
+    return f"memory beyond this checkout: {', '.join(places[:_LISTED])}{more}"
 
 
 @click.command("log")

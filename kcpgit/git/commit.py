@@ -88,9 +88,8 @@ def describe_edits(trees: Trees, tree: str | None, paths: Sequence[str]) -> Mess
             return f"{verb} {path.removeprefix(STORE + '/')}"
         return about(verb, title_of(path, trees.repo.read(old.oid) if old and data is None else data or b""))
 
-    if len(paths) == 1:
-        return Message(line(paths[0]))
-    return Message(f"save edits to {len(paths)} files", [*map(line, paths[:LISTED]), *paths[LISTED:]])
+    lines = [*map(line, paths[:LISTED]), *paths[LISTED:]]
+    return Message(lines[0]) if len(lines) == 1 else Message(f"{lines[0]} and {len(lines) - 1} more", lines)
 
 
 def create(trees: Trees, tree: str, parents: Sequence[str | None], text: str, config: Mapping[str, str]) -> str:

@@ -72,7 +72,8 @@ def _commit(
         return head
     details = [f"{item.action} {report.named(item)}" for item in received]
     summary = f"{'merge' if len(parents) == 2 and upstream else 'take in'} {report.counted(received)}"
-    return sync.commit(tree, parents, Message(f"{summary} from {sync.names.remote}", details), combined.marks)
+    summary = f"{summary} from {sync.names.remote}" if received else f"catch up with {sync.names.remote}"
+    return sync.commit(tree, parents, Message(summary, details), combined.marks)
 
 
 def _is_mended(sync: Round, path: str, tree: str | None, upstream: str | None, combined: Combined) -> bool:

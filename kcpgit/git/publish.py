@@ -31,9 +31,12 @@ def publish(sync: Round, head: str | None) -> None:
 def _push_branch(sync: Round, head: str) -> str:
     """Returns why the branch cannot carry its memory, or "" if it does."""
     known, upstream, ref = sync.names, sync.upstream, sync.names.upstream
+    if ref != f"refs/heads/{known.branch}":
+        return f"{known.branch} does not track {known.remote}/{known.branch}"
     # An empty remote that has a memory branch is waiting for someone's code, which our commits would block.
-    if ref != f"refs/heads/{known.branch}" or not (upstream or (sync.on_default and not sync.memory)):
-        return f"{known.branch} has no upstream of its own name"
+    if not (upstream or (sync.on_default and not sync.memory)):
+        rescue = " (if it was merged, run `kcpgit restore ID` on your next branch to bring a memory along)"
+        return f"{known.remote} has no branch {known.branch}" + ("" if sync.on_default else rescue)
     if sync.review and sync.on_default:
         return "sync.review is on"
     if sync.is_rewritten(head):
@@ -86,7 +89,7 @@ def _push_memory_branch(sync: Round, head: str, reason: str) -> None:
     behind = bool(old and default and not sync.background and not sync.repo.is_ancestor(default, old))
     if behind or trees.diff(trees.of(old or default), tree):
         _push_memory_ref(sync, tree, [old, default], marks, there, reason)
-    _suggest_pull_request(sync, tree, reason)
+    _suggest_pull_request(sync, head, tree, reason)
 
 
 def _push_feature_memory(sync: Round, head: str, reason: str) -> None:
@@ -124,11 +127,18 @@ def _push_memory_ref(
         sync.say(f"The memory goes by {known.memory_ref.removeprefix('refs/heads/')} because {reason}.")
 
 
-def _suggest_pull_request(sync: Round, tree: str, reason: str) -> None:
+def _suggest_pull_request(sync: Round, head: str, tree: str, reason: str) -> None:
     known = sync.names
-    if sync.default and (sync.review or " refused " in reason) and sync.trees.diff(sync.trees.of(sync.default), tree):
+    if not (sync.default and (sync.review or " refused " in reason)):
+        return
+    if sync.trees.diff(sync.trees.of(sync.default), tree):
         command = f"gh pr create --base {known.default} --head {known.memory_branch} --fill"
-        sync.say(f"To land it, open a pull request from {known.memory_branch} (if none is open): {command}")
+        then = f"Once it is merged, run: {sync.pull_command}"
+        sync.say(f"To land it, open a pull request from {known.memory_branch} (if none is open): {command}\n{then}")
+    elif sync.trees.of(head) == sync.trees.of(sync.default) and sync.memory_only(head, sync.default):
+        # After a squash, a rebase replays an addition and its later edit, so the branch would stay ahead.
+        command = f"git reset --soft {known.remote}/{known.default}"
+        sync.say(f"All the memory has landed. To drop the spare commits here, which changes no file: {command}")
 
 
 def _fit_to_send(sync: Round, tree: str, there: str | None) -> str:

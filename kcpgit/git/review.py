@@ -117,18 +117,22 @@ def _by_agent(memories: list[Memory]) -> Iterator[str]:
     agents = sorted({memory.agent for memory in memories})
     for agent in agents:
         group = [memory for memory in memories if memory.agent == agent]
-        if any(agents):
-            yield f"{chr(10) * (agent != agents[0])}**{_text(agent) or 'No agent'}**\n"
-        for memory in group[:_LISTED]:
+        if agent:
+            yield f"{chr(10) * (agent != agents[0])}**{_text(agent)}**\n"
+        for memory in sorted(group, key=lambda memory: memory.kind == "session")[:_LISTED]:
             successor = f", by `{_code(memory.superseded_by[0])}`" if memory.superseded_by else ""
-            gist = f": {_text(memory.gist)}" if memory.gist != memory.title and not memory.title.endswith("…") else ""
+            gist = "" if _opens_with_title(memory) else f": {_text(memory.gist)}"
             yield f"- {_name(memory)}{successor}{gist}"
         if len(group) > _LISTED:
             yield f"- and {len(group) - _LISTED} more"
 
 
+def _opens_with_title(memory: Memory) -> bool:
+    return memory.gist.startswith(memory.title.removesuffix("…"))
+
+
 def _name(memory: Memory) -> str:
-    title = _text(memory.gist if memory.title.endswith("…") else memory.title)
+    title = _text(memory.gist if _opens_with_title(memory) else memory.title)
     return (
         f"{title} (MEMORY.md)"
         if memory.kind == "bullet"

@@ -10,6 +10,7 @@ from kcpgit.git.combine import combine
 from kcpgit.git.history import Past
 from kcpgit.git.trees import Trees
 from kcpgit.git.withdrawn import Withdrawn
+from kcpgit.memory import layout
 from kcpgit.places import Place
 from kcpgit.settings import Settings
 
@@ -41,7 +42,11 @@ def describe(trees: Trees, settings: Settings) -> dict[str, Any]:
         there = trees.edit(trees.of(theirs[0]), combine(past, trees, theirs).changes) if theirs else None
         merged = trees.edit(trees.of(head), incoming)
         withheld = Withdrawn(repo, remote).left_out(past, trees, merged, there)
-    outgoing = trees.diff(there, trees.edit(merged, withheld))
+    outgoing = list(trees.diff(there, trees.edit(merged, withheld)))
+    upstream = tips.get(known.upstream) if known.upstream == f"refs/heads/{known.branch}" else None
+    carries_digests = upstream and trees.code(trees.of(upstream)) == trees.code(trees.of(head))
+    if known.memory_ref.startswith(names.BRANCH_REFS) and not carries_digests:
+        outgoing = [path for path in outgoing if layout.kind_of(path) != "session"]
     return facts | {"remote": remote, "to_send": len(outgoing), "to_take": len(incoming), "withheld": list(withheld)}
 
 

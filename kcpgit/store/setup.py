@@ -1,6 +1,7 @@
 """Settings, and the state of the store."""
 
 import contextlib
+from collections import Counter
 from typing import Any
 
 from kcpgit import files, settings
@@ -51,6 +52,7 @@ class Setup(Agents):
             "memories": memories.count("memory"),
             "sessions": memories.count("session"),
             "agents": [agent["name"] for agent in self.agents()],
+            "beyond": self.beyond(),
             "branch": self.repo.branch(),
             "uncommitted": [path for path in states if path not in held],
             "waiting": commit.obstacle(self._trees) if states else "",
@@ -60,6 +62,13 @@ class Setup(Agents):
             "unaccepted_settings": self.settings.unaccepted,
             "settings_problems": self.settings.problems,
             **standing.describe(self._trees, self.settings),
+        }
+
+    def beyond(self) -> dict[str, int]:
+        """How much memory that the checkout lacks each fetched branch lends to search. The default branch is ""."""
+        branches = Counter(branch for _, branch in self._checkout(self._place).outlook.beyond().values())
+        return {
+            branch: count for branch, count in branches.most_common() if not (branch and self.settings["sync.review"])
         }
 
     def _unsettled(self) -> list[str]:
