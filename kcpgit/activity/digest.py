@@ -64,7 +64,7 @@ def build(place: Place, session: str, settings: "Settings") -> Digest | None:
         "category": CATEGORY,
         "branch": branch,
         "created": log[-1]["ts"],
-        "agent": next((event["agent"] for event in log if event["agent"] and "agent_id" not in event), ""),
+        "agent": _main_agent(log),
     }
     return Digest(_without_machine_paths(content, place) + "\n", {key: value for key, value in fields.items() if value})
 
@@ -82,6 +82,12 @@ def remaining_todos(place: Place, digest: Memory) -> list[todos.Todo]:
 
 def _of(log: list[Event], *categories: str) -> list[Event]:
     return [event for event in log if event["category"] in categories]
+
+
+def _main_agent(log: list[Event]) -> str:
+    """The agent that the user chose, if any. OpenCode has a name even for its default one."""
+    named = (event for event in log if event["agent"] and "agent_id" not in event)
+    return next((event["agent"] for event in named if (event["host"], event["agent"]) != ("opencode", "build")), "")
 
 
 def _busy(log: list[Event]) -> bool:

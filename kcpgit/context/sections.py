@@ -79,7 +79,11 @@ class Gatherer:
         """The agent's own latest memories, then everyone's."""
         own = self._store.recent(_OWN_MEMORIES, kind="memory", agent=agent) if agent else []
         newest = self._store.recent(_RECENT_MEMORIES + min(self._counted, self._most), kind="memory")
-        wanted = {m.id: m for m in [*own, *newest] if m.status != "done" and m.id not in self._taken}
+        # A page's new lines on another branch are listed like memories, but are still only for that page's agent.
+        found = {m.id: m for m in [*own, *newest]}.values()
+        self._counted += sum(m.kind == "bullet" for m in found)
+        meant = [m for m in found if m.kind != "bullet" or m.agent.casefold() in ("", (agent or "").casefold())]
+        wanted = {m.id: m for m in meant if m.status != "done" and m.id not in self._taken}
         lines = [self._line(memory, memory.gist) for memory in self._new([*wanted.values()][:_RECENT_MEMORIES])]
         others = max(0, self._store.count(kind="memory") - self._counted)
         return Section("Recent", "other memories", 0.15, lines, others)
