@@ -9,8 +9,8 @@ import click
 from kcpgit import hosts, places
 from kcpgit.cli.common import json_option, show, show_json, tell
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts.setup import installing
-from kcpgit.hosts.setup.doctor import examine
+from kcpgit.hosts.setup import installing, pieces
+from kcpgit.hosts.setup.doctor import NEVER_FIRED, Check, examine
 from kcpgit.hosts.setup.edits import Change
 from kcpgit.hosts.setup.target import Target
 
@@ -47,8 +47,9 @@ def install_command(
     if changes and not dry_run:
         tell(f"Installed for {', '.join(chosen)}. It takes effect in the next session; `kcpgit doctor` checks it.")
         tell(*filter(None, (hosts.load(name).NEXT_STEP for name in chosen if not no_hooks)))
-        if target.scope == "project":
-            tell("The hooks and the MCP entry name paths on this machine; for files to commit, use --team.")
+        own = [change.path for change in changes if {pieces.HOOKS, pieces.MCP} & set(change.pieces)]
+        if target.scope == "project" and own:
+            tell(f"Do not commit what names paths on this machine: {', '.join(own)}. For files to commit, use --team.")
     if target.place and not target.place.has_store:
         tell("There is no store here yet, so only guards, hints and the filter will work; run `kcpgit init`.")
 
@@ -85,6 +86,7 @@ def doctor_command(names: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         show_json([asdict(check) for check in checks])
     else:
+        checks = _folded(checks)
         width = max(len(check.subject) for check in checks)
         for area, group in groupby(checks, lambda check: check.area):
             show(area)
@@ -92,6 +94,17 @@ def doctor_command(names: tuple[str, ...], as_json: bool) -> None:
                 show(f"  {check.status:<7}  {check.subject:<{width}}  {check.detail}")
     if problems := [check for check in checks if check.status == "problem"]:
         raise KcpgitError(f"{len(problems)} of the checks failed; each line marked `problem` says what to do.")
+
+
+def _folded(checks: list[Check]) -> list[Check]:
+    """One line for all the events of a host that have never fired, as some hardly ever do."""
+    folded = []
+    for area, group in groupby(checks, lambda check: check.area):
+        own = list(group)
+        folded += [check for check in own if check.detail != NEVER_FIRED]
+        if idle := [check.subject for check in own if check.detail == NEVER_FIRED]:
+            folded.append(Check(area, "events", "note", f"{NEVER_FIRED}: {', '.join(idle)}"))
+    return folded
 
 
 def _target(team: bool, user: bool) -> Target:

@@ -17,6 +17,8 @@ from kcpgit.hosts.setup.edits import Edits
 from kcpgit.hosts.setup.target import Target
 from kcpgit.places import Place
 
+NEVER_FIRED = "never fired here"
+
 _RECENT_SECONDS = 24 * 3600
 _OPTIONS = {"project": "", "team": " --team", "user": " --user"}
 
@@ -102,7 +104,7 @@ def _firings(name: str, place: Place | None) -> Iterator[Check]:
     host = hosts.load(name)
     times = {event: last_fired(place, name, event) for event in host.EVENTS}
     for event, when in times.items():
-        yield Check(name, event, "ok" if when else "note", f"last fired {_clock(when)}" if when else "never fired here")
+        yield Check(name, event, "ok" if when else "note", f"last fired {_clock(when)}" if when else NEVER_FIRED)
     if host.NEXT_STEP and not any(times.values()):
         yield Check(name, "next step", "note", host.NEXT_STEP)
 

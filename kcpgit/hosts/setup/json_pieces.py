@@ -10,6 +10,9 @@ from kcpgit.hosts.setup.jsonc import Keys
 from kcpgit.hosts.setup.pieces import HOOKS, MCP, Piece
 from kcpgit.hosts.setup.target import Target, is_our_command
 
+_SCHEMA = "$schema"
+"""OpenCode adds this key to any settings file that it reads, including one that we created."""
+
 
 class JsonPiece(Piece):
     trailing_commas = False
@@ -23,13 +26,19 @@ class JsonPiece(Piece):
             text = jsonc.delete(text, keys)
             while (keys := keys[:-1]) and not self.get(text, keys, object) and str(list(keys)) not in keep:
                 text = jsonc.delete(text, keys)
+            if _SCHEMA not in keep and self._is_only_schema(text):
+                text = jsonc.delete(text, [_SCHEMA])
             if text.strip() == "{}" and "[]" not in keep:
                 return ""
         return text
 
     def empty_parts(self, text: str) -> list[str]:
         above = {tuple(keys[:depth]) for keys in self.ours(self.added(text)) for depth in range(len(keys))}
-        return [str(list(keys)) for keys in above if text.strip() and self.get(text, keys, object) in ({}, [])]
+        empty = [str(list(keys)) for keys in above if text.strip() and self.get(text, keys, object) in ({}, [])]
+        return empty + [_SCHEMA] * (_SCHEMA in self.get(text, [], dict))
+
+    def _is_only_schema(self, text: str) -> bool:
+        return list(self.get(text, [], dict)) == [_SCHEMA]
 
     def get(self, text: str, keys: Keys, kind: type) -> Any:
         """The value under `keys`, or None. Anything but a `kind` there is a file that we do not understand."""
