@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kcpgit import files, places
 from kcpgit.errors import KcpgitError
+from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.store.reading import Reading
 
@@ -53,6 +54,7 @@ class Reviewing(Reading):
         from kcpgit.git import worktree
         from kcpgit.memory.lint import Problem, lint
         from kcpgit.shell import manifests
+        from kcpgit.shell.guard.team_rules import TeamRules
 
         self._require_store()
         problems = []
@@ -74,6 +76,10 @@ class Reviewing(Reading):
             path, _, message = text.removeprefix(self._place.root + os.sep).partition(" ")
             if path.startswith(places.STORE):
                 problems.append(Problem(path.rstrip(":").replace(os.sep, "/"), 1, "broken", message.rstrip(".")))
+        own_rules = [rule for rule in self.rules() if rule.source == "project"]
+        for text in TeamRules(self.settings, own_rules).problems():
+            path = next((rule.path for rule in own_rules if rule.id in text.partition(":")[0]), layout.CONFIG)
+            problems.append(Problem(path, 1, "broken", text.rstrip(".")))
         return sorted(problems)
 
     def write_workflow(self) -> str:

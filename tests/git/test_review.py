@@ -85,6 +85,7 @@ def test_review_tells_a_pull_requests_whole_story(solo, cited):
         ("memories/x.md", "a\n\npostgres://app:" + "s3cr3tpw@db/app\n", 3, "secret"),
         ("memories/x.md", "a\nb\u202ec\n", 2, "hidden-character"),
         ("reviewer/MEMORY.md", "- x\n" * 201, 201, "size"),
+        ("memories/x.md", "---\nid: rule1\ndeny: ['(a+)+$']\n---\nA runaway pattern\n", 1, "broken"),
         ("config.yaml", "sync:\n  review: perhaps\n", 1, "broken"),
     ],
 )

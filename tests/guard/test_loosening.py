@@ -101,3 +101,8 @@ def test_file_tools(guarded, path, text, decision):
 def test_a_link_to_the_settings_is_the_settings(guarded):
     (guarded.root / "alias").symlink_to(guarded.config)
     assert decide_write(str(guarded.root / "alias"), "", guarded.place).decision == "deny"
+
+
+def test_a_project_cannot_be_taken_off_the_list_in_which_kimis_hooks_act(world, guarded):
+    listing = write(world.home / ".kimi-code/kcpgit-projects", f"{guarded.root}\n")
+    assert decide_write(str(listing), "", guarded.place).decision == "deny"

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from kcpgit.memory.model import Memory
 
 _HOST_FOLDERS = (".claude", ".codex", ".gemini", ".kimi", ".kimi-code", ".opencode", "opencode")
-_HOST_FILES = ("settings.json", "settings.local.json", "hooks.json", "config.toml", "kcpgit.js")
+_HOST_FILES = ("settings.json", "settings.local.json", "hooks.json", "config.toml", "kcpgit.js", "kcpgit-projects")
 _VALUED = "--store --content --title --category --tag --supersedes --deny --mode"
 
 
@@ -135,8 +135,8 @@ def _fields(text: str) -> dict[str, list[str]]:
 
 def _harm_to_hooks(path: str, new_text: str | None) -> str:
     old, new = text_of(path), new_text or ""
-    if path.endswith(".js"):
-        return "may turn off the plugin that runs the guards" if old and old != new else ""
+    if os.path.basename(path).startswith("kcpgit"):  # OpenCode's plugin, and the projects in which Kimi's hooks act.
+        return "may turn off what runs the guards" if old and old != new else ""
     if _hook_count(new) < _hook_count(old) or (_hooks_disabled(new) and not _hooks_disabled(old)):
         return "may turn off the hooks that run the guards"
     return ""
