@@ -232,3 +232,14 @@ def test_a_json_edit_is_undone_exactly(text):
     edited = jsonc.put(text, ["new", "list", 0], {"k": "é"})
     assert jsonc.parse(edited).value == jsonc.parse(text).value | {"new": {"list": [{"k": "é"}]}}
     assert jsonc.delete(edited, ["new"]) == text
+
+
+@pytest.mark.parametrize("is_the_users", [False, True])
+def test_a_schema_line_keeps_a_file_only_if_it_was_there_before(repo, is_the_users):
+    config, schema = repo / "opencode.json", {"$schema": "https://opencode.ai/config.json"}
+    if is_the_users:
+        write(config, json.dumps(schema))
+    installing.install(["opencode"], target_in(repo))
+    write(config, json.dumps(schema | json.loads(config.read_text())))  # As OpenCode does.
+    installing.uninstall(["opencode"], target_in(repo))
+    assert (config.exists() and json.loads(config.read_text())) == (is_the_users and schema)
