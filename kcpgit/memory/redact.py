@@ -42,12 +42,16 @@ _TOKENS = (
 # A token starts a word, or follows an escape (\n, %20, a colour code) or a lone minus, as in a diff.
 _TOKEN_START = r"(?:(?<![A-Za-z0-9])(?<![A-Za-z0-9]-)|(?<=\\[nrt]|[\d\[]m)|(?<=%[0-9A-F]{2}))"
 _TOKEN_INITIALS = "(?=[AGSdeghlnprswxy])"  # The first letters of _TOKENS, so that the search skips most of a text.
+_KEY_NAMES = tuple(
+    f"{kind}{gap}key" for kind in ("api", "access", "secret", "account", "private") for gap in ("", " ", "_", "-")
+)
 _NAMES = (
     r"(?:password|passwd|passphrase|contraseña|(?:db|mysql|redis|smtp|mail|ftp|admin|root|user)_(?:pass|pwd)|;pwd"
     r"|secret|token|(?:api|access|secret|account|private)[ _-]?key(?:_base)?)"
 )
 # What stands between a name and its value: in a flag, XML, a sentence, or an assignment in code, JSON or markdown.
 _ASSIGNED = (
+    r"(?=[-<;ACDFMPRSTUacdfmprstu])"  # The first letters of what follows.
     rf"(?i:--[\w-]{{0,20}}{_NAMES} |<{_NAMES}>|password is |secret_access_key (?=\w)"
     rf"|{_NAMES}(?:\\?[\"'`]|\*\*|: str(?:ing)?)?[ \t\xa0]{{0,9}}(?:=>?|:=|:(?:\*\*)?)[ \t\xa0]{{0,9}})"
 )
@@ -83,7 +87,7 @@ _RULES = (
     ("token", ("://",), r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=(?P<secret>[\w%+/=-]{32,})"),
     (
         "assigned secret",
-        ("passw", "passphrase", "_pass", "_pwd", ";pwd", "secret", "token", "key", "contrase"),
+        ("passw", "passphrase", "_pass", "_pwd", ";pwd", "secret", "token", "contrase", *_KEY_NAMES),
         rf"{_ASSIGNED}(?:\\?(?P<quote>[\"'])(?=[^\s\"'\\]{{6,200}}+\\?(?P=quote))|\\?[\"'`])?"
         r"(?P<secret>(?(quote)[^\s\"'\\]+|(?:(?!</)[^\s\"'`,;&\\]){6,}))",
     ),
