@@ -1,0 +1,106 @@
+"""Every setting: its default, its meaning, and the values that it takes."""
+
+from typing import Any, NamedTuple
+
+from kcpgit.errors import KcpgitError
+
+
+class Setting(NamedTuple):
+    default: Any
+    """Its type is the setting's: bool, int, str, list or dict."""
+    help: str
+    choices: tuple[str, ...] = ()
+    team: bool = True
+    """Whether the team's file may set it."""
+    safer: str = ""
+    """Which way a team's change needs no acceptance: `true`, `false`, `more` or `fewer` (entries of a list or dict),
+    `later` (in `choices`; for a dict, each of its values), or `never`. Empty if any change is harmless."""
+
+
+SETTINGS: dict[str, Setting] = {
+    "commit": Setting(True, "Commit each write. Off leaves committing to you."),
+    "lang": Setting("en", "The language of new MEMORY.md pages.", choices=("en", "es")),
+    "git_repo": Setting("", "Where the personal store is.", team=False),
+    "search.model": Setting("", "An ONNX embedding model for semantic search: a hub name or a folder.", team=False),
+    "context.budget": Setting(6000, "The most characters that `context` prints."),
+    "sync.remote": Setting("", "The remote to sync with, if not the branch's own.", team=False),
+    "sync.branch": Setting(
+        "kcpgit/memory", "The branch for memory that the default branch cannot take.", safer="never"
+    ),
+    "sync.review": Setting(False, "Take in and inject only reviewed memory and your own.", safer="true"),
+    "sync.auto": Setting(False, "Sync in the background when sessions start and end.", safer="false"),
+    "sync.timeout": Setting(20, "Seconds that a remote may stay silent.", team=False),
+    "hints.enabled": Setting(True, "Give a short hint the first time a session uses a command."),
+    "hints.skip": Setting(
+        [
+            *("ls", "cd", "pwd", "echo", "cat", "head", "tail", "wc", "sort", "uniq", "cut", "tr", "sed", "awk"),
+            *("grep", "rg", "find", "diff", "cp", "mv", "rm", "mkdir", "touch", "chmod", "ln", "which", "xargs"),
+            *("ps", "kill", "curl", "ssh", "tar", "python", "node", "git status", "git diff", "git log", "git show"),
+            *("git add", "git commit", "git push", "git pull", "git fetch", "git checkout", "git branch"),
+        ],
+        "Commands that every model knows, which get no hint.",
+    ),
+    "filter.enabled": Setting(True, "Cut the noise from commands' output."),
+    "filter.shell_functions": Setting(True, "Filter failing commands in Claude Code too, through shell functions."),
+    "filter.keep_mb": Setting(64, "Megabytes of raw output to keep for `kcpgit output`.", team=False),
+    "guard.sql": Setting(
+        "destructive", "Which SQL to block.", choices=("off", "destructive", "read-only"), safer="later"
+    ),
+    "guard.read_only_agents": Setting([], "Agents that may only read databases.", safer="more"),
+    "guard.deny": Setting([], "Patterns of commands to block, each with a reason if you like.", safer="more"),
+    "guard.ask": Setting([], "Patterns of commands that need the user's approval.", safer="more"),
+    "guard.allow": Setting([], "Exceptions: patterns of whole commands that no guard blocks.", safer="fewer"),
+    "guard.regenerable": Setting([], "More folders of the project that may be deleted.", safer="fewer"),
+    "guard.off": Setting([], "Built-in guards to turn off.", safer="fewer"),
+    "capture.commands": Setting(True, "Log shell commands, and the ones that a guard blocked.", safer="false"),
+    "capture.file_changes": Setting(True, "Log the diff of each file that an agent writes.", safer="false"),
+    "capture.tools": Setting(True, "Log the names of other tool calls.", safer="false"),
+    "capture.prompts": Setting(True, "Log prompts about bugs, decisions and architecture.", safer="false"),
+    "capture.compactions": Setting(True, "Log compactions, with their summaries.", safer="false"),
+    "capture.failures": Setting(True, "Log turns that failed.", safer="false"),
+    "capture.subagents": Setting(True, "Log each subagent's task and report.", safer="false"),
+    "capture.turns": Setting(True, "Log the end of each turn, with the closing message.", safer="false"),
+    "capture.digests": Setting(True, "Commit a digest of each session that did real work.", safer="false"),
+    "capture.share_prompts": Setting(False, "Put logged prompts in digests, and so in git.", team=False),
+    "history.auto_scan": Setting(True, "Index transcripts in the background after a session.", safer="false"),
+}
+_PATTERN_LISTS = ("guard.deny", "guard.ask", "guard.allow")
+"""Lists whose entries may hold a comma. Any other can be written as `one, two`."""
+
+
+def known(key: str) -> Setting:
+    if key not in SETTINGS:
+        raise KcpgitError(f"There is no setting {key!r}; `kcpgit config` lists them.")
+    return SETTINGS[key]
+
+
+def coerce(key: str, value: object) -> Any:
+    """`value`, as typed or as read from YAML, in the setting's own type."""
+    from kcpgit.memory import header
+
+    setting = known(key)
+    kind = type(setting.default)
+    if isinstance(value, str) and kind in (list, dict):
+        value = header.load(f"key: {value}")["key"] if value[:1] in ("[", "{") else value or kind()
+    if kind is bool and header.as_bool(value) is not None:
+        return header.as_bool(value)
+    if kind is int and str(value).strip().isdecimal() and len(str(value)) < 16:
+        return int(str(value))
+    if kind is list and isinstance(value, list | str):
+        if isinstance(value, list):
+            return value
+        return [value] if key in _PATTERN_LISTS else [item.strip() for item in value.split(",") if item.strip()]
+    if kind is dict and isinstance(value, dict):
+        if not setting.choices:
+            return value
+        if all(str(item).lower() in setting.choices for item in value.values()):
+            return {name: str(item).lower() for name, item in value.items()}
+    if kind is str and isinstance(value, str):
+        if not setting.choices:
+            return value
+        if value.lower() in setting.choices:
+            return value.lower()
+        if "off" in setting.choices and header.as_bool(value) is False:  # YAML tools rewrite `off` as `false`.
+            return "off"
+    wanted = {bool: "on or off", int: "a whole number", list: "a list", dict: "a mapping", str: "text"}[kind]
+    raise KcpgitError(f"{key} cannot be {value!r}; give {' or '.join(setting.choices) or wanted}.")
