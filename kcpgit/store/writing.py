@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
 from kcpgit.memory import layout
 from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
+from kcpgit.places import STORE
 from kcpgit.store.committing import Committing
 
 if TYPE_CHECKING:
@@ -75,9 +76,8 @@ class Writing(Committing):
         content = cleaner.content(content)
         fields = cleaner.fields({"category": "session_summary", **fields, "session": session})
         with self._writing():
-            try:
-                earlier = self.own(id)
-            except NotFoundError:
+            earlier = self._digest(id)
+            if earlier is None:
                 return self._write_new(id, content, fields, "session")
             return self._change(earlier, {key: value for key, value in fields.items() if key != "created"}, content)
 
@@ -100,6 +100,19 @@ class Writing(Committing):
         personal = type(self).personal()
         personal._library = self._library
         return personal
+
+    def _digest(self, id: str) -> Memory | None:
+        """By its file's name first: a hook does not wait for the index, which may not hold it yet."""
+        from kcpgit.git import worktree
+        from kcpgit.memory import parse
+
+        for file in self.root.glob(f"{STORE}/sessions/*/*{id}.md"):
+            with contextlib.suppress(KcpgitError):
+                path = file.relative_to(self.root).as_posix()
+                return parse.parse(path, worktree.read(self.repo, path) or b"")
+        with contextlib.suppress(NotFoundError):
+            return self.own(id)
+        return None
 
     def _create(self, content: str, fields: dict[str, Any]) -> Saved:
         replaced = fields.get("supersedes", [])

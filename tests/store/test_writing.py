@@ -3,7 +3,7 @@
 import pytest
 
 from kcpgit import KcpgitError, Store
-from kcpgit.errors import ChangedError
+from kcpgit.errors import ChangedError, NotFoundError
 from tests.world import write
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -161,3 +161,14 @@ def test_a_server_sees_its_own_write_to_the_personal_store_at_once(store):
     store.get(saved.id)
     store.update(saved.id, "I prefer spaces")
     assert store.get(saved.id).content == "I prefer spaces"
+
+
+def test_a_session_has_one_digest_even_before_the_index_knows_it(store, monkeypatch):
+    first = store.save_digest("session-1", "Began the work")
+
+    def not_indexed_yet(id):
+        raise NotFoundError(id)
+
+    monkeypatch.setattr(store, "own", not_indexed_yet)
+    second = store.save_digest("session-1", "Finished the work")
+    assert (second.path, second.action, second.content) == (first.path, "updated", "Finished the work")
