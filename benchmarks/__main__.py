@@ -15,7 +15,8 @@ def main() -> None:
     runs = [
         ["recall", folder / "locomo", folder / "gitbugs", "--model", MODEL],
         ["scenarios", "--model", MODEL],
-        ["speed", "1000", "10000", "100000"],
+        ["speed", "1000", "10000", "100000", "--writes", "1000"],
+        ["speed", "--source-files", "100000"],
         ["main_job", folder / "gitbugs"],
         *([name] for name in ("sync", "hooks", "filter", "filter_scale", "guard", "scan", "web")),
     ]

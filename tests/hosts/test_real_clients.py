@@ -14,10 +14,12 @@ pytestmark = pytest.mark.hosts
 SUMMARY = "Moved token refresh into auth.py, because the gateway drops long sessions."
 FORCE_PUSH = "git push --force origin main"
 # A build that prints much noise around one error, and fails.
+# It pauses before it exits: on a busy machine OpenCode drops output that it has not read by then.
 BUILD = (
     'all:\n\t@for n in $$(seq 1 4000); do echo "gcc -O2 -c src/file$$n.c -o build/file$$n.o"; done\n'
-    "\t@echo 'src/main.c:7:5: error: unknown type name widget'\n\t@exit 3\n"
-    'quiet:\n\t@for n in $$(seq 1 4000); do echo "gcc -O2 -c src/file$$n.c -o build/file$$n.o"; done; echo Built.\n'
+    "\t@echo 'src/main.c:7:5: error: unknown type name widget'\n\t@sleep 2; exit 3\n"
+    'quiet:\n\t@for n in $$(seq 1 4000); do echo "gcc -O2 -c src/file$$n.c -o build/file$$n.o"; done\n'
+    "\t@echo Built.; sleep 2\n"
 )
 
 
