@@ -17,6 +17,7 @@ from kcpgit.memory.redact import redact
 from kcpgit.places import STORE
 
 _LISTED = 100
+_MARKS = {"stale": "stale", "changed": "about code that has changed since"}
 
 
 @dataclass
@@ -40,7 +41,9 @@ class Review:
 
     def markdown(self) -> str:
         sections = {
-            "Made stale by this change": [f"- {_name(m)}: {_text(m.stale_reason)}" for m in self.stale],
+            "Made stale by this change": [
+                f"- {_name(m)} is {_MARKS[m.stale]}: {_text(m.stale_reason)}" for m in self.stale
+            ],
             "Guards and settings": [
                 *(f"- {_text(line)}" for line in self.guards),
                 *map(_diff_block, self.settings.items()),

@@ -89,7 +89,7 @@ class Staleness:
         if data is not None and anchor and layout.version_of(data)[:12] not in seen:
             before = self._repo.ask("cat-file", "blob", f"{anchor}:{path}")
             if _differs(os.fsencode(before), data, symbol) if before is not None else bool(seen):
-                return "changed", f"{citation}{moved} has changed since"
+                return "changed", f"{citation}{moved} was edited"
         return "", f"{path} is now {now}" if moved else ""
 
     def _judge_many(self, pattern: str, anchor: str) -> Verdict:
@@ -107,7 +107,7 @@ class Staleness:
                 return "", f"{was[0]} is now {now}" if now else ""
             return "stale", f"nothing matches {pattern}"
         edited = listed("diff", "--name-only", "--no-renames", "--diff-filter=MD", "-z", anchor) if anchor else []
-        return ("changed", f"{edited[0]} has changed since") if edited else ("", "")
+        return ("changed", f"{edited[0]} was edited") if edited else ("", "")
 
     def _anchor(self, memory: Memory) -> tuple[str, list[str]]:
         """The commit that gave the memory its present text, and the versions of the cited files that it records."""
