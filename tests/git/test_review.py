@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests import tools
 from tests.world import write
 
 SOURCE = "def login(user):\n    return check(user)\n\n\ndef logout(user):\n    return None\n"
@@ -106,8 +107,6 @@ def test_check_exits_1_and_annotates_without_showing_the_secret(solo):
 
 @pytest.mark.hosts
 def test_the_workflow_passes_actionlint_and_is_not_committed(solo):
-    from tests import tools
-
     solo.kcp("init", "--github")
     assert solo.git("status", "--porcelain") == "?? .github/"
     solo.world.run(solo.path, tools.require("actionlint"))
