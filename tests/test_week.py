@@ -208,7 +208,7 @@ def change_the_cited_code(one):
     one.git("switch", "-c", "rename")
     write(one.path / "totals.py", FIXED.replace("line_total", "line_amount").replace("TODO: ", ""))
     one.git("commit", "-am", "Rename line_total")
-    assert f"{DECISION} (decision): line_total is gone from totals.py" in one.kcp("review")
+    assert f"{DECISION} (decision) is stale: line_total is gone from totals.py" in one.kcp("review")
 
     told = one.session("Why is money Decimal and never float?", main=["Floats round wrongly."]).seen()
     assert told.count("Floats round 2.675 down to 2.67") == told.count("stale: line_total is gone") == 1
