@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kcpgit.activity.events import may_hold_secret
-from kcpgit.memory import redact as rules
+from kcpgit.memory import secret_shapes as rules
 from kcpgit.memory.likeness import fingerprint, looks_alike
 from kcpgit.memory.redact import redact
 
@@ -56,6 +56,57 @@ def test_secrets_go_and_what_is_left_is_clean(text):
     assert may_hold_secret(text)
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        *(f"{client} login -u me -p {{}} host" for client in ("docker", "podman", "helm registry", "az", "oc")),
+        *("redis-cli -h db -a {} ping", "mongosh -u a -p '{}' db", "sqlcmd -U sa -P {}", "ldapsearch -D cn=a -w {}"),
+        *("openssl rsa -passin pass:{}", "keytool -list -storepass {}", "htpasswd -b file me {}"),
+        *("echo {} | docker login --password-stdin", "echo '{}' | sudo -S ls", "`mysql -p{}` works"),
+        *("CREATE USER app WITH PASSWORD '{}';", "alter user 'a' identified by '{}';"),
+        *("machine h login me password {}", "requirepass {}", "ENV DB_PASSWORD {}", "pass: {}", "pwd={}"),
+        *("The password for the staging box is {}", "la contraseña es {}", "password is: {}"),
+        *("- name: DB_PASSWORD\n  value: {}", '<add key="Password" value="{}"/>'),
+        'os.environ.get("DB_PASSWORD", "{}")',
+    ],
+)
+def test_a_password_is_known_by_where_it_stands(shape):
+    check_that_only_the_value_is_masked(shape, "Tr0ub4dorX")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        *("STRIPE_KEY={}", "APP_KEY=base64:{}", "signing_key: {}", "CREDENTIALS={}", "client-key-data: {}"),
+        *('"auth": "{}"', "_auth={}", "https://h/x?key={}", "the API key is {}", "os.environ['API_TOKEN'] = '{}'"),
+        *("gh secret set X --body {}", "vault login {}"),
+    ],
+)
+def test_a_key_is_known_by_where_it_stands(shape):
+    check_that_only_the_value_is_masked(shape, RANDOM)
+
+
+@pytest.mark.parametrize(
+    ("shape", "value"),
+    [
+        ('password = "{}"', "correct horse battery"),
+        ("docker login -p '{}' host", "two words"),
+        ("password: '{}'", "abc1"),
+        ("PGPASSWORD={} psql", "abc"),
+        ("curl -H 'Cookie: {}' host", f"theme=dark; session={RANDOM}"),
+    ],
+)
+def test_short_passwords_phrases_and_cookies_are_masked(shape, value):
+    check_that_only_the_value_is_masked(shape, value)
+
+
+def check_that_only_the_value_is_masked(shape, value):
+    masked = redact(shape.format(value)).text
+    assert masked == shape.format("[REDACTED]")
+    assert redact(masked).kinds == []
+    assert may_hold_secret(shape.format(value))
+
+
 @pytest.mark.parametrize("pattern", rules._TOKENS)
 @settings(max_examples=5, derandomize=True, deadline=None)
 @given(data=st.data())
@@ -67,7 +118,7 @@ def test_each_kind_of_token_is_masked_and_the_event_logs_cheap_test_sees_it(patt
 
 
 def test_the_event_logs_cheap_test_knows_the_clues_of_every_rule():
-    assert [clue for _, clues, _ in rules._RULES for clue in clues if clue and not may_hold_secret(clue)] == []
+    assert [clue for rule in rules._RULES for clue in rule.clues if clue and not may_hold_secret(clue)] == []
 
 
 @pytest.mark.parametrize(
@@ -80,6 +131,12 @@ def test_the_event_logs_cheap_test_knows_the_clues_of_every_rule():
         "task-management-and-risk-assessment-2026 uses sk-learn; max_tokens=4096; the password is rotated monthly",
         '{"password": "string"}; "password="+password+";"; the password is base64-encoded; PWD=/Users/me; a_pass=2nd',
         'ssh -i <private key> host; password = "DB_PASSWORD"; task-ant-colony-optimisation-v2',
+        "password = new_password2; token = refresh_token_v2; USE_PASSWORD=true; pass: 12 fail: 0; pwd=/home/me2/x",
+        "docker login -u me -p $TOKEN; docker login && docker run -p 8080:80 img; pytest tests/login -p no:xdist",
+        "Run `mysql -u root -p` first; mongosh -p prompts for it. A library identified by 'name'. Cookie: theme=dark",
+        f"PUBLIC_KEY={RANDOM}; CACHE_KEY={RANDOM}; S3_KEY=exports/2026/12/customers-v2; the token is rotated-every-24h",
+        'The password for staging is in 1Password; password: "must be 8 long"; ERR_PASSWORD = "Too short, try again"',
+        '"encryptionKey": "arn:aws:kms:us-west-2:123456789012:alias/aws/s3"; fields = ("password", "password2")',
         "Wrap it in `<private>` tags. Keys start with -----BEGIN " + "PRIVATE KEY----- and so on.",
     ],
 )
@@ -88,7 +145,11 @@ def test_hashes_ids_and_code_survive(text):
 
 
 @pytest.mark.parametrize(
-    "piece", ["eyJ", "://a:", "token=", "<private>", "curl ", "sk-", "-----BEGIN " + "PRIVATE KEY-----", "bearer a"]
+    "piece",
+    [
+        *("eyJ", "://a:", "token=", "<private>", "curl ", "sk-", "-----BEGIN " + "PRIVATE KEY-----", "bearer a"),
+        *("docker login ", "cookie: a=b; ", "password for a ", "echo 'password-stdin"),
+    ],
 )
 def test_a_megabyte_of_near_misses_is_handled(piece):
     assert len(redact(piece * (1024**2 // len(piece))).text) <= 4 * 1024**2
