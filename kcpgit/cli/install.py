@@ -49,9 +49,22 @@ def install_command(
         tell(*filter(None, (hosts.load(name).NEXT_STEP for name in chosen if not no_hooks)))
         own = [change.path for change in changes if {pieces.HOOKS, pieces.MCP} & set(change.pieces)]
         if target.scope == "project" and own:
-            tell(f"Do not commit what names paths on this machine: {', '.join(own)}. For files to commit, use --team.")
+            _tell_what_not_to_commit(target, own)
     if target.place and not target.place.has_store:
         tell("There is no store here yet, so only guards, hints and the filter will work; run `kcpgit init`.")
+
+
+def _tell_what_not_to_commit(target: Target, paths: list[str]) -> None:
+    from kcpgit.git.repo import Repo
+
+    inside = [path for path in paths if (target.root / path).is_file() and not os.path.isabs(path)]
+    if not (inside and target.place):
+        return
+    ignored = Repo(target.place).run("ls-files", "--others", "--ignored", "--exclude-standard", *inside).splitlines()
+    if ignored:
+        tell(f"Git ignores what names paths on this machine: {', '.join(ignored)}. For files to commit, use --team.")
+    if exposed := [path for path in inside if path not in ignored]:
+        tell(f"Do not commit kcpgit's entry in {', '.join(exposed)}: it names paths on this machine. Or use --team.")
 
 
 @click.command("uninstall")

@@ -103,9 +103,7 @@ def pieces(target: "Target") -> "list[Piece]":
     found.append(json_pieces.mcp_server(target.root / ".mcp.json", target))
     if target.scope == "project":
         found.append(json_pieces.Item("MCP approval", settings, "enabledMcpjsonServers", "kcpgit"))
-        exclude = Path(target.place.common_dir, "info", "exclude")
-        rule = "# kcpgit: its hooks name paths on this machine.\n/.claude/settings.local.json"
-        found.append(pieces.Line("ignore rule", exclude, rule))
+        found.append(pieces.ignore_rule(target.place, settings))
     return found
 
 

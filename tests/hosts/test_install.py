@@ -1,7 +1,9 @@
 """Install, uninstall and doctor, on files as users keep them."""
 
 import json
+import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +71,28 @@ def test_install_is_repeatable_and_uninstall_gives_back_every_byte(world, repo, 
     assert snapshot(world) == before
 
 
+def test_git_add_takes_no_path_of_this_machine_and_all_of_the_teams_files(world, repo):
+    def staged_with(text):
+        world.git(repo, "add", "-A")
+        return set(world.git(repo, "grep", "--cached", "-lF", text, check=False).splitlines())
+
+    installing.install(hosts.NAMES, target_in(repo))
+    assert str(Path(sys.executable).parent) in (repo / ".mcp.json").read_text()
+    assert staged_with(str(Path(sys.executable).parent)) == set()
+
+    installing.install(hosts.NAMES, target_in(repo, "team"))
+    assert {".mcp.json", "opencode.json", ".opencode/plugins/kcpgit.js"} <= staged_with("kcpgit")
+    assert staged_with(str(Path(sys.executable).parent)) == set()
+
+
+def test_a_file_that_the_user_had_is_not_ignored_but_warned_of(world, repo):
+    write(repo / ".mcp.json", '{"mcpServers": {"db": {"command": "db"}}}')
+    said = world.kcp(repo, "install", "claude-code").stderr
+    assert "Do not commit kcpgit's entry in .mcp.json:" in said
+    assert "Git ignores what names paths on this machine: .claude/settings.local.json." in said
+    assert "?? .mcp.json" in world.git(repo, "status", "--porcelain")
+
+
 def test_the_users_entries_and_comments_stay_also_when_added_later(world, repo):
     for name, content in USERS_FILES.items():
         write(world.root / name, content)
@@ -123,7 +147,7 @@ def test_team_files_name_no_path_of_this_machine_and_a_plain_install_leaves_them
 
 def test_no_hooks_is_only_the_server_and_the_skill(repo):
     changes = installing.install(["claude-code"], target_in(repo), hooks=False)
-    assert {change.path for change in changes} == {".mcp.json", ".claude/skills/kcpgit/SKILL.md"}
+    assert {change.path for change in changes} == {".mcp.json", ".git/info/exclude", ".claude/skills/kcpgit/SKILL.md"}
     assert problems(repo) == []
 
 

@@ -75,7 +75,19 @@ def install(names: Iterable[str], target: Target, *, hooks: bool = True, dry_run
         for piece in wanted(name, target, edits):
             if hooks or piece.label in (pieces.MCP, pieces.SKILL):
                 edits.add(piece)
+                rule = _ignore_rule(piece, target)
+                if rule and target.scope == "team":
+                    edits.remove(rule)
+                elif rule and not os.path.lexists(piece.path):  # A file that was there is the user's to commit.
+                    edits.add(rule)
     return _finish(edits, dry_run)
+
+
+def _ignore_rule(piece: Piece, target: Target) -> Piece | None:
+    """For a piece in the checkout that says how to start kcpgit."""
+    if target.place and piece.label in (pieces.HOOKS, pieces.MCP) and piece.path.is_relative_to(target.root):
+        return pieces.ignore_rule(target.place, piece.path)
+    return None
 
 
 def wanted(name: str, target: Target, edits: Edits) -> list[Piece]:
@@ -102,8 +114,12 @@ def uninstall(names: Iterable[str], target: Target, *, dry_run: bool = False) ->
             found += agents.written(target.place, host)
             found += [pieces.instructions(target.root / name) for name in ("AGENTS.md", "CLAUDE.md")]
         for piece in found:
-            if not piece.is_shared and _may_hold_ours(piece) and not any(_same(piece, other) for other in needed):
+            if piece.is_shared or any(_same(piece, other) for other in needed):
+                continue
+            if _may_hold_ours(piece):
                 edits.remove(piece)
+            if rule := _ignore_rule(piece, target):
+                edits.remove(rule)
     return _finish(edits, dry_run)
 
 

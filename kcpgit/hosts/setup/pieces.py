@@ -10,6 +10,7 @@ from kcpgit import files, places
 from kcpgit.errors import KcpgitError
 
 HOOKS, MCP, SKILL, INSTRUCTIONS, PROJECT_LIST = "hooks", "MCP server", "skill", "instructions", "project list"
+IGNORE_RULE = "ignore rule"
 
 _BEGIN, _END = "<!-- kcpgit:begin -->", "<!-- kcpgit:end -->"
 _SECTION = re.compile(rf"(\r?\n)?{_BEGIN}((?:(?!{_BEGIN}).)*?){_END}(\r?\n)?", re.DOTALL)
@@ -153,6 +154,12 @@ def skill(skills_folder: Path) -> Piece:
 
 def instructions(path: Path) -> Piece:
     return Section(INSTRUCTIONS, path, template("instructions.md"))
+
+
+def ignore_rule(place: places.Place, path: Path) -> Piece:
+    """Keeps a file that names paths on this machine out of `git add`, in this clone alone."""
+    rule = f"# kcpgit: this file names paths on this machine.\n/{path.relative_to(place.root).as_posix()}"
+    return Line(IGNORE_RULE, Path(place.common_dir, "info", "exclude"), rule)
 
 
 def template(name: str) -> str:
