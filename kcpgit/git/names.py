@@ -40,7 +40,9 @@ def choose_remote(config: Mapping[str, str], branch: str, settings: Settings) ->
     if settings["sync.remote"] and settings["sync.remote"] not in remotes:
         raise KcpgitError(f"There is no remote {settings['sync.remote']!r}; correct the setting sync.remote.")
     followed = (config.get(f"branch.{name}.remote") for name in (branch, *_USUAL_DEFAULTS))
-    for name in (settings["sync.remote"], next(followed), "origin", *followed, *(remotes if len(remotes) == 1 else [])):
+    # Where the user's own pushes go comes first: with a fork, memory must not be published upstream.
+    chosen = settings["sync.remote"], config.get(f"branch.{branch}.pushremote"), config.get("remote.pushdefault")
+    for name in (*chosen, next(followed), "origin", *followed, *(remotes if len(remotes) == 1 else [])):
         if name in remotes:
             return str(name)
     raise KcpgitError("This repository has several remotes; choose one with `kcpgit config sync.remote NAME`.")

@@ -23,7 +23,7 @@ SETTINGS: dict[str, Setting] = {
     "git_repo": Setting("", "Where the personal store is.", team=False),
     "search.model": Setting("", "An ONNX embedding model for semantic search: a hub name or a folder.", team=False),
     "context.budget": Setting(6000, "The most characters that `context` prints."),
-    "sync.remote": Setting("", "The remote to sync with, if not the branch's own.", team=False),
+    "sync.remote": Setting("", "The remote to sync with, if not the one that `git push` uses.", team=False),
     "sync.branch": Setting(
         "kcpgit/memory", "The branch for memory that the default branch cannot take.", safer="never"
     ),

@@ -145,6 +145,22 @@ def test_other_names_for_the_remote_and_the_default_branch(world, solo):
     assert report.sent_to == MEMORY_BRANCH and "--base stable" in report.notices[-1]
 
 
+@pytest.mark.parametrize("key", ["remote.pushDefault", "branch.main.pushRemote"])
+def test_with_a_fork_memory_goes_where_git_push_goes(world, solo, key):
+    upstream, fork = (Remote(world, world.root / name) for name in ("upstream.git", "fork.git"))
+    for name, remote in (("origin", upstream), ("fork", fork)):
+        world.git(world.root, "init", "-q", "--bare", remote.path)
+        solo.git("remote", "add", name, remote.path)
+    solo.git("push", "fork", "main")
+    solo.git("push", "-u", "origin", "main")
+    solo.git("config", key, "fork")
+    solo.store.add("Only for my fork")
+    solo.sync()
+    assert "Only for my fork" in fork.everything()
+    assert "Only for my fork" not in upstream.everything()
+    assert solo.git("config", "branch.main.remote") == "origin"
+
+
 def test_an_empty_remote_gets_memory_and_no_code(world, solo):
     world.git(world.root, "init", "-q", "--bare", "empty.git")
     remote = Remote(world, world.root / "empty.git")
