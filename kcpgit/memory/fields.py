@@ -1,5 +1,6 @@
 """Checking and cleaning what a caller asks to store."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS
 from kcpgit.memory.redact import PRIVATE, redact
 
 _SYNONYMS = {"tag": "tags", "path": "paths", "trigger": "triggers", "related_ids": "related", "pin": "pinned"}
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;:]{0,60}[mK]")
 _LONGEST_VALUE = 2000
 _LONGEST_LIST = 500
 
@@ -70,6 +72,6 @@ class Cleaner:
         return " ".join(self._text(str(value)).split())
 
     def _text(self, text: str) -> str:
-        redacted = redact(text.encode("utf-8", "replace").decode())
+        redacted = redact(_COLOUR_CODE.sub("", text.encode("utf-8", "replace").decode()))
         self._kinds.update(dict.fromkeys(redacted.kinds))
         return redacted.text

@@ -172,3 +172,10 @@ def test_a_session_has_one_digest_even_before_the_index_knows_it(store, monkeypa
     monkeypatch.setattr(store, "own", not_indexed_yet)
     second = store.save_digest("session-1", "Finished the work")
     assert (second.path, second.action, second.content) == (first.path, "updated", "Finished the work")
+
+
+def test_pasted_terminal_output_loses_its_colour_codes(world, store):
+    store.add("\x1b[1;31merror\x1b[0m\x1b[K: the quokka build broke", title="\x1b[31mwombat\x1b[m failure")
+    (found,) = store.search("wombat")
+    assert (found.title, found.content) == ("wombat failure", "error: the quokka build broke")
+    assert world.kcp(store.root, "check", check=False).returncode == 0
