@@ -1,13 +1,14 @@
 """`kcpgit web`."""
 
 import contextlib
+import json
 import threading
 import webbrowser
 from urllib.parse import urlencode
 
 import click
 
-from kcpgit.cli.common import open_store, show, store_options, tell
+from kcpgit.cli.common import json_option, open_store, show, store_options, tell
 from kcpgit.errors import KcpgitError
 
 
@@ -23,7 +24,8 @@ from kcpgit.errors import KcpgitError
 )
 @click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
 @store_options
-def web_command(port: int, no_open: bool) -> None:
+@json_option
+def web_command(port: int, no_open: bool, as_json: bool) -> None:
     """Browse and edit memory in a browser.
 
     The printed address carries a token that is new on each run, unless KCPGIT_WEB_TOKEN sets it.
@@ -42,7 +44,7 @@ def web_command(port: int, no_open: bool) -> None:
         host, port = listener.getsockname()
         viewer = server.server_for(store, token, port)
         address = f"http://{host}:{port}/?{urlencode({'token': token})}"
-        show(address)
+        show(json.dumps({"url": address, "port": port, "token": token}) if as_json else address)
         tell(f"Serving the memory of {store.root} to this machine only. Ctrl+C stops it.")
         if not no_open:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -1,6 +1,7 @@
 """`kcpgit web` as a user runs it."""
 
 import contextlib
+import json
 import subprocess
 import sys
 import time
@@ -12,12 +13,12 @@ from tests.world import write
 
 
 @contextlib.contextmanager
-def running(world, cwd, *arguments, **env):
+def running(world, cwd, *arguments, parse=urlsplit, **env):
     """The printed address, while the server runs."""
     command = [sys.executable, "-m", "kcpgit", "web", *arguments]
     with subprocess.Popen(command, cwd=cwd, env=world.env | env, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield urlsplit(process.stdout.readline().strip())
+            yield parse(process.stdout.readline().strip())
         finally:
             process.terminate()
 
@@ -33,6 +34,12 @@ def test_it_prints_a_loopback_address_with_a_token_and_opens_it(world, store):
         while not opened.exists() and time.monotonic() < deadline:
             time.sleep(0.05)
         assert opened.read_text().strip() == address.geturl()
+
+
+def test_json_gives_the_address_on_one_line(world, store):
+    with running(world, store.root, "--no-open", "--port", "0", "--json", parse=json.loads) as served:
+        assert urlsplit(served["url"]).port == served["port"]
+        assert Viewer(served["port"], served["token"]).get("memories") == []
 
 
 def test_the_environment_sets_the_port_and_the_token(world, store):
