@@ -125,6 +125,36 @@ def test_delete_and_undo(page, store):
     assert store.get(id).content == "Retry twice."
 
 
+def test_a_slow_delete_never_shows_the_memory_as_missing(page, store):
+    id = store.add("Retry twice.").id
+    page.locator(".item").click()
+    held = []
+    page.route(re.compile(rf"/api/memories/{id}\?version="), lambda route: held.append((route, route.fetch())))
+    press(page, "Delete")
+    expect(page.get_by_text("No memories yet")).to_be_visible()
+    expect(page.locator(".memory")).to_have_count(0)
+    [(route, answer)] = held
+    route.fulfill(response=answer)
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+
+
+def test_a_refused_delete_leaves_the_memory_open(page, store):
+    id = store.add("Retry twice.").id
+    page.locator(".item").click()
+    expect(page.locator(".memory h1")).to_be_visible()
+    page.evaluate(
+        """() => {
+          const real = fetch;
+          const refusal = () => Response.json({ error: "It changed meanwhile." }, { status: 409 });
+          window.fetch = async (url, options) => (options.method === "DELETE" ? refusal() : real(url, options));
+        }"""
+    )
+    press(page, "Delete")
+    expect(page.get_by_text("It changed meanwhile.")).to_be_visible()
+    expect(page.locator(".memory h1")).to_have_text("Retry twice.")
+    assert page.url.endswith(id)
+
+
 def test_an_edit_made_in_an_editor_shows_without_a_reload(page, store):
     file = store.root / store.add("Retry twice.").path
     page.locator(".item").click()

@@ -11,9 +11,14 @@ export const restore = reporting(async (id, at) => {
 });
 
 export const remove = reporting(async ({ id, version }) => {
-  const saved = await send("DELETE", memoryPath(id) + queryString({ version }));
-  toast(`Deleted “${saved.title}”`, { notices: saved.notices, undo: () => restore(id) });
+  // Close it first: the page may notice the deletion before the answer comes, and would show it as missing.
   go(memoryHref(""), { replace: true });
+  const saved = await send("DELETE", memoryPath(id) + queryString({ version })).catch((error) => {
+    go(memoryHref(id), { replace: true });
+    throw error;
+  });
+  toast(`Deleted “${saved.title}”`, { notices: saved.notices, undo: () => restore(id) });
+  redraw();
 });
 
 export const change = reporting(async ({ id, version }, fields, message) => {
