@@ -126,15 +126,23 @@ def test_delete_and_undo(page, store):
 
 
 def test_a_slow_delete_never_shows_the_memory_as_missing(page, store):
-    id = store.add("Retry twice.").id
+    store.add("Retry twice.")
     page.locator(".item").click()
-    held = []
-    page.route(re.compile(rf"/api/memories/{id}\?version="), lambda route: held.append((route, route.fetch())))
+    page.evaluate(
+        """() => {
+          const real = fetch;
+          const released = new Promise((resolve) => (window.release = resolve));
+          window.fetch = async (url, options) => {
+            const answer = await real(url, options);
+            if (options.method === "DELETE") await released;
+            return answer;
+          };
+        }"""
+    )
     press(page, "Delete")
     expect(page.get_by_text("No memories yet")).to_be_visible()
     expect(page.locator(".memory")).to_have_count(0)
-    [(route, answer)] = held
-    route.fulfill(response=answer)
+    page.evaluate("() => release()")
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
 
 
