@@ -42,6 +42,7 @@ _SECRET_NAMES = ("passw", "passph", "secret", "token", "key", "contrase", "beare
 _SECRET_CONTEXTS = ("://", "hooks", "xox", "xapp-", "sg.", "eyj", "cookie", "credential", "identified ", '"auth"')
 _SHORT_NAMES = ("_pass", "_pwd", ";pwd", "pwd=", "pass:", "sshpass", "storepass", "requirepass", "_auth")
 _CLIENTS = ("curl", "mysql", "mariadb", "-cli", "mongo", "sqlcmd", "mosquitto_", "ldap", " login", "sudo -s")
+_SECRET_SIGNS = _SECRET_NAMES + _SHORT_NAMES + _SECRET_CONTEXTS + _CLIENTS
 _WORD_SHAPE = b"".join(b"w" if chr(byte).isalnum() or byte in b"_-" else b" " for byte in range(128)) + b" " * 128
 _LONG_WORD = b"w" * 20
 
@@ -82,7 +83,7 @@ def segments(place: places.Place | None) -> list[str]:
 def may_hold_secret(text: str) -> bool:
     """A cheap test that is true of all that `memory.redact` would change, and false of most commands."""
     lowered = text.lower()
-    if any(sign in lowered for sign in _SECRET_NAMES + _SHORT_NAMES + _SECRET_CONTEXTS + _CLIENTS):
+    if any(sign in lowered for sign in _SECRET_SIGNS):
         return True
     return _LONG_WORD in text.encode("ascii", "replace").translate(_WORD_SHAPE)
 

@@ -47,7 +47,7 @@ def install_command(
     if changes and not dry_run:
         tell(f"Installed for {', '.join(chosen)}. It takes effect in the next session; `kcpgit doctor` checks it.")
         tell(*filter(None, (hosts.load(name).NEXT_STEP for name in chosen if not no_hooks)))
-        own = [change.path for change in changes if {pieces.HOOKS, pieces.MCP} & set(change.pieces)]
+        own = [change.path for change in changes if pieces.LAUNCHERS & set(change.pieces)]
         if target.scope == "project" and own:
             _tell_what_not_to_commit(target, own)
     if target.place and not target.place.has_store:

@@ -59,7 +59,7 @@ def _telling(name: str, target: Target) -> list[Piece]:
     """The pieces that show an installation, since no other host or project shares them."""
     found = hosts.load(name).pieces(target)
     listed = [piece for piece in found if piece.label == pieces.PROJECT_LIST]
-    return listed or [piece for piece in found if piece.label in (pieces.HOOKS, pieces.MCP)]
+    return listed or [piece for piece in found if piece.label in pieces.LAUNCHERS]
 
 
 def _holds(piece: Piece, target: Target, *, exactly: bool = False) -> bool:
@@ -85,7 +85,7 @@ def install(names: Iterable[str], target: Target, *, hooks: bool = True, dry_run
 
 def _ignore_rule(piece: Piece, target: Target) -> Piece | None:
     """For a piece in the checkout that says how to start kcpgit."""
-    if target.place and piece.label in (pieces.HOOKS, pieces.MCP) and piece.path.is_relative_to(target.root):
+    if target.place and piece.label in pieces.LAUNCHERS and piece.path.is_relative_to(target.root):
         return pieces.ignore_rule(target.place, piece.path)
     return None
 

@@ -10,7 +10,8 @@ from kcpgit import files, places
 from kcpgit.errors import KcpgitError
 
 HOOKS, MCP, SKILL, INSTRUCTIONS, PROJECT_LIST = "hooks", "MCP server", "skill", "instructions", "project list"
-IGNORE_RULE = "ignore rule"
+LAUNCHERS = frozenset({HOOKS, MCP})
+"""The labels of the pieces that say how to start kcpgit."""
 
 _BEGIN, _END = "<!-- kcpgit:begin -->", "<!-- kcpgit:end -->"
 _SECTION = re.compile(rf"(\r?\n)?{_BEGIN}((?:(?!{_BEGIN}).)*?){_END}(\r?\n)?", re.DOTALL)
@@ -159,7 +160,7 @@ def instructions(path: Path) -> Piece:
 def ignore_rule(place: places.Place, path: Path) -> Piece:
     """Keeps a file that names paths on this machine out of `git add`, in this clone alone."""
     rule = f"# kcpgit: this file names paths on this machine.\n/{path.relative_to(place.root).as_posix()}"
-    return Line(IGNORE_RULE, Path(place.common_dir, "info", "exclude"), rule)
+    return Line("ignore rule", Path(place.common_dir, "info", "exclude"), rule)
 
 
 def template(name: str) -> str:
