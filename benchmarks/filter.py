@@ -16,7 +16,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from kcpgit import settings
-from kcpgit.shell.filter import filter_output
+from kcpgit.filter.filtering import filter_output
 
 SETS = sorted(path for path in (Path(__file__).parent / "data" / "outputs").iterdir() if path.is_dir())
 

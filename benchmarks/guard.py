@@ -13,8 +13,8 @@ from pathlib import Path
 from unittest import mock
 
 from kcpgit import settings
-from kcpgit.shell.guard import Decision, decide, triggers
-from kcpgit.shell.lean import may_matter
+from kcpgit.guard import Decision, decide, triggers
+from kcpgit.shell.prefilter import may_matter
 
 CASES = Path(__file__).parent / "data" / "guard.jsonl"
 HOME, PROJECT = "/home/dev", "/home/dev/project"

@@ -3,7 +3,7 @@
 Hooks import this package on every tool call, so it loads nothing until asked.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["KcpgitError", "Memory", "Store"]
 
 TYPE_CHECKING = False

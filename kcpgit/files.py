@@ -97,15 +97,6 @@ def replace(
         raise
 
 
-def stamp(path: str | os.PathLike[str]) -> tuple[int, int, int, int] | None:
-    """A value that changes whenever the file does; None if there is no such file."""
-    try:
-        found = os.lstat(path)
-    except OSError:
-        return None
-    return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
-
-
 def load_cache(path: str, key: object) -> Any:
     """What `save_cache` kept under this `key`; None if it is missing, outdated or damaged."""
     try:

@@ -11,7 +11,7 @@ from kcpgit.errors import KcpgitError
 STORE = "agent-memory"
 
 
-class Place:
+class Checkout:
     """One checkout of a git repository, which may or may not hold a store."""
 
     def __init__(self, root: str, git_dir: str) -> None:
@@ -20,9 +20,13 @@ class Place:
         self.common_dir = _follow(os.path.join(git_dir, "commondir")) or git_dir
         self.store = os.path.join(root, STORE)
         self.state = os.path.join(self.common_dir, "kcpgit")
-        """Local state that all worktrees share: events, locks, history."""
+        """What cannot be rebuilt, shared by all worktrees: events, locks, accepted settings."""
+        self.cache = os.path.join(git_dir, "kcpgit", "cache")
+        """What can be rebuilt, for this worktree."""
+        self.shared_cache = os.path.join(self.common_dir, "kcpgit", "cache")
+        """What can be rebuilt, and is the same for all worktrees."""
         self.worktree_state = os.path.join(git_dir, "kcpgit", "worktree")
-        """Local state of this worktree alone: the index."""
+        """What cannot be rebuilt, for this worktree alone."""
 
     @property
     def has_store(self) -> bool:
@@ -36,29 +40,29 @@ class Place:
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
 
 
-def enclosing(path: str) -> Place | None:
+def enclosing(path: str) -> Checkout | None:
     """The checkout that holds `path`, if any."""
     folder = os.path.realpath(path)
     while True:
         dot_git = os.path.join(folder, ".git")
         git_dir = dot_git if os.path.isdir(dot_git) else _follow(dot_git, "gitdir: ")
         if git_dir and os.path.isfile(os.path.join(git_dir, "HEAD")):
-            return Place(folder, git_dir)
+            return Checkout(folder, git_dir)
         folder, below = os.path.split(folder)
         if not below:
             return None
 
 
-def locate(cwd: str, store: str | None = None) -> Place | None:
+def locate(cwd: str, store: str | None = None) -> Checkout | None:
     """The checkout named by `store`, else by KCPGIT_STORE, else the one that holds `cwd`."""
     named = store or os.environ.get("KCPGIT_STORE")
     if not named:
         return enclosing(cwd)
     path = os.path.normpath(os.path.join(cwd, os.path.expanduser(named)))
-    place = enclosing(path)
-    if place is None or os.path.realpath(path) not in (place.root, os.path.realpath(place.store)):
+    checkout = enclosing(path)
+    if checkout is None or os.path.realpath(path) not in (checkout.root, os.path.realpath(checkout.store)):
         raise KcpgitError(f"{named} is not a store; name the root of a git repository, or the {STORE}/ folder there.")
-    return place
+    return checkout
 
 
 def user_config() -> str:
@@ -79,7 +83,7 @@ def user_state() -> str:
 def bundled(name: str) -> str:
     """The shipped `templates` or `manifests` folder: inside the package in a wheel, beside it in a checkout."""
     package = os.path.dirname(os.path.abspath(__file__))
-    inside = os.path.join(package, name)
+    inside = os.path.join(package, "bundled", name)
     return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
 
 

@@ -19,8 +19,8 @@ from pathlib import Path
 
 import yaml
 
-from kcpgit.shell.manifest import Manifest
-from kcpgit.shell.manifest_files import read
+from kcpgit.manifests.files import read
+from kcpgit.manifests.manifest import Manifest
 
 MANIFESTS = Path(__file__).resolve().parent.parent / "manifests"
 HEADING = (

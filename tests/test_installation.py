@@ -73,7 +73,11 @@ def test_every_template_manifest_and_web_asset_is_installed(installation):
         return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
 
     package = installation.packages / "kcpgit"
-    for source, installed in [("templates",) * 2, ("manifests",) * 2, ("kcpgit/web/static", "web/static")]:
+    for source, installed in [
+        ("templates", "bundled/templates"),
+        ("manifests", "bundled/manifests"),
+        ("kcpgit/web/static", "web/static"),
+    ]:
         assert listing(ROOT / source) == listing(package / installed) != set()
     assert (package / "py.typed").exists()
 

@@ -40,8 +40,8 @@ def new(name: str, lang: str | None, as_json: bool) -> None:
     store = open_store()
     known = store.exists and name in [agent["name"] for agent in store.agents()]
     committed = store.new_agent(name, lang)
-    if store.place and not store.is_personal:
-        committed.remarks += hosts.define_agent(store.place, name)
+    if store.checkout and not store.is_personal:
+        committed.remarks += hosts.define_agent(store.checkout, name)
     _report(name, "unchanged" if known else "added", committed, as_json)
 
 

@@ -39,7 +39,7 @@ def wants_personal() -> bool:
     return bool(click.get_current_context().meta.get("personal"))
 
 
-def find_place() -> places.Place | None:
+def find_checkout() -> places.Checkout | None:
     """The checkout that this command is about, for commands that also work without a store."""
     return places.locate(os.getcwd(), click.get_current_context().meta.get("store"))
 
@@ -48,7 +48,7 @@ def open_store() -> "Store":
     """The store that this command is about."""
     from kcpgit.store import Store
 
-    store = Store.personal() if wants_personal() else Store(find_place())
+    store = Store.personal() if wants_personal() else Store(find_checkout())
     store.progress = progress
     return store
 

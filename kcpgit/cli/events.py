@@ -6,9 +6,9 @@ from itertools import chain
 
 import click
 
-from kcpgit.activity import journal
-from kcpgit.activity.journal import Event
-from kcpgit.cli.common import find_place, json_option, open_store, show, show_json, store_options, tell
+from kcpgit.cli.common import find_checkout, json_option, open_store, show, show_json, store_options, tell
+from kcpgit.history import event_reader
+from kcpgit.history.event_reader import Event
 from kcpgit.memory.dates import parse_bound
 
 _LISTED = 30
@@ -32,14 +32,14 @@ def events_command(follow: bool, limit: int | None, as_json: bool, **filters: st
     Example:
       kcpgit events --category command --since 1h
     """
-    place, wanted = find_place(), _filter(**{name: value or "" for name, value in filters.items()})
-    logged = journal.read(place)
+    checkout, wanted = find_checkout(), _filter(**{name: value or "" for name, value in filters.items()})
+    logged = event_reader.read(checkout)
     found = list(filter(wanted, logged))
     if limit is not None or follow or not as_json:
         found = found[max(0, len(found) - (_LISTED if limit is None else limit)) :]
     if follow:
         try:
-            for event in chain(found, filter(wanted, journal.follow(place, logged))):
+            for event in chain(found, filter(wanted, event_reader.follow(checkout, logged))):
                 show(json.dumps(event) if as_json else _line(event))
         except KeyboardInterrupt:
             return
@@ -66,10 +66,10 @@ def promote_command(name: str, note: str | None, as_json: bool, **given: object)
     Example:
       kcpgit promote 7c1e90 --note "Set POSTGRES_PORT=5433 in .env.test." --tag docker
     """
-    from kcpgit.activity.promotion import draft
     from kcpgit.cli.memories import report
+    from kcpgit.history.promotion import draft
 
-    content, fields = draft(find_place(), name)
+    content, fields = draft(find_checkout(), name)
     fields |= {key: list(value) if isinstance(value, tuple) else value for key, value in given.items() if value}
     report(open_store().add(f"{note}\n\n{content}" if note else content, **fields), as_json)
 
@@ -77,7 +77,7 @@ def promote_command(name: str, note: str | None, as_json: bool, **given: object)
 def _filter(category: str, session: str, agent: str, host: str, since: str) -> Callable[[Event], bool]:
     earliest = since and parse_bound(since)
     return lambda event: (
-        (event["category"] == category if category else event["category"] not in journal.BOOKKEEPING)
+        (event["category"] == category if category else event["category"] not in event_reader.BOOKKEEPING)
         and event["session"].startswith(session)
         and agent in ("", event["agent"])
         and host in ("", event["host"])
@@ -86,10 +86,10 @@ def _filter(category: str, session: str, agent: str, host: str, since: str) -> C
 
 
 def _line(event: Event) -> str:
-    if event["category"] in journal.FILE_CATEGORIES:
+    if event["category"] in event_reader.FILE_CATEGORIES:
         text = f"{event.get('path')} (+{event.get('added', 0)} -{event.get('removed', 0)})"
     else:
-        text = " ".join(journal.text_of(event).replace("\n", " | " if "cmd" in event else " ").split())
+        text = " ".join(event_reader.text_of(event).replace("\n", " | " if "cmd" in event else " ").split())
     marks = [f"[{event['agent']}]" if event["agent"] else "", f"exit {event['exit']}:" if event.get("exit") else ""]
     text = " ".join(filter(None, [*marks, text]))
     text = text if len(text) <= _LINE_CHARS else text[: _LINE_CHARS - 1] + "…"

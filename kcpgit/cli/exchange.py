@@ -75,7 +75,7 @@ def import_command(path: str, mode: str, replace: bool, dry_run: bool, as_json: 
     Example:
       kcpgit import ~/.kimi-code/memory.db --dry-run
     """
-    from kcpgit.memory.importers import MAX_JSON_BYTES
+    from kcpgit.importers import MAX_JSON_BYTES
 
     what = sys.stdin.buffer.read(MAX_JSON_BYTES + 1) if path == "-" else path
     report = open_store().import_from(what, "replace" if replace else mode, dry_run)

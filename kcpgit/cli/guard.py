@@ -6,8 +6,8 @@ import shlex
 import click
 
 from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell, text_argument
-from kcpgit.shell.guard import decide
-from kcpgit.shell.guard.team_rules import TeamRules
+from kcpgit.guard import decide
+from kcpgit.guard.team_rules import TeamRules
 
 _MAX_LINE = 1024**2
 
@@ -32,7 +32,7 @@ def guard_command(command: tuple[str, ...], agent: str, as_json: bool) -> None:
     decision = decide(
         line,
         os.getcwd(),
-        store.place,
+        store.checkout,
         store.settings,
         agent,
         rules,

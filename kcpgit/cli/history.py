@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from kcpgit.activity import history
-from kcpgit.activity.history import Found
-from kcpgit.activity.queries import KINDS
-from kcpgit.activity.scanning import HOSTS, Report
-from kcpgit.cli.common import F, counted, find_place, json_option, progress, show, show_json, store_options, tell
+from kcpgit.cli.common import F, counted, find_checkout, json_option, progress, show, show_json, store_options, tell
 from kcpgit.cli.finding import AnyText
-from kcpgit.places import Place
+from kcpgit.history import search
+from kcpgit.history.queries import KINDS
+from kcpgit.history.scanning import HOSTS, Report
+from kcpgit.history.search import Found
+from kcpgit.places import Checkout
 
 _SHOWN_LINES = 12
 _FILTERS = (
@@ -39,11 +39,11 @@ def limit_option(default: int) -> Callable[[F], F]:
     )
 
 
-def scanned(everywhere: bool) -> Place | None:
+def scanned(everywhere: bool) -> Checkout | None:
     """This checkout, with its history index brought up to date."""
-    place = find_place()
-    _warn(history.scan(place, everywhere=everywhere, progress=progress))
-    return place
+    checkout = find_checkout()
+    _warn(search.scan(checkout, everywhere=everywhere, progress=progress))
+    return checkout
 
 
 def minute(ts: str) -> str:
@@ -62,7 +62,7 @@ def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
     Example:
       kcpgit scan --all
     """
-    report = history.scan(find_place(), everywhere=everywhere, rebuild=rebuild, progress=progress)
+    report = search.scan(find_checkout(), everywhere=everywhere, rebuild=rebuild, progress=progress)
     _warn(report)
     if as_json:
         show_json(vars(report))
@@ -92,14 +92,14 @@ def history_command() -> None:
 @all_option
 @json_option
 @store_options
-def search(query: tuple[str, ...], limit: int, everywhere: bool, as_json: bool, **filters: Any) -> None:
+def search_command(query: tuple[str, ...], limit: int, everywhere: bool, as_json: bool, **filters: Any) -> None:
     """Find what was said and done. Put a phrase in double quotes.
 
     \b
     Example:
       kcpgit history search "port is already allocated" --since 1mo
     """
-    hits = history.search(scanned(everywhere), " ".join(query), limit, everywhere=True, **filters)
+    hits = search.search(scanned(everywhere), " ".join(query), limit, everywhere=True, **filters)
     _report(hits, as_json, [_hit(hit) for hit in hits], "Nothing in the history matches.")
 
 
@@ -116,7 +116,7 @@ def list_sessions(limit: int, everywhere: bool, as_json: bool, **filters: Any) -
     Example:
       kcpgit history list --host claude-code --since 7d
     """
-    found = history.sessions(scanned(everywhere), limit, everywhere=True, **filters)
+    found = search.sessions(scanned(everywhere), limit, everywhere=True, **filters)
     lines = [f"{session['id']}  {_title(session)}\n    {_facts(session)}" for session in found]
     _report(found, as_json, lines, "There are no such sessions; --all looks in every project.")
 
@@ -135,7 +135,7 @@ def show_session(name: str, limit: int | None, offset: int, full: bool, as_json:
     Example:
       kcpgit history show 3853f1f5 --limit 20
     """
-    session = history.show(scanned(False), name, limit, offset, everywhere=True)
+    session = search.show(scanned(False), name, limit, offset, everywhere=True)
     if as_json:
         show_json(session)
         return
@@ -162,7 +162,7 @@ def tree(name: str, limit: int, everywhere: bool, as_json: bool) -> None:
     Example:
       kcpgit history tree --limit 3
     """
-    tops = history.tree(scanned(everywhere), name, limit, everywhere=True)
+    tops = search.tree(scanned(everywhere), name, limit, everywhere=True)
     lines = [line for top in tops for line in _branches(top, "", "")]
     _report(tops, as_json, lines, "There are no sessions; --all looks in every project.")
 

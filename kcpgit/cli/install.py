@@ -9,10 +9,10 @@ import click
 from kcpgit import hosts, places
 from kcpgit.cli.common import json_option, show, show_json, tell
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts.setup import installing, pieces
-from kcpgit.hosts.setup.doctor import NEVER_FIRED, Check, examine
-from kcpgit.hosts.setup.edits import Change
-from kcpgit.hosts.setup.target import Target
+from kcpgit.install import config_edits, installing
+from kcpgit.install.doctor import NEVER_FIRED, Check, examine
+from kcpgit.install.edits import Change
+from kcpgit.install.target import Target
 
 _hosts_argument = click.argument("names", nargs=-1, metavar="[HOST]...", type=click.Choice(hosts.NAMES))
 _user_option = click.option("--user", is_flag=True, help="For all of your projects.")
@@ -39,7 +39,7 @@ def install_command(
       kcpgit install claude-code opencode
     """
     target = _target(team, user)
-    chosen = list(dict.fromkeys(names)) or installing.detected(target.place)
+    chosen = list(dict.fromkeys(names)) or installing.detected(target.checkout)
     if not chosen:
         raise KcpgitError(f"No coding agent was found here; name yours: {', '.join(hosts.NAMES)}.")
     changes = installing.install(chosen, target, hooks=not no_hooks, dry_run=dry_run)
@@ -47,10 +47,10 @@ def install_command(
     if changes and not dry_run:
         tell(f"Installed for {', '.join(chosen)}. It takes effect in the next session; `kcpgit doctor` checks it.")
         tell(*filter(None, (hosts.load(name).NEXT_STEP for name in chosen if not no_hooks)))
-        own = [change.path for change in changes if pieces.LAUNCHERS & set(change.pieces)]
+        own = [change.path for change in changes if config_edits.LAUNCHERS & set(change.pieces)]
         if target.scope == "project" and own:
             _tell_what_not_to_commit(target, own)
-    if target.place and not target.place.has_store:
+    if target.checkout and not target.checkout.has_store:
         tell("There is no store here yet, so only guards, hints and the filter will work; run `kcpgit init`.")
 
 
@@ -58,9 +58,9 @@ def _tell_what_not_to_commit(target: Target, paths: list[str]) -> None:
     from kcpgit.git.repo import Repo
 
     inside = [path for path in paths if (target.root / path).is_file() and not os.path.isabs(path)]
-    if not (inside and target.place):
+    if not (inside and target.checkout):
         return
-    ignored = Repo(target.place).run("ls-files", "--others", "--ignored", "--exclude-standard", *inside).splitlines()
+    ignored = Repo(target.checkout).run("ls-files", "--others", "--ignored", "--exclude-standard", *inside).splitlines()
     if ignored:
         tell(f"Git ignores what names paths on this machine: {', '.join(ignored)}. For files to commit, use --team.")
     if exposed := [path for path in inside if path not in ignored]:
@@ -125,8 +125,8 @@ def _target(team: bool, user: bool) -> Target:
         raise click.UsageError("Give --team or --user, not both.")
     if user:
         return Target("user")
-    if place := places.enclosing(os.getcwd()):
-        return Target("team" if team else "project", place)
+    if checkout := places.enclosing(os.getcwd()):
+        return Target("team" if team else "project", checkout)
     raise KcpgitError("This is not a git repository; run this inside one, or add --user for all of your projects.")
 
 

@@ -7,11 +7,12 @@ import sys
 import click
 
 from kcpgit import places, settings
-from kcpgit.cli.common import find_place, json_option, show, show_json, store_options, tell
-from kcpgit.shell import hints, manifest_files, manifests
+from kcpgit.cli.common import find_checkout, json_option, show, show_json, store_options, tell
+from kcpgit.filter.rules import Rules
+from kcpgit.manifests import files, hints
+from kcpgit.manifests.catalogue import load_catalogue
+from kcpgit.manifests.manifest import Manifest
 from kcpgit.shell.commands import simple_commands
-from kcpgit.shell.filter_rules import Rules
-from kcpgit.shell.manifest import Manifest
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -44,7 +45,7 @@ def manifests_command(words: tuple[str, ...], validate: bool, explain: str | Non
 
 
 def _list(as_json: bool) -> None:
-    catalogue, checked = manifests.load(find_place()), manifest_files.checked_versions()
+    catalogue, checked = load_catalogue(find_checkout()), files.checked_versions()
     rows = [_described(manifest, checked) for manifest in catalogue.manifests]
     if as_json:
         show_json(rows)
@@ -59,10 +60,10 @@ def _list(as_json: bool) -> None:
 
 def _validate(paths: list[str], as_json: bool) -> None:
     if paths:
-        results = [manifest_files.read(path, "user") for path in paths]
+        results = [files.read(path, "user") for path in paths]
         count, problems = sum(len(found) for found, _ in results), [one for _, some in results for one in some]
     else:
-        catalogue = manifests.load(find_place())
+        catalogue = load_catalogue(find_checkout())
         count, problems = len(catalogue.manifests), catalogue.problems
     if as_json:
         show_json({"valid": count, "problems": problems})
@@ -72,9 +73,9 @@ def _validate(paths: list[str], as_json: bool) -> None:
 
 
 def _explain(line: str, as_json: bool) -> None:
-    place = find_place()
-    catalogue, in_force, commands = manifests.load(place), settings.load(place), simple_commands(line)
-    rules, checked = Rules(commands, catalogue), manifest_files.checked_versions()
+    checkout = find_checkout()
+    catalogue, in_force, commands = load_catalogue(checkout), settings.load(checkout), simple_commands(line)
+    rules, checked = Rules(commands, catalogue), files.checked_versions()
     parts, text = [], []
     for match in catalogue.matches(commands):
         uses = {match.hinting: "its hint"} | {match.filtering: "its filter"}

@@ -2,7 +2,7 @@
 
 import click
 
-from kcpgit.cli.common import find_place, store_options, wants_personal
+from kcpgit.cli.common import find_checkout, store_options, wants_personal
 
 
 @click.command("mcp")
@@ -16,4 +16,4 @@ def mcp_command() -> None:
     """
     from kcpgit.mcp.server import serve
 
-    serve(find_place(), personal=wants_personal())
+    serve(find_checkout(), personal=wants_personal())

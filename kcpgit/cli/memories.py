@@ -8,7 +8,7 @@ import click
 
 from kcpgit.cli.common import F, json_option, open_store, show, show_json, store_options, tell, text_argument
 from kcpgit.memory.model import MAX_BYTES, Saved
-from kcpgit.places import Place
+from kcpgit.places import Checkout
 
 _FIELD_OPTIONS: list[Callable[[Any], Any]] = [
     click.option("--title", help="A short name. By default, the first line."),
@@ -50,7 +50,7 @@ def add_command(text: str, as_json: bool, **options: Any) -> None:
       kcpgit add "Set POSTGRES_PORT=5433 in .env.test" --category bugfix --tag docker
     """
     store = open_store()
-    report(store.add(text_argument(text, MAX_BYTES), **_fields(options, store.place)), as_json)
+    report(store.add(text_argument(text, MAX_BYTES), **_fields(options, store.checkout)), as_json)
 
 
 @click.command("update")
@@ -67,7 +67,7 @@ def update_command(id: str, content: str | None, as_json: bool, **options: Any) 
       kcpgit update k3f9 --content "Set POSTGRES_PORT=5434" --tag docker,tests
     """
     store = open_store()
-    fields = _fields(options, store.place)
+    fields = _fields(options, store.checkout)
     if content is None and not fields:
         raise click.UsageError("Name what to change, such as --content TEXT or --tag NAME.")
     report(store.update(id, None if content is None else text_argument(content, MAX_BYTES), **fields), as_json)
@@ -112,15 +112,15 @@ def report(saved: Saved, as_json: bool) -> None:
     tell(*saved.notices)
 
 
-def _fields(options: dict[str, Any], place: Place | None) -> dict[str, Any]:
+def _fields(options: dict[str, Any], checkout: Checkout | None) -> dict[str, Any]:
     def text(value: Any) -> Any:
         return text_argument(value, MAX_BYTES) if isinstance(value, str) and value != "-" else value
 
     fields = {
         k: list(map(text, v)) if isinstance(v, tuple) else text(v) for k, v in options.items() if v not in (None, ())
     }
-    if place and "paths" in fields:
-        fields["paths"] = [_from_root(path, place.root) for path in fields["paths"]]
+    if checkout and "paths" in fields:
+        fields["paths"] = [_from_root(path, checkout.root) for path in fields["paths"]]
     return fields
 
 

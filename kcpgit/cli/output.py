@@ -9,10 +9,10 @@ from itertools import islice
 import click
 
 from kcpgit import settings
-from kcpgit.cli.common import find_place, json_option, show, show_json, store_options, tell
-from kcpgit.shell import outputs
-from kcpgit.shell.filter import CHUNK, Filtering
-from kcpgit.shell.filter_lines import cleaned
+from kcpgit.cli.common import find_checkout, json_option, show, show_json, store_options, tell
+from kcpgit.filter import raw_outputs
+from kcpgit.filter.filtering import CHUNK, Filtering
+from kcpgit.filter.lines import cleaned
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
@@ -25,9 +25,9 @@ def run_command(ctx: click.Context, command: tuple[str, ...]) -> None:
     Example:
       kcpgit run -- pytest -v
     """
+    from kcpgit.filter import runner
+    from kcpgit.filter.relay import STDERR, STDOUT
     from kcpgit.hooks.runner import run
-    from kcpgit.shell import runner
-    from kcpgit.shell.relay import STDERR, STDOUT
 
     if runner.is_redirected(STDOUT):
         runner.run_plain(list(command))
@@ -47,8 +47,8 @@ def filter_command(line: str, exit_code: int | None, as_json: bool) -> None:
     Example:
       kcpgit filter --command "mvn test" --exit-code 1 < build.log
     """
-    place = find_place()
-    filtering = Filtering(line, place, settings.load(place))
+    checkout = find_checkout()
+    filtering = Filtering(line, checkout, settings.load(checkout))
     pieces = _filtered(filtering, exit_code)
     if as_json:
         text = b"".join(pieces).decode("utf-8", "replace")
@@ -93,10 +93,10 @@ def output_command(ref: str, search: str | None, context: int, lines: slice, as_
       kcpgit output 3fa8c21d --search "timeout|refused" -C 2
       kcpgit output 3fa8c21d --lines 120-180
     """
-    with open(outputs.path_of(ref, find_place()), "rb") as file:
+    with open(raw_outputs.path_of(ref, find_checkout()), "rb") as file:
         chosen: Iterator[tuple[int, bytes]] = islice(enumerate(file, 1), lines.start, lines.stop)
         if search is not None:
-            chosen = outputs.searched(chosen, search, context)
+            chosen = raw_outputs.searched(chosen, search, context)
         if as_json:
             show_json({"ref": ref, "lines": [{"line": number, "text": _text(data)} for number, data in chosen]})
         elif search is None:

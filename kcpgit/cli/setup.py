@@ -69,16 +69,16 @@ def config_command(
         settings.known(key)
     if accept:
         waiting = [name for name in store.settings.unaccepted if key in (None, name)]
-        if not waiting or not store.place:
+        if not waiting or not store.checkout:
             raise KcpgitError("No team setting is waiting to be accepted; `kcpgit config` lists those in force.")
-        settings.accept(store.place, waiting)
+        settings.accept(store.checkout, waiting)
         tell(f"Accepted: {', '.join(waiting)}.")
     elif value is not None or unset:
         if not key:
             raise click.UsageError("--unset needs a KEY.")
         scope = scope or store.default_scope(key)
         tell(*store.configure(key, None if unset else value, scope))
-        tell(f"{'Unset' if unset else 'Set'} {key} in {settings.path_of(scope, store.place)}")
+        tell(f"{'Unset' if unset else 'Set'} {key} in {settings.path_of(scope, store.checkout)}")
         if not unset and store.settings[key] != settings.coerce(key, value):
             tell(f"The {store.settings.origins.get(key)} settings override it here; add --local to override them.")
     in_force = store.settings

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from kcpgit.activity import analysis, stats
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.history import all_option, filter_options, scanned
+from kcpgit.history import manifest_stats, stats
 
 _RATES = {"retry_rate": "retries", "error_rate": "errors", "help_rate": "--help", "raw_output_rate": "raw output"}
 
@@ -61,7 +61,7 @@ def analyze_command(by_version: bool, everywhere: bool, as_json: bool, **filters
     Example:
       kcpgit analyze --by-version
     """
-    found = analysis.analyze(scanned(everywhere), by_version, everywhere=True, **filters)
+    found = manifest_stats.analyze(scanned(everywhere), by_version, everywhere=True, **filters)
     if as_json:
         show_json(found)
     elif not found["calls"]:

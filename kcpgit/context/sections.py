@@ -55,24 +55,24 @@ class Gatherer:
         digests = self._store.recent(_RECENT_SESSIONS, kind="session")
         if not digests:
             return []
-        from kcpgit.activity.digest import remaining_todos, summary_of
+        from kcpgit.history.digest import remaining_todos, summary_of
 
         lines = [
             Line(f"- {describe(digest, summary_of(digest), length)}", digest.id, digest.created[:10])
             for at, digest in enumerate(self._new(digests))
             for length in [self._length if at == 0 else max(100, self._length // 4)]
         ]
-        place = self._store.place
-        todos = dict.fromkeys(str(todo) for digest in digests if place for todo in remaining_todos(place, digest))
+        checkout = self._store.checkout
+        todos = dict.fromkeys(str(todo) for digest in digests if checkout for todo in remaining_todos(checkout, digest))
         return [
             Section("Recent sessions", "sessions", 0.15, lines),
             Section("TODOs left in the code", "TODOs in the code", 0.08, self.plain(todos)),
         ]
 
     def problems(self) -> Section:
-        from kcpgit.activity.recurring import problems
+        from kcpgit.history.recurring import problems
 
-        found = problems(self._store.place) if self._store.place else []
+        found = problems(self._store.checkout) if self._store.checkout else []
         return Section("Recurring problems", "recurring problems", 0.08, self.plain(map(str, found)))
 
     def recent(self, agent: str | None) -> Section:

@@ -1,1 +1,1 @@
-"""Commits, history, sync and review. The only code that runs git."""
+"""Questions to git, and commits."""

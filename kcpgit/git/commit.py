@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import driver, locks, saved, worktree
+from kcpgit.git import backup_ref, driver, locks, worktree
 from kcpgit.git.messages import LISTED, Message, about
 from kcpgit.git.repo import GitError
 from kcpgit.git.trees import Trees
@@ -119,7 +119,7 @@ def _attempt(trees: Trees, paths: Sequence[str], message: Message, fresh: Collec
     with repo.scratch() as folder:
         index = locks.IndexCopy(repo, folder)
         entries = index.add(paths)
-        saved.keep(trees, entries, message.text({}))
+        backup_ref.keep(trees, entries, message.text({}))
         if not enabled:
             return Committed()
         if waiting := obstacle(trees):

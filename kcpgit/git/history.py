@@ -11,10 +11,10 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from kcpgit.git.ledger import Change, Ledger
+from kcpgit.git.history_cache import Change, Ledger
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Entry
-from kcpgit.memory import likeness
+from kcpgit.memory import similarity
 from kcpgit.memory.document import HEADER
 
 WHOLE_FILE = "file"
@@ -124,7 +124,7 @@ class Past:
 
     def _alike(self, old: str, new: str) -> bool:
         texts = (self.repo.read(oid).decode("utf-8", "replace") for oid in (old, new))
-        return not self._id_in(old) and likeness.similarity(*texts) >= 0.8
+        return not self._id_in(old) and similarity.similarity(*texts) >= 0.8
 
 
 class History:

@@ -36,7 +36,7 @@ class RaceError(KcpgitError):
 @contextlib.contextmanager
 def writing(repo: Repo) -> Iterator[None]:
     """Be the only kcpgit that writes to this repository, and first clear what a killed one left."""
-    with files.locked(os.path.join(repo.place.state, "write.lock")):
+    with files.locked(os.path.join(repo.checkout.state, "write.lock")):
         _clear_index_lock(repo)
         _clear_ref_locks(repo)
         yield
@@ -47,7 +47,7 @@ class IndexCopy:
 
     def __init__(self, repo: Repo, folder: str) -> None:
         self.repo = repo
-        self._real = os.path.join(repo.place.git_dir, "index")
+        self._real = os.path.join(repo.checkout.git_dir, "index")
         self._path = os.path.join(folder, "index")
         self.env = {"GIT_INDEX_FILE": self._path}
         with contextlib.suppress(FileNotFoundError):
@@ -101,7 +101,7 @@ class IndexCopy:
 
 
 def wait_for_index(repo: Repo) -> None:
-    lock = os.path.join(repo.place.git_dir, "index.lock")
+    lock = os.path.join(repo.checkout.git_dir, "index.lock")
     deadline = time.monotonic() + _PATIENCE
     while os.path.exists(lock):
         if time.monotonic() > deadline:
@@ -111,10 +111,10 @@ def wait_for_index(repo: Repo) -> None:
 
 def move_ref(repo: Repo, ref: str, new: str, old: str | None, reason: str) -> None:
     """Move `ref` if it is still at `old`. A note of the intent lets `writing` recognise the lock after a crash."""
-    place = repo.place
-    locks = [os.path.join(place.common_dir, ref + ".lock")]
+    checkout = repo.checkout
+    locks = [os.path.join(checkout.common_dir, ref + ".lock")]
     if ref == f"refs/heads/{repo.branch()}":
-        locks.append(os.path.join(place.git_dir, "HEAD.lock"))
+        locks.append(os.path.join(checkout.git_dir, "HEAD.lock"))
     note = "\n".join([new, *(lock for lock in locks if not os.path.exists(lock))])
     files.replace(_intent(repo), os.fsencode(note), private=True, durable=False)
     try:
@@ -129,7 +129,7 @@ def move_ref(repo: Repo, ref: str, new: str, old: str | None, reason: str) -> No
 
 
 def _intent(repo: Repo) -> str:
-    return os.path.join(repo.place.state, "moving-ref")
+    return os.path.join(repo.checkout.state, "moving-ref")
 
 
 def _identity(path: str) -> tuple[int, int, bytes] | None:
@@ -144,7 +144,7 @@ def _identity(path: str) -> tuple[int, int, bytes] | None:
 
 
 def _clear_index_lock(repo: Repo) -> None:
-    lock = os.path.join(repo.place.git_dir, "index.lock")
+    lock = os.path.join(repo.checkout.git_dir, "index.lock")
     for folder in glob.glob(os.path.join(glob.escape(repo.scratch_folder), "*")):
         copy = os.path.join(folder, "index")
         with contextlib.suppress(FileNotFoundError):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.git import messages, saved
+from kcpgit.git import backup_ref, messages
 from kcpgit.git.history import Past
-from kcpgit.git.ledger import Change
+from kcpgit.git.history_cache import Change
 from kcpgit.git.repo import Repo
 from kcpgit.memory import dates, layout, parse
 from kcpgit.places import STORE
@@ -78,7 +78,7 @@ def _former_versions(past: Past) -> Iterator[tuple[str, str]]:
     dated = [(c.time, 0, c.path, c.old[0]) for c in past.ledger.deletions() if c.old]
     committed = past.ledger.all_versions()
     known = set(committed)
-    for number, (path, oid, time) in enumerate(saved.versions(repo), 1):
+    for number, (path, oid, time) in enumerate(backup_ref.versions(repo), 1):
         # A hand edit that was never committed is kept just before its file is deleted, and is newer than what was.
         dated.append((time + (0 if (path, oid) in known else _MOMENT), -number, path, oid))
     newest_first = [(path, oid) for _, _, path, oid in sorted(dated, key=lambda row: row[:2], reverse=True)]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.places import STORE, Place, private_folder
+from kcpgit.places import STORE, Checkout, private_folder
 
 if TYPE_CHECKING:
     import git
@@ -92,14 +92,14 @@ def split_nul(output: str) -> list[str]:
 
 
 class Repo:
-    def __init__(self, place: Place) -> None:
-        self.place = place
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
 
     def run(
         self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None, timeout: float | None = None
     ) -> str:
         """A command's output, without its last line end."""
-        done = run_git(self.place.root, *args, stdin=stdin, env=env, timeout=timeout)
+        done = run_git(self.checkout.root, *args, stdin=stdin, env=env, timeout=timeout)
         if done.returncode:
             raise GitError(done.stderr)
         return os.fsdecode(done.stdout).removesuffix("\n")
@@ -114,7 +114,7 @@ class Repo:
     def read(self, oid: str) -> bytes:
         """An object's content."""
         if self.hash_name != "sha1":  # GitPython reads only SHA-1 repositories.
-            return run_git(self.place.root, "cat-file", self.run("cat-file", "-t", oid), oid).stdout
+            return run_git(self.checkout.root, "cat-file", self.run("cat-file", "-t", oid), oid).stdout
         try:
             return self._objects.get_object_data(oid)[3]
         except ValueError:
@@ -148,7 +148,7 @@ class Repo:
 
     @property
     def scratch_folder(self) -> str:
-        return os.path.join(self.place.worktree_state, "scratch")
+        return os.path.join(self.checkout.worktree_state, "scratch")
 
     def resolve(self, revision: str) -> str | None:
         """The commit that `revision` names, if any."""
@@ -162,8 +162,8 @@ class Repo:
 
     def branch(self) -> str:
         """The branch that is checked out, or "" on a detached HEAD."""
-        if self.place.branch != ".invalid":  # What the HEAD file says when refs are kept in a reftable.
-            return self.place.branch
+        if self.checkout.branch != ".invalid":  # What the HEAD file says when refs are kept in a reftable.
+            return self.checkout.branch
         return (self.ask("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
 
     def head(self) -> str | None:
@@ -187,7 +187,9 @@ class Repo:
 
     def operation(self) -> str:
         """What git is in the middle of, if anything."""
-        names = (name for file, name in _OPERATIONS.items() if os.path.exists(os.path.join(self.place.git_dir, file)))
+        names = (
+            name for file, name in _OPERATIONS.items() if os.path.exists(os.path.join(self.checkout.git_dir, file))
+        )
         return next(names, "")
 
     def tracked_files(self) -> list[str]:
@@ -202,7 +204,7 @@ class Repo:
         """Those of `paths` that an ignore rule covers, tracked or not."""
         listing = os.fsencode("\0".join(paths))
         plain = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses every kind of pathspec magic.
-        done = run_git(self.place.root, "check-ignore", "--no-index", "-z", "--stdin", stdin=listing, env=plain)
+        done = run_git(self.checkout.root, "check-ignore", "--no-index", "-z", "--stdin", stdin=listing, env=plain)
         return set(split_nul(os.fsdecode(done.stdout)))
 
     def is_ignored(self, path: str) -> bool:
@@ -222,6 +224,6 @@ class Repo:
         """GitPython keeps one `git cat-file` running for all reads."""
         import git
 
-        reader = git.Git(self.place.root)
-        reader.update_environment(GIT_DIR=self.place.git_dir, GIT_TERMINAL_PROMPT="0")
+        reader = git.Git(self.checkout.root)
+        reader.update_environment(GIT_DIR=self.checkout.git_dir, GIT_TERMINAL_PROMPT="0")
         return reader

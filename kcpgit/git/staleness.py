@@ -7,9 +7,10 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kcpgit import files
+from kcpgit.cache import stamp_of
 from kcpgit.memory import citations, layout
 from kcpgit.memory.model import Memory
-from kcpgit.places import Place
+from kcpgit.places import Checkout
 
 if TYPE_CHECKING:
     from kcpgit.git.repo import Repo
@@ -24,9 +25,9 @@ Verdict = tuple[str, str]
 
 
 class Staleness:
-    def __init__(self, place: Place) -> None:
-        self.place = place
-        self._cache = os.path.join(place.worktree_state, "staleness.cache")
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self._cache = os.path.join(checkout.worktree_state, "staleness.cache")
 
     def of(self, memory: Memory) -> Verdict:
         """The gravest verdict among the memory's citations."""
@@ -42,7 +43,7 @@ class Staleness:
     def _repo(self) -> "Repo":
         from kcpgit.git.repo import Repo
 
-        return Repo(self.place)
+        return Repo(self.checkout)
 
     @cached_property
     def _answers(self) -> dict[tuple[str, ...], tuple[object, Any]]:
@@ -59,15 +60,15 @@ class Staleness:
 
     def _cached(self, memory: Memory, citation: str) -> Verdict:
         """The verdict on a file that is there holds until the file or the memory changes."""
-        path = os.path.join(self.place.root, citations.split_citation(citation)[0])
+        path = os.path.join(self.checkout.root, citations.split_citation(citation)[0])
         if not os.path.isfile(path):
             return self._judge(memory, citation)
         key = ("verdict", memory.path, memory.version, citation)
-        return self._remembered(key, files.stamp(path), lambda: self._judge(memory, citation))
+        return self._remembered(key, stamp_of(path), lambda: self._judge(memory, citation))
 
     def _until_git_moves(self, key: tuple[str, ...], work_out: Callable[[], T]) -> T:
         """Every commit, checkout and `git mv` rewrites the index."""
-        return self._remembered(key, files.stamp(os.path.join(self.place.git_dir, "index")), work_out)
+        return self._remembered(key, stamp_of(os.path.join(self.checkout.git_dir, "index")), work_out)
 
     def _judge(self, memory: Memory, citation: str) -> Verdict:
         path, symbol = citations.split_citation(citation)
@@ -100,10 +101,10 @@ class Staleness:
             return [path for path in output.split("\0") if path and citations.covers(pattern, path)]
 
         candidates = listed("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        if not any(os.path.exists(os.path.join(self.place.root, path)) for path in candidates):
+        if not any(os.path.exists(os.path.join(self.checkout.root, path)) for path in candidates):
             was = listed("ls-tree", "-rz", "--name-only", anchor)[:1] if anchor else []
             now = self._renamed(was[0], anchor) if was else None
-            if os.path.isdir(os.path.join(self.place.root, pattern)) or now:
+            if os.path.isdir(os.path.join(self.checkout.root, pattern)) or now:
                 return "", f"{was[0]} is now {now}" if now else ""
             return "stale", f"nothing matches {pattern}"
         edited = listed("diff", "--name-only", "--no-renames", "--diff-filter=MD", "-z", anchor) if anchor else []
@@ -125,7 +126,7 @@ class Staleness:
     def _renamed(self, path: str, anchor: str) -> str | None:
         """Where a missing file went."""
         now = self._until_git_moves(("renamed", path, anchor), lambda: self._last_name(path, anchor))
-        return now if os.path.exists(os.path.join(self.place.root, now)) else None
+        return now if os.path.exists(os.path.join(self.checkout.root, now)) else None
 
     def _last_name(self, path: str, anchor: str) -> str:
         """Through each rename since `anchor`, staged ones too."""
@@ -139,8 +140,10 @@ class Staleness:
 
     def _inside(self, path: str) -> str | None:
         """A citation arrives through git, so it may not lead a read outside the repository."""
-        full = os.path.realpath(os.path.join(self.place.root, path)) if "\0" not in path and "://" not in path else ""
-        return full if full.startswith(self.place.root + os.sep) else None
+        full = (
+            os.path.realpath(os.path.join(self.checkout.root, path)) if "\0" not in path and "://" not in path else ""
+        )
+        return full if full.startswith(self.checkout.root + os.sep) else None
 
     def _read(self, path: str) -> bytes | None:
         full = self._inside(path)

@@ -7,15 +7,16 @@ import shutil
 from collections.abc import Mapping, Sequence
 
 from kcpgit import files
+from kcpgit.cache import stamp_of
 from kcpgit.errors import KcpgitError
-from kcpgit.git import locks, saved
+from kcpgit.git import backup_ref, locks
 from kcpgit.git.messages import Message
 from kcpgit.git.repo import Repo, split_nul
 from kcpgit.git.trees import FILE, Entry, Trees
 from kcpgit.memory import layout
+from kcpgit.memory.commit_checks import hazards
 from kcpgit.memory.merge import has_conflict_markers, three_way
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.memory.safety import hazards
 from kcpgit.places import STORE
 
 _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
@@ -34,10 +35,10 @@ def changed(repo: Repo, paths: Sequence[str] = ()) -> dict[str, str]:
 
 def all_files(repo: Repo) -> list[str]:
     """Every file in the store, committed or not, without going through a symlink."""
-    root = repo.place.root
+    root = repo.checkout.root
     found = (
         f"{os.path.relpath(folder, root).replace(os.sep, '/')}/{name}"
-        for folder, _, names in os.walk(repo.place.store)
+        for folder, _, names in os.walk(repo.checkout.store)
         for name in names
     )
     return sorted(path for path in found if not _DEBRIS.search(path))
@@ -45,7 +46,7 @@ def all_files(repo: Repo) -> list[str]:
 
 def on_disk(repo: Repo, path: str) -> str:
     """The full name of a store file, which no symlink may lead elsewhere."""
-    full = os.path.join(repo.place.root, *path.split("/"))
+    full = os.path.join(repo.checkout.root, *path.split("/"))
     if not layout.is_inside(path) or os.path.normcase(os.path.realpath(full)) != os.path.normcase(full):
         raise KcpgitError(f"{path} is a symlink or leads outside {STORE}/; replace it with an ordinary file or folder.")
     return full
@@ -68,7 +69,7 @@ def put(repo: Repo, path: str, data: bytes | None, *, durable: bool = True) -> N
     with contextlib.suppress(FileNotFoundError):
         os.unlink(full)
     with contextlib.suppress(OSError):
-        while (full := os.path.dirname(full)) != repo.place.store:
+        while (full := os.path.dirname(full)) != repo.checkout.store:
             os.rmdir(full)
 
 
@@ -80,11 +81,11 @@ def keep_uncommitted(trees: Trees, paths: list[str]) -> None:
     }
     entries = [Entry(FILE, oid) for oid in trees.repo.write("blob", list(unseen.values()))]
     with contextlib.suppress(KcpgitError):
-        saved.keep(trees, dict(zip(unseen, entries, strict=True)), Message("keep edits made by hand").text({}))
+        backup_ref.keep(trees, dict(zip(unseen, entries, strict=True)), Message("keep edits made by hand").text({}))
 
 
 def stamps(repo: Repo, paths: Mapping[str, object]) -> dict[str, object]:
-    return {path: files.stamp(os.path.join(repo.place.root, path)) for path in paths}
+    return {path: stamp_of(os.path.join(repo.checkout.root, path)) for path in paths}
 
 
 def check_out(repo: Repo, changes: Mapping[str, Entry | None], seen: Mapping[str, object]) -> None:
@@ -97,7 +98,7 @@ def check_out(repo: Repo, changes: Mapping[str, Entry | None], seen: Mapping[str
         if stamps(repo, changes) != {path: seen[path] for path in changes}:
             raise locks.RaceError
         for path, entry in sorted(changes.items(), key=lambda change: change[1] is not None):
-            if files.stamp(on_disk(repo, path)) != seen[path]:
+            if stamp_of(on_disk(repo, path)) != seen[path]:
                 raise locks.RaceError
             if entry:
                 os.makedirs(os.path.dirname(on_disk(repo, path)), exist_ok=True)
@@ -143,7 +144,7 @@ def settle_conflicts(repo: Repo, states: Mapping[str, str]) -> list[str]:
 def catch_up_after_reset(trees: Trees) -> None:
     """After `git reset` to a newer commit, the files are still the older ones. That is no edit, and no deletion."""
     repo = trees.repo
-    log = os.path.join(repo.place.git_dir, "logs", "HEAD")
+    log = os.path.join(repo.checkout.git_dir, "logs", "HEAD")
     try:
         with open(log, "rb") as file:
             file.seek(max(0, os.path.getsize(log) - 4096))

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from kcpgit.activity.capture import Capture
+    from kcpgit.guard import Decision
+    from kcpgit.history.capture import Capture
     from kcpgit.memory.model import Memory
-    from kcpgit.shell.guard import Decision
     from kcpgit.store import Store
 
 _NOTES_BUDGET = 2000
@@ -43,8 +43,8 @@ class Call:
     def __init__(self, host: str, event: Event, options: dict[str, str]) -> None:
         self.host, self.event, self.options = host, event, options
         self.cwd = os.path.abspath(event.cwd or ".")
-        self.place = _locate(self.cwd)
-        self.session = Session(self.place, event.session, event.agent_id)
+        self.checkout = _locate(self.cwd)
+        self.session = Session(self.checkout, event.session, event.agent_id)
         self.reply = Reply()
         self.notes: list[str] = []
         """Texts for the model."""
@@ -56,7 +56,7 @@ class Call:
 
     @property
     def has_store(self) -> bool:
-        return bool(self.place and self.place.has_store)
+        return bool(self.checkout and self.checkout.has_store)
 
     @property
     def pid(self) -> int | None:
@@ -86,24 +86,24 @@ class Call:
         if self._store is None:
             from kcpgit.store import Store
 
-            self._store = Store(self.place)
+            self._store = Store(self.checkout)
             self._store.wait = False
             self._store.max_age = float("inf")  # One look at the files serves a whole call.
         return self._store
 
     @property
     def capture(self) -> "Capture":
-        from kcpgit.activity.capture import Capture
+        from kcpgit.history.capture import Capture
 
         event = self.event
         origin = {"session": event.session, "agent": event.agent, "agent_id": event.agent_id}
-        return Capture(self.place, self.shell.switches, host=self.host, cwd=self.cwd, **origin)
+        return Capture(self.checkout, self.shell.switches, host=self.host, cwd=self.cwd, **origin)
 
     def is_wanted(self) -> bool:
         """A host that has only per-user hooks passes a file that lists the repositories to serve, or `*` for all."""
         if scope := self.options.get("--scope"):
             listed = _lines(self.options["--only-in"]) if self.options.get("--only-in") else ["*"]
-            if "*" not in listed and not (self.place and self.place.common_dir in listed):
+            if "*" not in listed and not (self.checkout and self.checkout.common_dir in listed):
                 return False
             self.is_echo = not self.session.is_served_by(scope)
         return True
@@ -134,7 +134,7 @@ class Call:
                 self.capture.blocked(attempt, decision.reason, decision.rule, decision.decision)
 
 
-def _locate(cwd: str) -> places.Place | None:
+def _locate(cwd: str) -> places.Checkout | None:
     """A KCPGIT_STORE that names no store must not turn the guards off."""
     try:
         return places.locate(cwd)

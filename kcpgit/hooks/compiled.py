@@ -7,7 +7,7 @@ import marshal
 import os
 
 from kcpgit import __version__, places
-from kcpgit.shell.lean import flatten
+from kcpgit.shell.prefilter import flatten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -100,13 +100,13 @@ def cues(call: "Call") -> Cues:
     return found
 
 
-def cache_path(place: places.Place | None, name: str) -> str:
-    return os.path.join(place.worktree_state if place else places.user_state(), f"hook-{name}.cache")
+def cache_path(checkout: places.Checkout | None, name: str) -> str:
+    return os.path.join(checkout.worktree_state if checkout else places.user_state(), f"hook-{name}.cache")
 
 
-def identity(place: places.Place | None) -> tuple[object, ...]:
+def identity(checkout: places.Checkout | None) -> tuple[object, ...]:
     """What a cache depends on besides its files."""
-    return __version__, __file__, places.user_config(), place and (place.root, place.has_store)
+    return __version__, __file__, places.user_config(), checkout and (checkout.root, checkout.has_store)
 
 
 def stamps(paths: list[str]) -> list[tuple[int, int, int] | None]:
@@ -123,9 +123,9 @@ def _stamp(path: str) -> tuple[int, int, int] | None:
 
 def _load(call: "Call", name: str) -> "dict[str, Any]":
     try:
-        with open(cache_path(call.place, name), "rb", buffering=0) as file:
+        with open(cache_path(call.checkout, name), "rb", buffering=0) as file:
             (made_for, sources, stamped), fields = marshal.loads(file.read())
-        if made_for == identity(call.place) and stamps(sources) == stamped:
+        if made_for == identity(call.checkout) and stamps(sources) == stamped:
             return dict(fields)
     except (OSError, ValueError, EOFError, TypeError):
         pass
@@ -134,8 +134,8 @@ def _load(call: "Call", name: str) -> "dict[str, Any]":
     return compiling.shell(call) if name == "shell" else compiling.cues(call)
 
 
-def discard(place: places.Place | None, name: str) -> None:
+def discard(checkout: places.Checkout | None, name: str) -> None:
     try:
-        os.unlink(cache_path(place, name))
+        os.unlink(cache_path(checkout, name))
     except OSError:
         return

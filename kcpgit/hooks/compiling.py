@@ -6,14 +6,15 @@ import re
 from types import SimpleNamespace
 from typing import Any
 
-from kcpgit import files, places, settings
-from kcpgit.activity.capture import SWITCHES
+from kcpgit import files, guard, places, settings
+from kcpgit.filter.filtering import SHORT_BYTES, SHORT_LINES
+from kcpgit.history.capture import SWITCHES
 from kcpgit.hooks import compiled
 from kcpgit.hooks.call import Call, Shield
+from kcpgit.manifests import hints
+from kcpgit.manifests.catalogue import Catalogue, load_catalogue
 from kcpgit.memory.citations import split_citation
-from kcpgit.shell import guard, hints, manifests
-from kcpgit.shell.filter import SHORT_BYTES, SHORT_LINES
-from kcpgit.shell.lean import flatten
+from kcpgit.shell.prefilter import flatten
 
 _WATCHED_FILES = 32
 _RULE_FIELDS = ("id", "path", "title", "content", "deny")
@@ -22,10 +23,10 @@ _RULE_FIELDS = ("id", "path", "title", "content", "deny")
 def shell(call: Call) -> dict[str, Any]:
     bundled = os.path.join(places.bundled("manifests"), "")
     # The bundled files change only with an upgrade, which changes their folders.
-    watched = [path for path in manifests.load(call.place).sources if os.path.isdir(path) or bundled not in path]
-    sources = [*settings.sources(call.place), *watched, __file__]
+    watched = [path for path in load_catalogue(call.checkout).sources if os.path.isdir(path) or bundled not in path]
+    sources = [*settings.sources(call.checkout), *watched, __file__]
     stamped = compiled.stamps(sources)
-    chosen, catalogue = settings.load(call.place), manifests.load(call.place)
+    chosen, catalogue = settings.load(call.checkout), load_catalogue(call.checkout)
     fields = {
         "switches": {key: chosen[key] for key in SWITCHES.values()},
         "programs": {program: marshal.dumps(phrases) for program, phrases in _phrases(catalogue, chosen).items()},
@@ -35,7 +36,7 @@ def shell(call: Call) -> dict[str, Any]:
     return _saved(call, "shell", sources, stamped, fields)
 
 
-def _phrases(catalogue: manifests.Catalogue, chosen: settings.Settings) -> "dict[str, list[compiled.Phrase]]":
+def _phrases(catalogue: Catalogue, chosen: settings.Settings) -> "dict[str, list[compiled.Phrase]]":
     found: dict[str, list[compiled.Phrase]] = {}
     for manifest in catalogue.manifests:
         has_hint = manifest.hint and chosen["hints.enabled"] and not hints.is_skipped(manifest, chosen)
@@ -49,21 +50,21 @@ def _phrases(catalogue: manifests.Catalogue, chosen: settings.Settings) -> "dict
 
 def cues(call: Call) -> dict[str, Any]:
     """Prompts call this too, for what a few `stat` calls cannot see: a fetch, or an edit in place of an old file."""
-    sources = [*settings.sources(call.place), __file__, *(_watched(call) if call.has_store else [])]
+    sources = [*settings.sources(call.checkout), __file__, *(_watched(call) if call.has_store else [])]
     stamped = compiled.stamps(sources)
     rules: list[dict[str, Any]] = []
     cited: set[str] = set()
     triggers: set[str] = set()
-    if call.place and call.has_store:
+    if call.checkout and call.has_store:
         with Shield():  # A broken store leaves the built-in guards in force.
             rules = [{key: getattr(rule, key) for key in _RULE_FIELDS} for rule in call.store.rules()]
             cited, triggers = call.store.cues()
-        ruling = [os.path.join(call.place.root, rule["path"]) for rule in rules]
+        ruling = [os.path.join(call.checkout.root, rule["path"]) for rule in rules]
         sources, stamped = sources + ruling, stamped + compiled.stamps(ruling)
     memories: list[Any] = [SimpleNamespace(**rule) for rule in rules]
     fields = {
         "rules": rules,
-        "guarded": guard.triggers(settings.load(call.place), memories),
+        "guarded": guard.triggers(settings.load(call.checkout), memories),
         "cited": tuple({re.split(r"[*?\[]", split_citation(citation)[0])[0] for citation in cited}),
         "triggers": [" ".join(trigger.casefold().split()) for trigger in triggers],
     }
@@ -85,5 +86,7 @@ def _watched(call: Call) -> list[str]:
 
 
 def _saved(call: Call, name: str, sources: list[str], stamped: object, fields: dict[str, Any]) -> dict[str, Any]:
-    files.save_cache(compiled.cache_path(call.place, name), (compiled.identity(call.place), sources, stamped), fields)
+    files.save_cache(
+        compiled.cache_path(call.checkout, name), (compiled.identity(call.checkout), sources, stamped), fields
+    )
     return fields

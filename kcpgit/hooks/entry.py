@@ -10,7 +10,7 @@ from _json import make_scanner
 from kcpgit import hosts
 from kcpgit.hooks.call import Call, Shield
 from kcpgit.hosts.event import CONTEXT_CAP, Reply
-from kcpgit.hosts.firings import note_firing
+from kcpgit.hosts.last_fired import note_firing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 # Each kind of event is handled by the function of that name in this module of the package.
 _HANDLERS = {
-    **dict.fromkeys(("before_shell", "after_shell"), "commands"),
-    **dict.fromkeys(("before_file", "after_file", "after_tool"), "tools"),
-    **dict.fromkeys(("start", "agent_start", "prompt", "compacted"), "opening"),
-    **dict.fromkeys(("turn_end", "turn_failed", "agent_stop", "end"), "closing"),
+    **dict.fromkeys(("before_shell", "after_shell"), "on_shell"),
+    **dict.fromkeys(("before_file", "after_file", "after_tool"), "on_file"),
+    **dict.fromkeys(("start", "agent_start", "prompt", "compacted"), "on_start"),
+    **dict.fromkeys(("turn_end", "turn_failed", "agent_stop", "end"), "on_end"),
 }
 _GUARDED = ("before_shell", "before_file")
 
@@ -73,7 +73,7 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     call = Call(host_name, event, options)
     if not call.is_wanted():
         return ""
-    note_firing(call.place, host_name, event.name)
+    note_firing(call.checkout, host_name, event.name)
     if call.is_echo and event.kind not in _GUARDED:
         return ""
     for missed in event.missed:

@@ -8,20 +8,20 @@ import sys
 import time
 
 from kcpgit import places
-from kcpgit.activity import pending
+from kcpgit.history import ended_sessions
 from kcpgit.hooks.call import Shield
-from kcpgit.hooks.closing import finish
+from kcpgit.hooks.on_end import finish
 from kcpgit.store import Store
 
 _PATIENCE_SECONDS = 10
 
 
 def main(session: str) -> None:
-    place = places.enclosing(os.getcwd())
+    checkout = places.enclosing(os.getcwd())
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while place and time.monotonic() < deadline:
-        if session in pending.sessions(place):
-            finish(Store(place), place, session)
+    while checkout and time.monotonic() < deadline:
+        if session in ended_sessions.sessions(checkout):
+            finish(Store(checkout), checkout, session)
             return
         time.sleep(0.2)
 

@@ -9,11 +9,11 @@ import shlex
 from typing import NoReturn
 
 from kcpgit import places, settings
-from kcpgit.activity.capture import Capture
-from kcpgit.shell import runner
-from kcpgit.shell.filter import Filtering
-from kcpgit.shell.filter_fit import DEFAULT_ROOM, Room
-from kcpgit.shell.relay import STDERR, STDOUT, Relay
+from kcpgit.filter import runner
+from kcpgit.filter.filtering import Filtering
+from kcpgit.filter.fit import DEFAULT_ROOM, Room
+from kcpgit.filter.relay import STDERR, STDOUT, Relay
+from kcpgit.history.capture import Capture
 
 # Claude Code shows 30,000 characters of a passing command. Of a failing one it shows 10,000, and cuts the middle.
 _CLAUDE_CODE_ROOMS = (Room(20_000, 26_000, 26_000), Room(8_000, 9_000, 9_000))
@@ -30,9 +30,9 @@ def run(argv: list[str], *, take_stderr: bool, store: str | None = None, ends_wi
     line = shlex.join(argv)
     in_claude_code = bool(os.environ.get("CLAUDECODE"))
     try:
-        place = places.locate(os.getcwd(), store)
-        in_force = settings.load(place)
-        filtering = Filtering(line, place, in_force)
+        checkout = places.locate(os.getcwd(), store)
+        in_force = settings.load(checkout)
+        filtering = Filtering(line, checkout, in_force)
     except Exception:
         _record_crash()
         runner.run_plain(argv, ends_with_parent=ends_with_parent)
@@ -44,7 +44,7 @@ def run(argv: list[str], *, take_stderr: bool, store: str | None = None, ends_wi
         report = filtering.report()
         if report.log:
             session, host = os.environ.get("CLAUDE_CODE_SESSION_ID", ""), "claude-code" if in_claude_code else ""
-            capture = Capture(place, in_force, session=session, host=host, cwd=os.getcwd())
+            capture = Capture(checkout, in_force, session=session, host=host, cwd=os.getcwd())
             output = filtering.end.decode("utf-8", "replace")
             capture.command(line, output, code if code >= 0 else 128 - code, via="run", **report.facts)
     except Exception:

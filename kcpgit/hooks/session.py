@@ -16,8 +16,8 @@ _SEPARATOR = "\0"
 class Session:
     """One conversation: a session's main agent, or one subagent of it."""
 
-    def __init__(self, place: places.Place | None, session: str, agent_id: str = "") -> None:
-        self._folder = os.path.join(place.state if place else places.user_state(), "hooks", "sessions")
+    def __init__(self, checkout: places.Checkout | None, session: str, agent_id: str = "") -> None:
+        self._folder = os.path.join(checkout.state if checkout else places.user_state(), "hooks", "sessions")
         self._main = os.path.join(self._folder, _file_name(session))
         self._own = f"{self._main}.{_file_name(agent_id)}" if agent_id else self._main
         self._shown: set[str] | None = None

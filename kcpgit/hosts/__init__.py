@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from typing import Any, Protocol
 
     from kcpgit.hosts.event import Event, Reply
-    from kcpgit.hosts.setup.pieces import Piece
-    from kcpgit.hosts.setup.target import Target
-    from kcpgit.places import Place
+    from kcpgit.install.config_edits import Piece
+    from kcpgit.install.target import Target
+    from kcpgit.places import Checkout
 
     class Host(Protocol):
         NAME: str
@@ -46,8 +46,8 @@ def load(name: str) -> "Host":
     return host
 
 
-def define_agent(place: "Place", name: str) -> list[str]:
+def define_agent(checkout: "Checkout", name: str) -> list[str]:
     """Give the hosts in use a definition of this agent. Returns a sentence for each file that changed."""
-    from kcpgit.hosts.setup.installing import define_agent
+    from kcpgit.install.installing import define_agent
 
-    return [str(change) for change in define_agent(place, name)]
+    return [str(change) for change in define_agent(checkout, name)]

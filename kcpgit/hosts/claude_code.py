@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kcpgit.hosts.setup.pieces import Piece
-    from kcpgit.hosts.setup.target import Target
+    from kcpgit.install.config_edits import Piece
+    from kcpgit.install.target import Target
 
 NAME = "claude-code"
 PROGRAM = "claude"
@@ -87,23 +87,23 @@ def user_folder() -> str:
 def pieces(target: "Target") -> "list[Piece]":
     from pathlib import Path
 
-    from kcpgit.hosts.setup import json_pieces, pieces
+    from kcpgit.install import config_edits, json_pieces
 
     folder = target.folder(FOLDER, user_folder())
     settings = folder / ("settings.local.json" if target.scope == "project" else "settings.json")
     # Without a timeout of its own, SessionEnd is cut off after 1.5 seconds.
     hooks = json_pieces.Hooks(settings, EVENTS, {"command": target.hook_command(NAME), "timeout": 30})
-    found = [hooks, pieces.skill(folder / "skills")]
-    if target.place is None:
+    found = [hooks, config_edits.skill(folder / "skills")]
+    if target.checkout is None:
         servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
-        return [*found, json_pieces.mcp_server(servers, target), pieces.instructions(folder / "CLAUDE.md")]
+        return [*found, json_pieces.mcp_server(servers, target), config_edits.instructions(folder / "CLAUDE.md")]
     own = target.root / "CLAUDE.md"
     imports_agents_md = own.is_file() and b"@AGENTS.md" in own.read_bytes()
-    found.append(pieces.instructions(target.root / "AGENTS.md" if imports_agents_md else own))
+    found.append(config_edits.instructions(target.root / "AGENTS.md" if imports_agents_md else own))
     found.append(json_pieces.mcp_server(target.root / ".mcp.json", target))
     if target.scope == "project":
         found.append(json_pieces.Item("MCP approval", settings, "enabledMcpjsonServers", "kcpgit"))
-        found.append(pieces.ignore_rule(target.place, settings))
+        found.append(config_edits.ignore_rule(target.checkout, settings))
     return found
 
 

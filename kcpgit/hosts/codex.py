@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kcpgit.hosts.setup.pieces import Piece
-    from kcpgit.hosts.setup.target import Target
+    from kcpgit.install.config_edits import Piece
+    from kcpgit.install.target import Target
 
 NAME = PROGRAM = "codex"
 FOLDER = ".codex"
@@ -69,7 +69,7 @@ def user_folder() -> str:
 
 
 def pieces(target: "Target") -> "list[Piece]":
-    from kcpgit.hosts.setup import json_pieces, pieces, toml_pieces
+    from kcpgit.install import config_edits, json_pieces, toml_pieces
 
     folder = target.folder(FOLDER, user_folder())
     program, *arguments = target.mcp_argv()
@@ -78,8 +78,8 @@ def pieces(target: "Target") -> "list[Piece]":
     return [
         json_pieces.Hooks(folder / "hooks.json", EVENTS, {"command": target.hook_command(NAME)}),
         toml_pieces.Server(folder / "config.toml", server),
-        pieces.skill(target.root / ".agents" / "skills"),
-        pieces.instructions(target.folder(".", user_folder()) / "AGENTS.md"),
+        config_edits.skill(target.root / ".agents" / "skills"),
+        config_edits.instructions(target.folder(".", user_folder()) / "AGENTS.md"),
     ]
 
 

@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kcpgit.hosts.setup.pieces import Piece
-    from kcpgit.hosts.setup.target import Target
+    from kcpgit.install.config_edits import Piece
+    from kcpgit.install.target import Target
 
 NAME = PROGRAM = "gemini"
 FOLDER = ".gemini"
@@ -70,14 +70,14 @@ def user_folder() -> str:
 
 
 def pieces(target: "Target") -> "list[Piece]":
-    from kcpgit.hosts.setup import json_pieces, pieces
+    from kcpgit.install import config_edits, json_pieces
 
     settings = target.folder(FOLDER, user_folder()) / "settings.json"
     return [
         json_pieces.Hooks(settings, EVENTS, {"name": "kcpgit", "command": target.hook_command(NAME)}),
         json_pieces.mcp_server(settings, target),
-        pieces.skill(target.root / ".agents" / "skills"),
-        pieces.instructions(target.folder(".", user_folder()) / "GEMINI.md"),
+        config_edits.skill(target.root / ".agents" / "skills"),
+        config_edits.instructions(target.folder(".", user_folder()) / "GEMINI.md"),
     ]
 
 

@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kcpgit.hosts.setup.pieces import Piece
-    from kcpgit.hosts.setup.target import Target
+    from kcpgit.install.config_edits import Piece
+    from kcpgit.install.target import Target
 
 NAME = PROGRAM = "kimi"
 FOLDER = ".kimi-code"
@@ -110,19 +110,19 @@ def pieces(target: "Target") -> "list[Piece]":
     """Kimi takes hooks only from the user's config, so one set serves all the projects in a list beside it."""
     from pathlib import Path
 
-    from kcpgit.hosts.setup import json_pieces, pieces, toml_pieces
-    from kcpgit.hosts.setup.target import Target
+    from kcpgit.install import config_edits, json_pieces, toml_pieces
+    from kcpgit.install.target import Target
 
     home, user = Path(user_folder()), Target("user")
-    listed = pieces.Line(
-        pieces.PROJECT_LIST, home / "kcpgit-projects", target.place.common_dir if target.place else "*"
+    listed = config_edits.Line(
+        config_edits.PROJECT_LIST, home / "kcpgit-projects", target.checkout.common_dir if target.checkout else "*"
     )
     command = user.hook_command(NAME, "--only-in", str(listed.path))
     shared = [toml_pieces.Hooks(home / "config.toml", EVENTS, command), json_pieces.mcp_server(home / "mcp.json", user)]
     for piece in shared:
-        piece.is_shared = bool(listed.removed(pieces.read(listed.path).text).strip())
-    rules = pieces.instructions(target.folder(".", user_folder()) / "AGENTS.md")
-    return [*shared, listed, pieces.skill(target.root / ".agents" / "skills"), rules]
+        piece.is_shared = bool(listed.removed(config_edits.read(listed.path).text).strip())
+    rules = config_edits.instructions(target.folder(".", user_folder()) / "AGENTS.md")
+    return [*shared, listed, config_edits.skill(target.root / ".agents" / "skills"), rules]
 
 
 def agent_file(name: str, description: str, prompt: str) -> tuple[str, str]:

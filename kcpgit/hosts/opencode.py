@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kcpgit.hosts.setup.pieces import Piece
-    from kcpgit.hosts.setup.target import Target
+    from kcpgit.install.config_edits import Piece
+    from kcpgit.install.target import Target
 
 NAME = PROGRAM = "opencode"
 FOLDER = ".opencode"
@@ -82,21 +82,21 @@ def user_folder() -> str:
 
 
 def pieces(target: "Target") -> "list[Piece]":
-    from kcpgit.hosts.setup import json_pieces, pieces
+    from kcpgit.install import config_edits, json_pieces
 
     folder = target.folder(FOLDER, user_folder())
     top = target.folder(".", user_folder())
     configs = [parent / name for parent in (top, folder) for name in ("opencode.jsonc", "opencode.json")]
     config = next(filter(os.path.exists, configs), configs[1])
-    plugin = pieces.template("opencode-plugin.js").replace('["kcpgit", "hook"]', to_json(target.hook_argv(NAME)))
+    plugin = config_edits.template("opencode-plugin.js").replace('["kcpgit", "hook"]', to_json(target.hook_argv(NAME)))
     server = {"type": "local", "command": target.mcp_argv()}
     # OpenCode reads CLAUDE.md only where there is no AGENTS.md, so making one would hide the project's rules.
     rules = next(filter(os.path.exists, [top / "AGENTS.md", top / "CLAUDE.md"]), top / "AGENTS.md")
     return [
-        pieces.Program(pieces.HOOKS, folder / "plugins" / "kcpgit.js", plugin),
+        config_edits.Program(config_edits.HOOKS, folder / "plugins" / "kcpgit.js", plugin),
         json_pieces.Server(config, "mcp", server, trailing_commas=True),
-        pieces.skill(target.root / ".agents" / "skills"),
-        pieces.instructions(rules),
+        config_edits.skill(target.root / ".agents" / "skills"),
+        config_edits.instructions(rules),
     ]
 
 

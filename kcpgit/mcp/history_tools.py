@@ -25,29 +25,29 @@ def history_search(
     before: str | None = None,
 ) -> list[Json]:
     """Search what agents and subagents said and ran in past sessions here."""
-    from kcpgit.activity import history
+    from kcpgit.history import search
 
-    history.scan(store.place)
+    search.scan(store.checkout)
     filters: Json = dict(project=project, agent=agent, host=host, category=category, since=since, before=before)  # noqa: C408
-    return [_filled(hit) for hit in history.search(store.place, query, min(limit, MOST_RESULTS), **filters)]
+    return [_filled(hit) for hit in search.search(store.checkout, query, min(limit, MOST_RESULTS), **filters)]
 
 
 def history_get(store: "Store", id: str, limit: Limit = 20, offset: Annotated[int, Field(ge=0)] = 0) -> Json:
     """Read a past session by its id, or from the id of a history_search hit on."""
-    from kcpgit.activity import history
+    from kcpgit.history import search
 
-    history.scan(store.place)
-    session = history.show(store.place, id, min(limit, MOST_RESULTS), offset)
+    search.scan(store.checkout)
+    session = search.show(store.checkout, id, min(limit, MOST_RESULTS), offset)
     return session | {"entries": [_entry(entry, entry["id"] == session["match"]) for entry in session["entries"]]}
 
 
 def history_stats(store: "Store", since: str | None = None) -> Json:
     """Count memories, sessions, turns and tools used."""
-    from kcpgit.activity import history, stats
+    from kcpgit.history import search, stats
 
-    history.scan(store.place)
+    search.scan(store.checkout)
     memories = store.recent(None, since=since) if store.exists else []
-    return stats.collect(store.place, memories, since=since)
+    return stats.collect(store.checkout, memories, since=since)
 
 
 def _entry(entry: Json, is_match: bool) -> Json:

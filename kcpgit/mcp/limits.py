@@ -11,7 +11,7 @@ from kcpgit.memory import layout, parse
 from kcpgit.memory.export_format import MARK
 
 if TYPE_CHECKING:
-    from kcpgit.memory.importers.plan import Plan
+    from kcpgit.importers.plan import Plan
     from kcpgit.memory.model import Memory
     from kcpgit.store import Store
 
@@ -50,15 +50,17 @@ def allow_setting(key: str | None) -> None:
 
 def personal_store(store: "Store", path: str) -> str:
     """The root of the existing store that `path` names, if it may take the personal store's place."""
-    start = store.place.root if store.place else os.getcwd()
+    start = store.checkout.root if store.checkout else os.getcwd()
     folder = os.path.realpath(os.path.join(start, os.path.expanduser(path.replace("\0", "?"))))
-    place = places.enclosing(folder)
-    is_named = place is not None and folder in (place.root, place.store)
-    if not (place and is_named and place.has_store and os.path.isfile(os.path.join(place.store, "config.yaml"))):
+    checkout = places.enclosing(folder)
+    is_named = checkout is not None and folder in (checkout.root, checkout.store)
+    if not (
+        checkout and is_named and checkout.has_store and os.path.isfile(os.path.join(checkout.store, "config.yaml"))
+    ):
         raise KcpgitError(f"{path!r} is not a kcpgit store; `git_repo` must name a repository where `kcpgit init` ran.")
-    if (present := store.personal()).exists and str(present.root) != place.root:
+    if (present := store.personal()).exists and str(present.root) != checkout.root:
         spare_rules(present.rules())
-    return place.root
+    return checkout.root
 
 
 def spare_rules(memories: Iterable["Memory"]) -> None:

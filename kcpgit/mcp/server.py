@@ -16,7 +16,7 @@ from kcpgit import __version__, crashes
 from kcpgit.errors import KcpgitError
 from kcpgit.mcp import history_tools, memory_tools, stdio, store_tools
 from kcpgit.mcp.calling import Signature
-from kcpgit.places import Place
+from kcpgit.places import Checkout
 
 if TYPE_CHECKING:
     from kcpgit.store import Store
@@ -56,8 +56,8 @@ _SECONDS_BEHIND_HAND_EDITS = 0.5
 class Toolbox:
     """The tools of one store."""
 
-    def __init__(self, place: Place | None, personal: bool) -> None:
-        self._place, self._personal = place, personal
+    def __init__(self, checkout: Checkout | None, personal: bool) -> None:
+        self._checkout_, self._personal = checkout, personal
         self._functions: dict[str, Any] = {function.__name__: function for function in (*_READING, *_WRITING)}
         self._signatures = {name: Signature(function) for name, function in self._functions.items()}
         # A store is not made for threads, and one worker also keeps the calls in their order.
@@ -111,7 +111,7 @@ class Toolbox:
     def _store(self) -> "Store":
         from kcpgit.store import Store
 
-        store = Store.personal() if self._personal else Store(self._place)
+        store = Store.personal() if self._personal else Store(self._checkout_)
         store.max_age = _SECONDS_BEHIND_HAND_EDITS
         return store
 
@@ -126,8 +126,8 @@ def build(toolbox: Toolbox) -> Server[Any]:
     )
 
 
-def serve(place: Place | None, *, personal: bool = False) -> None:
-    toolbox = Toolbox(place, personal)
+def serve(checkout: Checkout | None, *, personal: bool = False) -> None:
+    toolbox = Toolbox(checkout, personal)
 
     def stop(_signal: int, _frame: object) -> None:
         # An ordinary exit would wait for ever on the SDK's thread that reads stdin.

@@ -73,9 +73,9 @@ def memory_config(
     if git_repo is not None:
         store.configure("git_repo", limits.personal_store(store, git_repo), "user")
     if key is not None and value is not None:
-        store.configure(key, value, "local" if store.place else "user")
+        store.configure(key, value, "local" if store.checkout else "user")
     values = store.settings.values
-    where = {"store": store.place.store if store.place and store.exists else None}
+    where = {"store": store.checkout.store if store.checkout and store.exists else None}
     return {key: values[key]} if key else where | values
 
 

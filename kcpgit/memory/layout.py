@@ -58,7 +58,7 @@ def new_id() -> str:
 
 def derived_id(*source: str) -> str:
     """An id for what has none written down, the same in every clone."""
-    from kcpgit.memory.likeness import normalized
+    from kcpgit.memory.similarity import normalized
 
     text = normalized("NFC", "\0".join(source))
     return _spell_id(hashlib.sha256(text.encode("utf-8", "surrogateescape")).digest())

@@ -2,20 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.memory import dates, header, layout, pages, parse, safety
+from kcpgit.memory import commit_checks, dates, header, layout, pages, parse
 from kcpgit.memory.model import DATE_KEYS, Memory
-
-
-class Problem(NamedTuple):
-    path: str
-    line: int
-    kind: str
-    """`broken`, `duplicate-id`, `dangling-link`, `conflict`, `secret`, `hidden-character` or `size`."""
-    message: str
+from kcpgit.problems import Problem
 
 
 def lint(store: Iterable[tuple[str, bytes]], exists_elsewhere: Callable[[str], bool]) -> list[Problem]:
@@ -24,13 +16,14 @@ def lint(store: Iterable[tuple[str, bytes]], exists_elsewhere: Callable[[str], b
     links: list[tuple[str, Problem]] = []
     for path, data in store:
         found = [
-            Problem(path, hazard.line, hazard.kind, _without_line(hazard.reason)) for hazard in safety.hazards(data)
+            Problem(path, hazard.line, hazard.kind, _without_line(hazard.reason))
+            for hazard in commit_checks.hazards(data)
         ]
         problems += found
         if any(problem.kind == "size" for problem in found):
             continue
         if layout.kind_of(path) or path.endswith((".yaml", ".yml", ".md")):
-            for line, name in safety.hidden_characters(data).items():
+            for line, name in commit_checks.hidden_characters(data).items():
                 problems.append(
                     Problem(path, line, "hidden-character", f"holds the hidden character {name}; take it out")
                 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.memory import header, likeness
+from kcpgit.memory import header, similarity
 from kcpgit.memory.blocks import Block, split_blocks
 from kcpgit.memory.document import BULLET, PROSE, Document, block_item, conflict_marker_lines
 from kcpgit.memory.merge_header import BOTH_KEPT, merge_headers
@@ -156,7 +156,9 @@ def _are_rivals(one: Block, other: Block, judge: Judge) -> bool:
         return False
     kinds = {item[0] for item in judge.replaced(first) & judge.replaced(second)}
     return (
-        PROSE in kinds if first[0] == PROSE else BULLET in kinds and likeness.similarity(one.words, other.words) >= 0.5
+        PROSE in kinds
+        if first[0] == PROSE
+        else BULLET in kinds and similarity.similarity(one.words, other.words) >= 0.5
     )
 
 

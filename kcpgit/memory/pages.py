@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kcpgit import files, places
 from kcpgit.errors import ChangedError
-from kcpgit.memory import header, layout, likeness
+from kcpgit.memory import header, layout, similarity
 from kcpgit.memory.blocks import BULLET, Block, split_blocks
 
 MAX_LINES = 200
@@ -38,7 +38,7 @@ def with_bullet(data: bytes, text: str, section: str | None) -> bytes:
     source = files.decode(data)
     *front, body = header.split(source.text)
     newline, blocks, lines = header.line_end(source.text), split_blocks(body), header.lines_of(body)
-    if likeness.fingerprint(text) in (likeness.fingerprint(b.words) for b in blocks if b.kind == "bullet"):
+    if similarity.fingerprint(text) in (similarity.fingerprint(b.words) for b in blocks if b.kind == "bullet"):
         return data
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += newline

@@ -9,8 +9,8 @@ from kcpgit.errors import KcpgitError
 from kcpgit.memory import header, layout
 from kcpgit.memory.blocks import split_blocks
 from kcpgit.memory.dates import parse_date
-from kcpgit.memory.likeness import normalized
 from kcpgit.memory.model import DATE_KEYS, DEFAULT_CATEGORY, LIST_KEYS, MAX_BYTES, TEXT_KEYS, Memory, normal_tag
+from kcpgit.memory.similarity import normalized
 
 TITLE_LENGTH = 80
 GIST_LENGTH = 200

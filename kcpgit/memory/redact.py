@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kcpgit.memory.secret_shapes import secrets_in
+from kcpgit.memory.secret_patterns import secrets_in
 
 MASK = "[REDACTED]"
 PRIVATE = "private section"

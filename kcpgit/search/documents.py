@@ -66,7 +66,7 @@ def stamp_of(found: os.stat_result) -> int:
 
 
 def fingerprint_of(content: str) -> int:
-    from kcpgit.memory.likeness import fingerprint
+    from kcpgit.memory.similarity import fingerprint
 
     return zlib.crc32(fingerprint(content).encode("utf-8", "replace"))
 

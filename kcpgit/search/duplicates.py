@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 
-from kcpgit.memory import likeness
+from kcpgit.memory import similarity
 from kcpgit.memory.model import Memory
 from kcpgit.search import queries, ranking, words
 from kcpgit.search.catalog import Catalog
@@ -20,7 +20,7 @@ _PARTNERS = 4
 
 def same_as(catalog: Catalog, content: str) -> list[Memory]:
     found = catalog.select(catalog.pool.where("fingerprint", fingerprint_of(content)), Filters(superseded=True))
-    return [memory for memory in found if likeness.fingerprint(memory.content) == likeness.fingerprint(content)]
+    return [memory for memory in found if similarity.fingerprint(memory.content) == similarity.fingerprint(content)]
 
 
 def look_alikes(catalog: Catalog, content: str) -> list[Memory]:
@@ -31,8 +31,10 @@ def look_alikes(catalog: Catalog, content: str) -> list[Memory]:
     scores = ranking.bm25(queries.parse(pool, " ".join(rarest), guess=False))
     fingerprint, fingerprints = fingerprint_of(content), pool.column("fingerprint")
     others = (n for n in ranking.best_first(scores) if fingerprints[n] != fingerprint and n not in pool.digests)
-    alike = [n for n in itertools.islice(others, _CANDIDATES) if likeness.looks_alike(pool.memory(n).content, content)]
-    return sorted(catalog.select(alike), key=lambda memory: -likeness.similarity(memory.content, content))
+    alike = [
+        n for n in itertools.islice(others, _CANDIDATES) if similarity.looks_alike(pool.memory(n).content, content)
+    ]
+    return sorted(catalog.select(alike), key=lambda memory: -similarity.similarity(memory.content, content))
 
 
 def pairs(catalog: Catalog) -> list[tuple[Memory, Memory]]:
@@ -41,7 +43,7 @@ def pairs(catalog: Catalog) -> list[tuple[Memory, Memory]]:
     return [
         (catalog.labelled(numbers[first]), catalog.labelled(numbers[second]))
         for first, second in _likely_pairs(texts)
-        if texts[first] == texts[second] or likeness.looks_alike(texts[first], texts[second])
+        if texts[first] == texts[second] or similarity.looks_alike(texts[first], texts[second])
     ]
 
 

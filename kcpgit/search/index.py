@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from kcpgit import files
+from kcpgit.cache import stamp_of
 from kcpgit.search import background, changes
 from kcpgit.search.documents import Source, read_source
 from kcpgit.search.parts import DamagedError, Part, Pending, Segment, load_pending, save_pending
@@ -90,7 +91,7 @@ class Index:
     def _find_changes(self) -> None:
         changed = self._watch.changed() if self._watch else None
         # Network and container mounts can change without an event, so a watched store is still scanned now and then.
-        if changed is None or time.monotonic() > self._scan_due or self._folder_stamp != files.stamp(self._folder):
+        if changed is None or time.monotonic() > self._scan_due or self._folder_stamp != stamp_of(self._folder):
             self._scan()
         if changed:
             self.notice(path for path in changed if not self._is_current(path))
@@ -108,7 +109,7 @@ class Index:
         # Closing a watch takes milliseconds, which a single command would never win back.
         if not self._watch and self._scans >= _SCANS_BEFORE_WATCHING and self._size() >= _WORTH_WATCHING:
             self._watch = changes.Watch.if_supported()
-        self._folder_stamp = files.stamp(self._folder)
+        self._folder_stamp = stamp_of(self._folder)
         unseen = changes.scan(self.root, self._watch)
         segments = {segment: _claim(segment.stamps, unseen) for segment in self._open_segments()}
         known = self._pending
@@ -154,7 +155,7 @@ class Index:
     def _build(self, progress: Progress | None) -> None:
         try:
             with files.locked(os.path.join(self.cache, "lock"), timeout=3600):
-                if self._folder_stamp != files.stamp(self._folder):
+                if self._folder_stamp != stamp_of(self._folder):
                     self._scan()
                 self._fold(progress)
         except OSError:  # A read-only checkout or a full disk: search from memory.
@@ -181,7 +182,7 @@ class Index:
         self.version += 1
         for unused in {self._pending_file, *self._listed()} - {segment.folder for segment in self._segments}:
             _remove(unused)
-        self._folder_stamp = files.stamp(self._folder)
+        self._folder_stamp = stamp_of(self._folder)
 
     def _absorb_small_segments(self, sources: dict[str, Source]) -> list[Segment]:
         """Add segments of a like size, or mostly outdated, to `sources`: their number stays logarithmic."""

@@ -16,6 +16,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kcpgit import __version__, files
+from kcpgit.cache import stamp_of
 from kcpgit.errors import KcpgitError
 from kcpgit.places import private_folder
 from kcpgit.search import threads
@@ -205,4 +206,4 @@ def _seal(folder: str) -> str:
 
 def _seal_key(folder: str) -> object:
     names = sorted(name for name in os.listdir(folder) if name != "seal")
-    return FORMAT, [(name, files.stamp(os.path.join(folder, name))) for name in names]
+    return FORMAT, [(name, stamp_of(os.path.join(folder, name))) for name in names]

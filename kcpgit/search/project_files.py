@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from kcpgit import __version__, files, places
+from kcpgit.cache import stamp_of
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import dates, layout
 from kcpgit.memory.model import Memory
@@ -34,9 +35,9 @@ CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(name, body, tokenize="ascii 
 
 
 class ProjectFiles:
-    def __init__(self, place: places.Place) -> None:
-        self._root = place.root
-        self._path = os.path.join(place.worktree_state, "project-files.db")
+    def __init__(self, checkout: places.Checkout) -> None:
+        self._root = checkout.root
+        self._path = os.path.join(checkout.worktree_state, "project-files.db")
 
     def update(self, paths: list[str], progress: Progress | None) -> dict[str, int]:
         """Describe those of `paths` that have changed, and forget all others. A damaged database starts again."""
@@ -78,7 +79,7 @@ class ProjectFiles:
     def _present(self, described: Iterable[tuple[str, str]]) -> list[Memory]:
         found = []
         for path, text in described:
-            if stamp := files.stamp(os.path.join(self._root, path)):
+            if stamp := stamp_of(os.path.join(self._root, path)):
                 gist, changed = shorten(text, GIST_LENGTH), dates.from_unix(stamp[0] / 1e9)
                 id = layout.derived_id(CATEGORY, path)
                 found.append(Memory(id, path, path, gist, text, CATEGORY, CATEGORY, created=changed))
@@ -136,7 +137,7 @@ class ProjectFiles:
             return ""
         with contextlib.suppress(OSError):
             if stat.S_ISREG(os.lstat(full).st_mode) and os.path.realpath(full) == full:
-                return f"{__version__} {files.stamp(full)}"
+                return f"{__version__} {stamp_of(full)}"
         return ""
 
 

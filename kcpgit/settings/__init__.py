@@ -9,8 +9,9 @@ import os
 from typing import Any
 
 from kcpgit import __version__, files, places
+from kcpgit.cache import stamp_of
 from kcpgit.errors import KcpgitError
-from kcpgit.places import Place
+from kcpgit.places import Checkout
 from kcpgit.settings.safeguards import accepted_path, keep_accepted, load_accepted, safeguarded
 from kcpgit.settings.safeguards import loosens as loosens
 from kcpgit.settings.table import SETTINGS as SETTINGS
@@ -41,36 +42,36 @@ class Settings:
         return self.values[key]
 
 
-def path_of(scope: str, place: Place | None) -> str:
+def path_of(scope: str, checkout: Checkout | None) -> str:
     if scope == "user":
         return os.path.join(places.user_config(), "config.yaml")
-    if place is None:
+    if checkout is None:
         raise KcpgitError("This is not a git repository; add --user to change your own settings.")
-    return os.path.join(place.store if scope == "team" else place.state, "config.yaml")
+    return os.path.join(checkout.store if scope == "team" else checkout.state, "config.yaml")
 
 
-def sources(place: Place | None) -> list[str]:
+def sources(checkout: Checkout | None) -> list[str]:
     """The files that the settings depend on."""
-    if place is None:
+    if checkout is None:
         return [path_of("user", None)]
-    return [*(path_of(scope, place) for scope in ("user", "team", "local")), accepted_path(place)]
+    return [*(path_of(scope, checkout) for scope in ("user", "team", "local")), accepted_path(checkout)]
 
 
-def load(place: Place | None) -> Settings:
+def load(checkout: Checkout | None) -> Settings:
     """The settings in force. A broken file or value is listed in `problems`, and stops nothing."""
-    cache = os.path.join(place.worktree_state if place else places.user_state(), "settings.cache")
+    cache = os.path.join(checkout.worktree_state if checkout else places.user_state(), "settings.cache")
 
-    before = (__version__, repr(SETTINGS), [files.stamp(path) for path in sources(place)])
+    before = (__version__, repr(SETTINGS), [stamp_of(path) for path in sources(checkout)])
     cached = files.load_cache(cache, before)
     if cached:
         return Settings(*cached)
-    settings = _combine(place)
+    settings = _combine(checkout)
     if any(before[2]):
         files.save_cache(cache, before, tuple(vars(settings).values()))
     return settings
 
 
-def change(place: Place | None, scope: str, key: str, value: object) -> bytes:
+def change(checkout: Checkout | None, scope: str, key: str, value: object) -> bytes:
     """What the scope's file should hold with `key` set, or unset for None."""
     from kcpgit.memory.header import line_end
     from kcpgit.memory.header_edit import set_key
@@ -78,7 +79,7 @@ def change(place: Place | None, scope: str, key: str, value: object) -> bytes:
     setting = known(key)
     if scope == "team" and not setting.team:
         raise KcpgitError(f"{key} is never read from the team's file; set it with --user or --local.")
-    path = path_of(scope, place)
+    path = path_of(scope, checkout)
     try:
         source = _text(path)
         _flatten(source.text)
@@ -88,9 +89,9 @@ def change(place: Place | None, scope: str, key: str, value: object) -> bytes:
     return source.encode(set_key(source.text, key.split("."), typed, line_end(source.text)))
 
 
-def accept(place: Place, keys: list[str]) -> None:
+def accept(checkout: Checkout, keys: list[str]) -> None:
     """Let the team's present values of `keys` count on this machine."""
-    keep_accepted(place, load_accepted(place) | {k: v for k, v in load(place).unaccepted.items() if k in keys})
+    keep_accepted(checkout, load_accepted(checkout) | {k: v for k, v in load(checkout).unaccepted.items() if k in keys})
 
 
 def written_in(text: str) -> dict[str, Any]:
@@ -103,19 +104,19 @@ def written_in(text: str) -> dict[str, Any]:
     return values
 
 
-def _combine(place: Place | None) -> Settings:
+def _combine(checkout: Checkout | None) -> Settings:
     values = {key: setting.default for key, setting in SETTINGS.items()}
     origins: dict[str, str] = {}
     problems: list[str] = []
     unaccepted: dict[str, Any] = {}
     version = FORMAT
-    for scope in ("user", "team", "local") if place else ("user",):
-        if scope == "team" and place and not place.has_store:
+    for scope in ("user", "team", "local") if checkout else ("user",):
+        if scope == "team" and checkout and not checkout.has_store:
             continue
-        layer = _read(path_of(scope, place), scope, problems)
-        if scope == "team" and place:
+        layer = _read(path_of(scope, checkout), scope, problems)
+        if scope == "team" and checkout:
             version = layer.pop("format", FORMAT)
-            layer, unaccepted = safeguarded(place, layer, values)
+            layer, unaccepted = safeguarded(checkout, layer, values)
         values.update(layer)
         origins.update(dict.fromkeys(layer, scope))
     return Settings(values, origins, unaccepted, problems, version)

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from kcpgit import files
-from kcpgit.places import Place
+from kcpgit.places import Checkout
 from kcpgit.settings.table import SETTINGS, Setting
 
 
@@ -13,9 +13,9 @@ def loosens(key: str, old: Any, new: Any) -> bool:
     return bool(SETTINGS[key].safer) and _safest(SETTINGS[key], old, new) != new
 
 
-def safeguarded(place: Place, team: dict[str, Any], own: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def safeguarded(checkout: Checkout, team: dict[str, Any], own: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The team's values that count, and those that wait. What tightens is accepted on sight, and then holds."""
-    before = load_accepted(place)
+    before = load_accepted(checkout)
     accepted, waiting = dict(before), {}
     for key, setting in SETTINGS.items():
         if setting.safer and (key in team or key in before):
@@ -28,7 +28,7 @@ def safeguarded(place: Place, team: dict[str, Any], own: dict[str, Any]) -> tupl
             if accepted[key] == own[key] and (key not in team or key in waiting):
                 del accepted[key]
     if accepted != before:
-        keep_accepted(place, accepted)
+        keep_accepted(checkout, accepted)
     return {key: value for key, value in team.items() if key not in waiting} | accepted, waiting
 
 
@@ -48,13 +48,13 @@ def _safest(setting: Setting, old: Any, new: Any) -> Any:
     return [item for item in new if item in old] if setting.safer == "fewer" else old
 
 
-def accepted_path(place: Place) -> str:
-    return os.path.join(place.state, "accepted-settings.json")
+def accepted_path(checkout: Checkout) -> str:
+    return os.path.join(checkout.state, "accepted-settings.json")
 
 
-def load_accepted(place: Place) -> dict[str, Any]:
-    return {key: value for key, value in files.load_json(accepted_path(place)).items() if key in SETTINGS}
+def load_accepted(checkout: Checkout) -> dict[str, Any]:
+    return {key: value for key, value in files.load_json(accepted_path(checkout)).items() if key in SETTINGS}
 
 
-def keep_accepted(place: Place, values: dict[str, Any]) -> None:
-    files.save_json(accepted_path(place), values)
+def keep_accepted(checkout: Checkout, values: dict[str, Any]) -> None:
+    files.save_json(accepted_path(checkout), values)

@@ -1,1 +1,1 @@
-"""Command parsing, manifests, hints, the output filter and guards."""
+"""Parsing a shell line into the commands that it would run."""

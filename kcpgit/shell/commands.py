@@ -5,9 +5,9 @@ from itertools import count
 
 from kcpgit.errors import KcpgitError
 from kcpgit.shell.expansion import is_known, resolve, with_braces, with_tilde
+from kcpgit.shell.known_output import printed
 from kcpgit.shell.options import Options
 from kcpgit.shell.parser import Parser
-from kcpgit.shell.printed import printed
 from kcpgit.shell.syntax import Block, Literal, Redirect, Script, Simple, Substitution, Variable, Word
 from kcpgit.shell.wrappers import program_name, script_of, unwrap, unwrap_with_folders
 

@@ -29,16 +29,16 @@ class Committing(Reading):
         from kcpgit.git import driver, repo, worktree
         from kcpgit.git.messages import Message
 
-        place = self._place
-        if self.is_personal and not os.path.exists(os.path.join(place.git_dir, "HEAD")):
-            repo.create_repository(place.root)
-        if os.path.lexists(place.store) and not place.has_store:
+        checkout = self._checkout_
+        if self.is_personal and not os.path.exists(os.path.join(checkout.git_dir, "HEAD")):
+            repo.create_repository(checkout.root)
+        if os.path.lexists(checkout.store) and not checkout.has_store:
             raise KcpgitError(f"{STORE} is a file or a symlink; move it away, then run `kcpgit init` again.")
         self.repo.hash_name  # noqa: B018 - fails before anything is written if git cannot be used here
-        os.makedirs(place.store, exist_ok=True)
+        os.makedirs(checkout.store, exist_ok=True)
         with self._writing():
             for name, template in _STARTING_FILES.items():
-                if not os.path.lexists(os.path.join(place.store, name)):
+                if not os.path.lexists(os.path.join(checkout.store, name)):
                     data = Path(places.bundled("templates"), "store", template).read_bytes()
                     data += f"lang: {lang}\n".encode() if lang and name == "config.yaml" else b""
                     worktree.put(self.repo, f"{STORE}/{name}", data)
@@ -138,7 +138,7 @@ class Committing(Reading):
 
     def _reason_to_hold(self, path: str) -> str:
         from kcpgit.git import worktree
-        from kcpgit.memory.safety import hazards
+        from kcpgit.memory.commit_checks import hazards
 
         if path.endswith("/"):
             return "it is a repository of its own; move it out of the store"

@@ -10,9 +10,9 @@ from kcpgit.errors import KcpgitError
 from kcpgit.store.committing import Committing
 
 if TYPE_CHECKING:
-    from kcpgit.memory.importers import Importable
-    from kcpgit.memory.importers.plan import Plan
-    from kcpgit.memory.importers.source import Source
+    from kcpgit.importers import Importable
+    from kcpgit.importers.plan import Plan
+    from kcpgit.importers.source import Source
 
 ACTIONS = ("added", "updated", "deleted", "unchanged", "kept")
 
@@ -50,7 +50,7 @@ class Exchange(Committing):
 
         self._require_store()
         self.settings  # noqa: B018 - refuses a newer format
-        return export_format.document(export_format.store_files(Path(self._place.store)), project)
+        return export_format.document(export_format.store_files(Path(self._checkout_.store)), project)
 
     def import_from(
         self,
@@ -61,7 +61,7 @@ class Exchange(Committing):
         check: "Callable[[Plan], None] | None" = None,
     ) -> ImportReport:
         """Bring in a file, a folder or JSON, as one commit. `check` sees the plan first, and can raise to refuse it."""
-        from kcpgit.memory import importers
+        from kcpgit import importers
 
         if mode not in ("merge", "replace"):
             raise KcpgitError(f"There is no mode {mode!r}; use merge or replace.")
@@ -82,8 +82,8 @@ class Exchange(Committing):
 
     def _plan(self, source: "Source", replace: bool) -> "Plan":
         from kcpgit.git import worktree
+        from kcpgit.importers.plan import plan_for
         from kcpgit.memory import export_format
-        from kcpgit.memory.importers.plan import plan_for
 
         for path in list(source.files):
             with source.reading(path):
@@ -91,7 +91,7 @@ class Exchange(Committing):
                 worktree.on_disk(self.repo, path)
                 source.files[path] = data
         records = self.progress(source.records, len(source.records), "Reading") if self.progress else source.records
-        return plan_for(source, records, export_format.store_files(Path(self._place.store)), replace=replace)
+        return plan_for(source, records, export_format.store_files(Path(self._checkout_.store)), replace=replace)
 
     def _carry_out(self, plan: "Plan", report: ImportReport) -> None:
         from kcpgit.git.messages import Message, about

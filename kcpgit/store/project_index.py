@@ -16,21 +16,21 @@ class ProjectIndex(Reading):
         self._require_store()
         tracked = self.repo.tracked_files()
         ignored = self.repo.ignored(tracked)
-        return ProjectFiles(self._place).update([path for path in tracked if path not in ignored], self.progress)
+        return ProjectFiles(self._checkout_).update([path for path in tracked if path not in ignored], self.progress)
 
     def search(self, query: str, limit: int | None = 10, **filters: Any) -> list[Memory]:
         """Memories, then files. Any filter leaves files out, except the category `file`."""
         found = super().search(query, limit, **filters)
         used = {name: value for name, value in filters.items() if value and name != "superseded"}
-        if self.place is None or limit is None or len(found) >= limit or used not in ({}, {"category": CATEGORY}):
+        if self.checkout is None or limit is None or len(found) >= limit or used not in ({}, {"category": CATEGORY}):
             return found
         room = limit - len(found)
-        return found + ProjectFiles(self.place).search(query, room if used else min(room, _MOST_AFTER_MEMORIES))
+        return found + ProjectFiles(self.checkout).search(query, room if used else min(room, _MOST_AFTER_MEMORIES))
 
     def get(self, id: str) -> Memory:
         try:
             return super().get(id)
         except NotFoundError:
-            if self.place and (described := ProjectFiles(self.place).get(id)):
+            if self.checkout and (described := ProjectFiles(self.checkout).get(id)):
                 return described
             raise

@@ -181,7 +181,7 @@ class Reading(StoreBase):
         if retry or self._semantic[0] != model:
             from kcpgit.search.semantic import open_vectors
 
-            folder = os.path.join(self.place.state if self.place else places.user_state(), "vectors")
+            folder = os.path.join(self.checkout.state if self.checkout else places.user_state(), "vectors")
             self._semantic = model, open_vectors(model, folder, self.notify, retry=retry)
         return self._semantic[1]
 

@@ -14,7 +14,7 @@ from kcpgit.store.reading import Reading
 
 if TYPE_CHECKING:
     from kcpgit.git.review import Review
-    from kcpgit.memory.lint import Problem
+    from kcpgit.problems import Problem
 
 WORKFLOW = ".github/workflows/kcpgit.yml"
 _COMPARED = 300
@@ -23,11 +23,11 @@ _COMPARED = 300
 class Reviewing(Reading):
     def review(self, base: str | None = None) -> "Review":
         """What the commits since HEAD parted from `base` (by default, the default branch) do to the memory."""
-        from kcpgit.git import names, review
+        from kcpgit.git import refs, review
         from kcpgit.memory.citations import covers
 
         self._require_store()
-        tip = self.repo.commit_named(base) if base else names.default_tip(self.repo, self.settings)
+        tip = self.repo.commit_named(base) if base else refs.default_tip(self.repo, self.settings)
         head = self.repo.commit_named("HEAD")
         fork = self.repo.merge_base(head, tip)
         if fork is None:
@@ -52,9 +52,10 @@ class Reviewing(Reading):
     def check(self) -> "list[Problem]":
         """Everything that is wrong with the store's files as they are on disk."""
         from kcpgit.git import worktree
-        from kcpgit.memory.lint import Problem, lint
-        from kcpgit.shell import manifests
-        from kcpgit.shell.guard.team_rules import TeamRules
+        from kcpgit.guard.team_rules import TeamRules
+        from kcpgit.manifests import catalogue
+        from kcpgit.memory.lint import lint
+        from kcpgit.problems import Problem
 
         self._require_store()
         problems = []
@@ -72,8 +73,8 @@ class Reviewing(Reading):
             return False
 
         problems += lint(contents(), exists_elsewhere)
-        for text in [*self.settings.problems, *map(str, manifests.load(self.place).problems)]:
-            path, _, message = text.removeprefix(self._place.root + os.sep).partition(" ")
+        for text in [*self.settings.problems, *map(str, catalogue.load_catalogue(self.checkout).problems)]:
+            path, _, message = text.removeprefix(self._checkout_.root + os.sep).partition(" ")
             if path.startswith(places.STORE):
                 problems.append(Problem(path.rstrip(":").replace(os.sep, "/"), 1, "broken", message.rstrip(".")))
         own_rules = [rule for rule in self.rules() if rule.source == "project"]

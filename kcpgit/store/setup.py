@@ -23,31 +23,32 @@ class Setup(Agents):
         scope = scope or self.default_scope(key)
         if scope != "team":
             files.replace(
-                settings.path_of(scope, self.place), settings.change(self.place, scope, key, value), private=True
+                settings.path_of(scope, self.checkout), settings.change(self.checkout, scope, key, value), private=True
             )
             return []
         with self._writing():
-            data = settings.change(self.place, scope, key, value)
+            data = settings.change(self.checkout, scope, key, value)
             message = Message(f"unset {key}" if value is None else f"set {key}")
             committed = self._save({layout.CONFIG: data}, message)
-            settings.accept(self._place, [key])
+            settings.accept(self._checkout_, [key])
         return committed.notices
 
     def default_scope(self, key: str) -> str:
-        if key == "sync.remote" and self.place:
+        if key == "sync.remote" and self.checkout:
             return "local"
         return "team" if settings.known(key).team and self.exists else "user"
 
     def status(self) -> dict[str, Any]:
         """What the store holds, where it stands with the remote as last fetched, and what needs attention."""
-        from kcpgit.git import commit, standing, worktree
+        from kcpgit.git import commit, worktree
+        from kcpgit.sync import status
 
         self._require_store()
         states = worktree.changed(self.repo)
         held = {path: reason for path in states if (reason := self._reason_to_hold(path))}
         memories = self._read_own(lambda catalog: [catalog.pool.column("kind")[n] for n in catalog.pool.live()])
         return {
-            "store": self._place.store,
+            "store": self._checkout_.store,
             "format": self.settings.format,
             "memories": memories.count("memory"),
             "sessions": memories.count("session"),
@@ -61,12 +62,12 @@ class Setup(Agents):
             "conflicts": self._unsettled(),
             "unaccepted_settings": self.settings.unaccepted,
             "settings_problems": self.settings.problems,
-            **standing.describe(self._trees, self.settings),
+            **status.describe(self._trees, self.settings),
         }
 
     def beyond(self) -> dict[str, int]:
         """How much memory that the checkout lacks each fetched branch lends to search. The default branch is ""."""
-        branches = Counter(branch for _, branch in self._checkout(self._place).outlook.beyond().values())
+        branches = Counter(branch for _, branch in self._checkout(self._checkout_).outlook.beyond().values())
         return {
             branch: count for branch, count in branches.most_common() if not (branch and self.settings["sync.review"])
         }

@@ -13,7 +13,7 @@ from kcpgit.store.committing import Committing
 
 if TYPE_CHECKING:
     from kcpgit.git.commit import Committed
-    from kcpgit.git.report import SyncReport
+    from kcpgit.sync.report import SyncReport
 
 
 class Sharing(Committing):
@@ -22,8 +22,8 @@ class Sharing(Committing):
 
         A `background` sync never makes the branch diverge. `republish` also sends what was taken off the remote.
         """
-        from kcpgit.git.standing import last_sync_path
-        from kcpgit.git.sync import Sync
+        from kcpgit.sync.run import Sync
+        from kcpgit.sync.status import last_sync_path
 
         if self.is_personal and not self.exists:
             self.init()
@@ -40,12 +40,12 @@ class Sharing(Committing):
             report = sync.run()
         except KcpgitError as error:
             if background:  # Nobody is watching, so `status` shows it.
-                files.save_json(last_sync_path(self._place), {"error": str(error)})
+                files.save_json(last_sync_path(self._checkout_), {"error": str(error)})
             raise
         if not dry_run and not report.waiting:
             self._require_store()
             self.noticed(item.path for item in report.received)
-            files.save_json(last_sync_path(self._place), {"at": now()})
+            files.save_json(last_sync_path(self._checkout_), {"at": now()})
         return report
 
     def sync_in_background(self) -> None:
@@ -66,7 +66,7 @@ class Sharing(Committing):
         if not self.exists:
             return False
         wanted = self.settings["sync.auto"] if "sync.auto" in self.settings.origins else self.is_personal
-        with open(os.path.join(self._place.common_dir, "config"), "rb") as config:
+        with open(os.path.join(self._checkout_.common_dir, "config"), "rb") as config:
             return bool(wanted) and b'[remote "' in config.read()
 
     def _before_sync(self, dry_run: bool) -> "Committed":

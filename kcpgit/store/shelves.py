@@ -4,9 +4,9 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kcpgit.git.outlook import Outlook
+from kcpgit.git.trust import Outlook
 from kcpgit.memory.model import Memory
-from kcpgit.places import Place
+from kcpgit.places import Checkout
 
 if TYPE_CHECKING:
     from kcpgit.git.staleness import Staleness
@@ -27,10 +27,10 @@ class Shelf:
         return True
 
 
-class Checkout(Shelf):
-    def __init__(self, place: Place, source: str) -> None:
-        super().__init__(place.root, os.path.join(place.worktree_state, "index"), source)
-        self.outlook = Outlook(place)
+class CheckoutShelf(Shelf):
+    def __init__(self, checkout: Checkout, source: str) -> None:
+        super().__init__(checkout.root, os.path.join(checkout.worktree_state, "index"), source)
+        self.outlook = Outlook(checkout)
         self.review = False
         """Whether `sync.review` is in force."""
 
@@ -38,7 +38,7 @@ class Checkout(Shelf):
     def staleness(self) -> "Staleness":
         from kcpgit.git.staleness import Staleness
 
-        return Staleness(self.outlook.place)
+        return Staleness(self.outlook.checkout)
 
     def label(self, memory: Memory) -> None:
         memory.source, memory.trust = self.source, self.outlook.trust(memory)
@@ -50,12 +50,12 @@ class Checkout(Shelf):
 
 
 class Beyond(Shelf):
-    """Memory on fetched refs that the checkout lacks."""
+    """Memory on fetched refs that the shelf lacks."""
 
-    def __init__(self, checkout: Checkout, files: dict[str, tuple[str, str]]) -> None:
-        outlook = checkout.outlook
-        super().__init__(outlook.folder, os.path.join(outlook.place.worktree_state, "beyond-index"), "remote")
-        self.checkout = checkout
+    def __init__(self, shelf: CheckoutShelf, files: dict[str, tuple[str, str]]) -> None:
+        outlook = shelf.outlook
+        super().__init__(outlook.folder, os.path.join(outlook.checkout.worktree_state, "beyond-index"), "remote")
+        self.shelf = shelf
         self.files = files
 
     def label(self, memory: Memory) -> None:
@@ -65,16 +65,16 @@ class Beyond(Shelf):
         memory.path, memory.source, memory.trust = path, self.source, "shared" if memory.unmerged else "reviewed"
 
     def admits(self, memory: Memory) -> bool:
-        return self.checkout.admits(memory)
+        return self.shelf.admits(memory)
 
 
 class Snapshot(Shelf):
     """The memory of one commit."""
 
-    def __init__(self, checkout: Checkout) -> None:
-        folder = os.path.join(checkout.outlook.place.worktree_state, "snapshot")
-        super().__init__(folder, folder + "-index", checkout.source)
-        self.outlook = checkout.outlook
+    def __init__(self, shelf: CheckoutShelf) -> None:
+        folder = os.path.join(shelf.outlook.checkout.worktree_state, "snapshot")
+        super().__init__(folder, folder + "-index", shelf.source)
+        self.outlook = shelf.outlook
 
     def label(self, memory: Memory) -> None:
         memory.source, memory.trust = self.source, self.outlook.trust(memory)

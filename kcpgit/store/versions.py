@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES, Memory, Saved
-from kcpgit.places import Place
+from kcpgit.places import Checkout
 from kcpgit.store.agents import Agents
 from kcpgit.store.reading import Reading
 from kcpgit.store.shelves import Shelf, Snapshot
@@ -43,8 +43,8 @@ class Versions(Agents):
         """
         from kcpgit.git.history import Past
         from kcpgit.git.messages import Message, about
-        from kcpgit.git.withdrawn import forget_everywhere
         from kcpgit.memory import parse
+        from kcpgit.sync.withdrawn import forget_everywhere
 
         if owner := self._other_owner(id):
             return owner.restore(id, at)
@@ -65,14 +65,14 @@ class Versions(Agents):
     def at(self, revision: str) -> Reading:
         """The memory of one commit, to read and search."""
         from kcpgit import files
-        from kcpgit.git.survey import lay_out
+        from kcpgit.git.remote_memory import lay_out
 
         entries = self._trees.files(self._trees.of(self.repo.commit_named(revision)))
-        snapshot = Snapshot(self._checkout(self._place))
+        snapshot = Snapshot(self._checkout(self._checkout_))
         small = {path: entry for path, entry in entries.items() if self.repo.size(entry.oid) <= MAX_BYTES}
         with files.locked(snapshot.root + ".lock"):
             lay_out(snapshot.root, {path: self.repo.read(e.oid) for path, e in small.items() if layout.kind_of(path)})
-        reader = _Earlier(self._place, snapshot)
+        reader = _Earlier(self._checkout_, snapshot)
         reader.progress = self.progress
         return reader
 
@@ -106,7 +106,7 @@ class Versions(Agents):
             path, oid = log.last_version(past, id)
             return path, self.repo.read(oid)
         if found.source == "remote":
-            with open(os.path.join(self._checkout(self._place).outlook.folder, found.path), "rb") as file:
+            with open(os.path.join(self._checkout(self._checkout_).outlook.folder, found.path), "rb") as file:
                 return found.path, file.read()
         present = layout.version_of(worktree.read(self.repo, found.path) or b"")
         changes = [c for name in self._names_of(past, id) for c in past.of(self.repo.head()).changes(name) if c.new]
@@ -141,8 +141,8 @@ class Versions(Agents):
 
 
 class _Earlier(Reading):
-    def __init__(self, place: Place, shelf: Shelf) -> None:
-        super().__init__(place)
+    def __init__(self, checkout: Checkout, shelf: Shelf) -> None:
+        super().__init__(checkout)
         self._shelf = shelf
 
     def shelves(self) -> list[Shelf]:

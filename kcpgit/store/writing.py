@@ -242,7 +242,7 @@ class Writing(Committing):
         return data
 
     def _cited(self, paths: list[str], kind: str) -> list[str]:
-        return self._checkout(self._place).staleness.versions(paths) if paths and kind == "memory" else []
+        return self._checkout(self._checkout_).staleness.versions(paths) if paths and kind == "memory" else []
 
     def _result(self, path: str, data: bytes, action: str, committed: "Committed") -> Saved:
         from kcpgit.memory import parse
@@ -254,8 +254,8 @@ class Writing(Committing):
 
 def _is_repeat(earlier: Memory, fields: dict[str, Any]) -> bool:
     """The same words are another fact in another project, under another title, or once they were superseded."""
-    from kcpgit.memory.likeness import fingerprint
     from kcpgit.memory.parse import derive_title
+    from kcpgit.memory.similarity import fingerprint
 
     if earlier.kind != "memory" or earlier.superseded_by or earlier.id in fields.get("supersedes", []):
         return False

@@ -58,7 +58,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 
 def create_app(store: Store, token: str, port: int) -> ASGIApp:
     """The viewer of `store`, which belongs to the `read` lane from now on."""
-    lanes = {name: Lane(Store(store.place, personal=store.is_personal)) for name in _OTHER_LANES}
+    lanes = {name: Lane(Store(store.checkout, personal=store.is_personal)) for name in _OTHER_LANES}
     lanes["read"] = Lane(store)
     api = [Route(path, _endpoint(methods, lanes), methods=list(methods)) for path, methods in ROUTES.items()]
     routes = [Mount("/api", routes=api), *_page_routes()]

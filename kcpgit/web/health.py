@@ -4,26 +4,27 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from kcpgit import __version__, files, settings
-from kcpgit.activity import events
+from kcpgit import __version__, settings
+from kcpgit.cache import stamp_of
+from kcpgit.history import event_log
 from kcpgit.store import Store
 from kcpgit.web.inputs import Call
 
 
 def health(store: Store, call: Call) -> dict[str, Any]:
     """`revision` changes with any memory, commit, fetch, push or setting; `activity` with each logged event."""
-    place = store.place
-    assert place is not None
-    branch_tips = Path(place.common_dir).glob(f"refs/remotes/*/{place.branch or 'HEAD'}")
-    watched = [Path(place.git_dir, name) for name in ("HEAD", "logs/HEAD", "FETCH_HEAD")]
-    watched += [*branch_tips, *map(Path, settings.sources(place))]
+    checkout = store.checkout
+    assert checkout is not None
+    branch_tips = Path(checkout.common_dir).glob(f"refs/remotes/*/{checkout.branch or 'HEAD'}")
+    watched = [Path(checkout.git_dir, name) for name in ("HEAD", "logs/HEAD", "FETCH_HEAD")]
+    watched += [*branch_tips, *map(Path, settings.sources(checkout))]
     return {
         "status": "ok",
         "version": __version__,
         "name": store.root.name,
-        "branch": place.branch,
-        "revision": _digest([store.revision(), [files.stamp(path) for path in watched]]),
-        "activity": _digest(files.stamp(Path(events.folder(place), events.LOG))),
+        "branch": checkout.branch,
+        "revision": _digest([store.revision(), [stamp_of(path) for path in watched]]),
+        "activity": _digest(stamp_of(Path(event_log.folder(checkout), event_log.LOG))),
     }
 
 

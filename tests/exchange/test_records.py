@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from kcpgit import KcpgitError
-from kcpgit.memory import importers
+from kcpgit import KcpgitError, importers
 from tests.exchange.helpers import TOKEN, by_title, changed, commits, files_of
 from tests.world import write
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kcpgit import KcpgitError
-from kcpgit.memory import export_format, importers
-from kcpgit.memory.importers.plan import plan_for
+from kcpgit import KcpgitError, importers
+from kcpgit.importers.plan import plan_for
+from kcpgit.memory import export_format
 from tests.exchange.helpers import TOKEN, by_title, changed, commits, files_of, other_store
 from tests.world import write
 

@@ -1,7 +1,7 @@
 import pytest
 
 from kcpgit import places, settings
-from kcpgit.shell.filter import filter_output
+from kcpgit.filter.filtering import filter_output
 from tests.world import write
 
 
@@ -11,12 +11,12 @@ class Bench:
     def __init__(self, world):
         self.world = world
         self.root = world.repository()
-        self.place = places.enclosing(str(self.root))
+        self.checkout = places.enclosing(str(self.root))
         self.env = {"PATH": f"{world.root / 'bin'}:{world.env['PATH']}"}
 
     @property
     def settings(self):
-        return settings.load(self.place)
+        return settings.load(self.checkout)
 
     def manifest(self, text, name="tool.yaml"):
         return write(self.root / "agent-memory/manifests" / name, text)
@@ -29,7 +29,7 @@ class Bench:
 
     def filter(self, line, output, exit_code=0):
         text = output if isinstance(output, str) else "".join(f"{one}\n" for one in output)
-        return filter_output(line, text, exit_code, self.place, self.settings)
+        return filter_output(line, text, exit_code, self.checkout, self.settings)
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from benchmarks import filter as benchmark
-from kcpgit.shell import outputs
-from kcpgit.shell.filter import Filtering
-from kcpgit.shell.filter_fit import DEFAULT_ROOM, Room
-from kcpgit.shell.filter_lines import cleaned
+from kcpgit.filter import raw_outputs
+from kcpgit.filter.filtering import Filtering
+from kcpgit.filter.fit import DEFAULT_ROOM, Room
+from kcpgit.filter.lines import cleaned
 
 PASSED = [f"tests/test_a.py::test_case_{n} PASSED [ 10%]" for n in range(100)]
 STEPS = [f"copying part {n}" for n in range(300)]
@@ -44,7 +44,7 @@ def test_recorded_runs_keep_what_is_needed_and_gain_no_line_of_ours_but_markers(
 @pytest.mark.parametrize("folder", benchmark.SETS, ids=lambda folder: folder.name)
 def test_recorded_runs_keep_what_is_needed_when_shown_live_or_from_an_unknown_script(bench, folder):
     for case in benchmark.read_cases(folder):
-        filtering, shown = Filtering(case.command, bench.place, bench.settings), b""
+        filtering, shown = Filtering(case.command, bench.checkout, bench.settings), b""
         data = case.output.encode()
         for at in range(0, len(data), 701):
             shown += filtering.feed(data[at : at + 701]) + filtering.so_far(9999, DEFAULT_ROOM, overdue=True)
@@ -107,7 +107,7 @@ def test_a_different_failure_survives_among_thousands_alike(bench):
 
 
 def test_a_small_room_keeps_the_fault_with_its_surroundings(bench):
-    filtering = Filtering("./job", bench.place, bench.settings)
+    filtering = Filtering("./job", bench.checkout, bench.settings)
     filler = words(3000)
     lines = [*filler[:1500], "loading tenant acme", "panic: no route", "  to shard nine", *filler[1500:]]
     text = filtering.feed("\n".join(lines).encode()) + filtering.finish(1, Room(3000, 4000, 4000))
@@ -156,15 +156,15 @@ def test_advice_is_added_to_a_short_failure_only(bench):
 
 
 def test_nothing_is_cut_when_the_raw_output_cannot_be_kept(bench):
-    Path(bench.place.state).mkdir()
-    Path(outputs.folder(bench.place)).write_text("in the way")
+    Path(bench.checkout.state).mkdir()
+    Path(raw_outputs.folder(bench.checkout)).write_text("in the way")
     assert not bench.filter("pytest -v", PASSED).changed
     assert not bench.filter("pytest -v", PASSED * 200).changed
 
 
 def test_raw_output_is_private_and_holds_no_secret(bench):
     token = "gh" + "p_" + "a1B2" * 9
-    path = outputs.path_of(bench.filter("pytest -v", [*PASSED, token]).ref, bench.place)
+    path = raw_outputs.path_of(bench.filter("pytest -v", [*PASSED, token]).ref, bench.checkout)
     assert Path(path).read_text().splitlines() == [*PASSED, "[REDACTED]"]
     assert os.stat(path).st_mode & 0o077 == 0
 
@@ -172,8 +172,8 @@ def test_raw_output_is_private_and_holds_no_secret(bench):
 def test_raw_outputs_stay_under_their_cap(bench):
     bench.configure("filter: {keep_mb: 2}")
     results = [bench.filter("pytest -v", ["first", *PASSED * 500, "last"]) for _ in range(3)]
-    assert sum(path.stat().st_size for path in Path(outputs.folder(bench.place)).iterdir()) <= 2 * 1024**2
-    kept = Path(outputs.path_of(results[-1].ref, bench.place)).read_text()
+    assert sum(path.stat().st_size for path in Path(raw_outputs.folder(bench.checkout)).iterdir()) <= 2 * 1024**2
+    kept = Path(raw_outputs.path_of(results[-1].ref, bench.checkout)).read_text()
     assert re.fullmatch(r"first\n.*over the size cap.*last\n", kept, re.DOTALL)
     assert "size cap" in results[-1].text
 
@@ -203,7 +203,9 @@ def test_binary_passes_as_it_is_and_invalid_text_is_filtered(bench, world):
 
 def test_a_lone_private_tag_costs_no_raw_output(bench):
     lines = ["user <private> signed in", *PASSED]
-    assert Path(outputs.path_of(bench.filter("pytest", lines).ref, bench.place)).read_text().splitlines() == lines
+    assert (
+        Path(raw_outputs.path_of(bench.filter("pytest", lines).ref, bench.checkout)).read_text().splitlines() == lines
+    )
 
 
 def test_a_passing_build_keeps_the_place_of_every_warning(bench):

@@ -4,8 +4,9 @@ import threading
 import pytest
 
 from kcpgit.errors import KcpgitError
-from kcpgit.shell import manifests, patterns
-from kcpgit.shell.hints import hint
+from kcpgit.manifests import patterns
+from kcpgit.manifests.catalogue import load_catalogue
+from kcpgit.manifests.hints import hint
 from tests.world import write
 
 MAVEN = """\
@@ -34,7 +35,7 @@ output_schema:
 
 
 def hint_of(bench, line):
-    found = hint(line, bench.place, bench.settings)
+    found = hint(line, bench.checkout, bench.settings)
     return found[1] if found else ""
 
 
@@ -55,11 +56,11 @@ def hint_of(bench, line):
     ],
 )
 def test_commands_are_recognised_as_agents_type_them(line, name):
-    assert manifests.load(None).match(line).filtering.name == name
+    assert load_catalogue(None).match(line).filtering.name == name
 
 
 def test_bundled_manifests_are_sound():
-    catalogue = manifests.load(None)
+    catalogue = load_catalogue(None)
     assert catalogue.problems == []
     for one in catalogue.manifests:
         for pattern in (*one.patterns, *one.keep, *one.headings, *one.frames, *sum(one.blocks, ())):
@@ -77,7 +78,7 @@ def test_hint_and_filter_each_come_from_the_best_manifest_that_has_one(bench, wo
     write(world.home / ".kcp/manifests/mine.yaml", "command: mvn\nphase_a: {inject: Mine.}\n")
     assert hint_of(bench, "mvn test").endswith("Mine.")
     bench.manifest(MAVEN)
-    match = manifests.load(bench.place).match("mvn test")
+    match = load_catalogue(bench.checkout).match("mvn test")
     assert (match.name, match.hinting.tier, match.filtering.tier) == ("tool", "team", "bundled")
     assert hint_of(bench, "mvn compile").endswith("Mine.")
 
@@ -112,10 +113,10 @@ def test_files_are_read_however_they_were_saved(bench, data):
 
 def test_an_edit_takes_effect_and_changes_the_hash(bench):
     bench.manifest(MAVEN)
-    before = manifests.load(bench.place).match("mvn test").hash
+    before = load_catalogue(bench.checkout).match("mvn test").hash
     bench.manifest(MAVEN.replace("One", "Two"))
     assert "Two module" in hint_of(bench, "mvn test")
-    assert manifests.load(bench.place).match("mvn test").hash != before
+    assert load_catalogue(bench.checkout).match("mvn test").hash != before
 
 
 @pytest.mark.parametrize(
@@ -136,7 +137,7 @@ def test_an_edit_takes_effect_and_changes_the_hash(bench):
 def test_a_broken_manifest_is_reported_and_stops_no_other(bench, text, reason):
     bench.manifest(text, "broken.yaml")
     bench.manifest(MAVEN)
-    (problem,) = manifests.load(bench.place).problems
+    (problem,) = load_catalogue(bench.checkout).problems
     assert "broken.yaml" in problem
     assert reason in problem
     assert "our profile" in hint_of(bench, "mvn test")
@@ -144,9 +145,9 @@ def test_a_broken_manifest_is_reported_and_stops_no_other(bench, text, reason):
 
 def test_a_pattern_that_runs_away_only_on_real_output_is_skipped_from_then_on(bench):
     bench.manifest("command: tool\nphase_b: {filter: keep_matching, patterns: ['^#(=+)+$']}")
-    assert manifests.load(bench.place).problems == []
+    assert load_catalogue(bench.checkout).problems == []
     assert "Error: disk" in bench.filter("tool", ["#" + "=" * 60 + "!"] * 30 + ["Error: disk"], 1).text
-    assert "runaway" in manifests.load(bench.place).problems[0]
+    assert "runaway" in load_catalogue(bench.checkout).problems[0]
 
 
 def test_without_a_timer_nested_repeats_are_refused():
@@ -177,12 +178,12 @@ def test_hints_come_once_and_not_for_skipped_commands(bench, world):
         world.home / ".kcp/manifests/a.yaml",
         "- {command: ls, phase_a: {inject: A}}\n- {command: zq, phase_a: {inject: B}}",
     )
-    assert hint("ls && zq", bench.place, bench.settings)[0] == "zq"
-    assert hint("ls && zq", bench.place, bench.settings, {"zq"}) is None
+    assert hint("ls && zq", bench.checkout, bench.settings)[0] == "zq"
+    assert hint("ls && zq", bench.checkout, bench.settings, {"zq"}) is None
     bench.configure("hints: {skip: [zq]}")
-    assert hint("zq && ls", bench.place, bench.settings)[0] == "ls"
+    assert hint("zq && ls", bench.checkout, bench.settings)[0] == "ls"
     bench.configure("hints: {enabled: off}")
-    assert hint("zq", bench.place, bench.settings) is None
+    assert hint("zq", bench.checkout, bench.settings) is None
 
 
 def test_the_command_lists_explains_and_validates(bench, world):

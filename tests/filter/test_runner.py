@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from kcpgit.shell.functions import shell_functions
+from kcpgit.filter.shell_functions import shell_functions
 from tests.world import write
 
 SHELLS = {name: shutil.which(name) for name in ("bash", "zsh")}
@@ -46,7 +46,7 @@ def shell(request, bench, world):
     bench.program("pytest", NOISY)
 
     def shell(line, before=":", edit=str):
-        functions = write(world.root / "functions.sh", edit(shell_functions(bench.place, bench.settings)))
+        functions = write(world.root / "functions.sh", edit(shell_functions(bench.checkout, bench.settings)))
         script = f"exec 2>&1; set -u; {before}; source {functions}; {line}"
         return world.run(bench.root, program, "-c", script, env=bench.env, check=False)
 
@@ -59,14 +59,14 @@ def test_a_failure_is_filtered_logged_and_keeps_its_exit_code(bench, run):
     assert done.returncode == 3
     assert "assert 80 == 90" in done.stdout
     assert "PASSED" not in done.stdout
-    event = json.loads(Path(bench.place.state, "events.jsonl").read_text())
+    event = json.loads(Path(bench.checkout.state, "events.jsonl").read_text())
     assert (event["cmd"], event["exit"], event["original_lines"], event["manifest"]) == ("pytest -v", 3, 202, "pytest")
 
 
 def test_a_manifest_can_keep_a_command_out_of_the_log(bench, run):
     bench.manifest("command: 'true'\nphase_c: {log: false}")
     assert run("true").returncode == 0
-    assert not Path(bench.place.state, "events.jsonl").exists()
+    assert not Path(bench.checkout.state, "events.jsonl").exists()
 
 
 def test_short_output_keeps_stdin_and_its_two_streams(run):
@@ -168,7 +168,7 @@ def test_a_teams_manifest_gets_a_function_and_cannot_smuggle_in_code(bench, shel
 
 def test_functions_can_be_switched_off(bench):
     bench.configure("filter: {shell_functions: off}")
-    assert shell_functions(bench.place, bench.settings) == ""
+    assert shell_functions(bench.checkout, bench.settings) == ""
 
 
 def test_a_prompt_after_long_output_is_shown(bench):

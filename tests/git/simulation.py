@@ -62,7 +62,7 @@ class Team:
         return self.dice.choice(files) if files else None
 
     def on_feature(self, clone):
-        return self.stores[clone].place.branch != "main"
+        return self.stores[clone].checkout.branch != "main"
 
     def add(self, clone):
         filler = " ".join(f"{self.dice.getrandbits(64):x}" for _ in range(6))  # So that git sees no false renames.
@@ -166,7 +166,7 @@ class Team:
             git(clone, "switch", "-qc", f"feature{self.fact[4:-1]}")
             self.bullets_taken_out[clone].clear()
             return
-        name = self.stores[clone].place.branch
+        name = self.stores[clone].checkout.branch
         on_branch = set(facts(clone))
         git(clone, "switch", "-q", "main")
         # A squash cannot say that the branch took out something that its merge base never had.

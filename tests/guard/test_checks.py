@@ -2,14 +2,14 @@
 
 import pytest
 
-from kcpgit.shell.checks import after_write
+from kcpgit.hooks.syntax_check import after_write
 from tests import tools
 from tests.world import write
 
 
 @pytest.fixture
-def check(checkout):
-    return lambda name, content: after_write(str(write(checkout.root / name, content)), checkout.place)
+def check(guarded):
+    return lambda name, content: after_write(str(write(guarded.root / name, content)), guarded.checkout)
 
 
 @pytest.mark.parametrize(
@@ -57,14 +57,14 @@ def test_what_is_valid_or_cannot_be_checked_passes(check, name, content):
     assert check(name, content) == ""
 
 
-def test_a_missing_file_passes(checkout):
-    assert after_write("gone.py", checkout.place) == ""
+def test_a_missing_file_passes(guarded):
+    assert after_write("gone.py", guarded.checkout) == ""
 
 
-def test_typescript_is_checked_by_the_projects_compiler(check, checkout, monkeypatch):
-    (checkout.root / "node_modules").mkdir()
-    (checkout.root / "node_modules/typescript").symlink_to(tools.require("tsc").resolve().parent.parent)
+def test_typescript_is_checked_by_the_projects_compiler(check, guarded, monkeypatch):
+    (guarded.root / "node_modules").mkdir()
+    (guarded.root / "node_modules/typescript").symlink_to(tools.require("tsc").resolve().parent.parent)
     monkeypatch.setenv("PATH", str(tools.BIN), prepend=":")
-    write(checkout.root / "tsconfig.json", "{}")
+    write(guarded.root / "tsconfig.json", "{}")
     assert "line 2" in check("src/a.ts", "const a = 1;\nconst b = ;\n")
     assert check("src/a.tsx", "import x from 'gone';\nconst a: number = 'text';\nconst b = <p>{a}</p>;\n") == ""

@@ -2,12 +2,12 @@
 
 import yaml
 
-from kcpgit.shell import manifests
+from kcpgit.manifests.catalogue import load_catalogue
 from scripts import check_hints
 
 
 def test_each_hint_is_short_and_is_the_one_given_for_its_command():
-    hints, catalogue = check_hints.bundled_hints(), manifests.load(None)
+    hints, catalogue = check_hints.bundled_hints(), load_catalogue(None)
     assert catalogue.problems == []
     assert len({hint.name for hint in hints}) == len(hints) >= 300
     for hint in hints:

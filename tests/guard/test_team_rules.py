@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kcpgit import settings
+from kcpgit.guard.team_rules import TeamRules
 from kcpgit.memory.model import Memory
-from kcpgit.shell.guard.team_rules import TeamRules
 
 INSERT = "psql -c 'INSERT INTO t VALUES (1)'"
 
@@ -22,9 +22,9 @@ def rule(*patterns):
         "- terraform destroy: Use the pipeline.",
     ],
 )
-def test_a_team_rule_gives_its_reason(checkout, entry):
-    checkout.configure(f"guard:\n  deny:\n    {entry}")
-    decision = checkout.decide("cd infra && sudo /opt/terraform destroy -auto-approve")
+def test_a_team_rule_gives_its_reason(guarded, entry):
+    guarded.configure(f"guard:\n  deny:\n    {entry}")
+    decision = guarded.decide("cd infra && sudo /opt/terraform destroy -auto-approve")
     assert (decision.decision, decision.rule) == ("deny", "guard.deny")
     assert decision.reason.endswith("Use the pipeline.")
 
@@ -51,16 +51,16 @@ def test_a_team_rule_gives_its_reason(checkout, entry):
         ("run(all", "./x 'run(all'", "run all"),
     ],
 )
-def test_a_memory_with_deny_is_a_rule(checkout, pattern, caught, innocent):
-    checkout.rules = [rule(pattern)]
-    assert checkout.blocked(caught, innocent) == [caught]
-    assert checkout.decide(caught).reason.endswith("Ask the release owner.")
+def test_a_memory_with_deny_is_a_rule(guarded, pattern, caught, innocent):
+    guarded.rules = [rule(pattern)]
+    assert guarded.blocked(caught, innocent) == [caught]
+    assert guarded.decide(caught).reason.endswith("Ask the release owner.")
 
 
-def test_ask_yields_to_a_later_deny(checkout):
-    checkout.configure("guard: {ask: [npm publish]}")
-    assert checkout.decide("npm publish && ls").decision == "ask"
-    assert checkout.decide("npm publish && git push -f").decision == "deny"
+def test_ask_yields_to_a_later_deny(guarded):
+    guarded.configure("guard: {ask: [npm publish]}")
+    assert guarded.decide("npm publish && ls").decision == "ask"
+    assert guarded.decide("npm publish && git push -f").decision == "deny"
 
 
 @pytest.mark.parametrize(
@@ -72,46 +72,46 @@ def test_ask_yields_to_a_later_deny(checkout):
         ("sql: off", "psql -c 'drop table t'"),
     ],
 )
-def test_a_looser_team_setting_counts_only_once_accepted(checkout, setting, line):
-    checkout.configure(f"guard: {{{setting}}}")
-    assert checkout.blocked(line)
-    checkout.configure(f"guard: {{{setting}}}", accept=True)
-    assert not checkout.blocked(line)
+def test_a_looser_team_setting_counts_only_once_accepted(guarded, setting, line):
+    guarded.configure(f"guard: {{{setting}}}")
+    assert guarded.blocked(line)
+    guarded.configure(f"guard: {{{setting}}}", accept=True)
+    assert not guarded.blocked(line)
 
 
-def test_a_rule_that_the_team_drops_holds_until_accepted(checkout):
-    checkout.configure("guard: {deny: [npm publish]}")
-    assert checkout.blocked("npm publish")
-    checkout.configure("")
-    assert checkout.blocked("npm publish")
-    checkout.configure("", accept=True)
-    assert not checkout.blocked("npm publish")
+def test_a_rule_that_the_team_drops_holds_until_accepted(guarded):
+    guarded.configure("guard: {deny: [npm publish]}")
+    assert guarded.blocked("npm publish")
+    guarded.configure("")
+    assert guarded.blocked("npm publish")
+    guarded.configure("", accept=True)
+    assert not guarded.blocked("npm publish")
 
 
-def test_an_exception_covers_only_its_own_command(checkout):
-    checkout.configure("guard: {allow: [rm -rf data, 'kcpgit *']}", accept=True)
+def test_an_exception_covers_only_its_own_command(guarded):
+    guarded.configure("guard: {allow: [rm -rf data, 'kcpgit *']}", accept=True)
     others = ["rm -rf data /", "rm -rf data; rm -rf /", "rm -rf database", "kcpgit uninstall"]
-    assert checkout.blocked("sudo rm -rf data", *others) == others
+    assert guarded.blocked("sudo rm -rf data", *others) == others
 
 
-def test_read_only_sql_for_one_agent_or_for_all(checkout):
-    checkout.configure("guard: {read_only_agents: [analyst]}")
-    assert [checkout.decide(INSERT, agent=agent).decision for agent in ("analyst", "")] == ["deny", "allow"]
-    checkout.configure("guard: {read_only_agents: [analyst], sql: read-only}")
-    assert checkout.blocked(INSERT)
+def test_read_only_sql_for_one_agent_or_for_all(guarded):
+    guarded.configure("guard: {read_only_agents: [analyst]}")
+    assert [guarded.decide(INSERT, agent=agent).decision for agent in ("analyst", "")] == ["deny", "allow"]
+    guarded.configure("guard: {read_only_agents: [analyst], sql: read-only}")
+    assert guarded.blocked(INSERT)
 
 
 @pytest.mark.parametrize("in_thread", [False, True], ids=["with a timer", "without one"])
-def test_a_runaway_pattern_is_skipped_and_the_others_hold(checkout, in_thread):
-    checkout.rules = [rule("(a+)+$", "npm publish")]
+def test_a_runaway_pattern_is_skipped_and_the_others_hold(guarded, in_thread):
+    guarded.rules = [rule("(a+)+$", "npm publish")]
     line = f"ls {'a' * 60}! ; " * 50 + "npm publish"
     with ThreadPoolExecutor() as pool:
-        decision = pool.submit(checkout.decide, line).result() if in_thread else checkout.decide(line)
+        decision = pool.submit(guarded.decide, line).result() if in_thread else guarded.decide(line)
     assert "`npm publish`" in decision.reason
 
 
-def test_faulty_rules_are_reported(checkout):
-    checkout.configure("guard: {deny: ['(a+)+$', 'x(', {reason: none, why: no}], off: [typo]}", accept=True)
-    problems = " ".join(TeamRules(settings.load(checkout.place), []).problems())
+def test_faulty_rules_are_reported(guarded):
+    guarded.configure("guard: {deny: ['(a+)+$', 'x(', {reason: none, why: no}], off: [typo]}", accept=True)
+    problems = " ".join(TeamRules(settings.load(guarded.checkout), []).problems())
     for fault in ("runaway", "not a regular expression", "no pattern", "no guard 'typo'"):
         assert fault in problems

@@ -3,10 +3,11 @@
 import pytest
 
 from kcpgit import settings
-from kcpgit.activity import journal
+from kcpgit.history import event_reader
 from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import Event
-from kcpgit.shell import hints, manifests
+from kcpgit.manifests import hints
+from kcpgit.manifests.catalogue import load_catalogue
 from tests.world import write
 
 NOISE = "".join(f"tests/test_a.py::test_{number} PASSED [ 50%]\n" for number in range(3000))
@@ -20,7 +21,7 @@ def decision(reply):
 def test_a_block_is_logged_and_nothing_is_ever_approved(store, claude):
     assert claude.before("git status") == claude.before("echo git push --force") == {}
     assert decision(claude.before("git push --force")) == "deny"
-    assert [event["cmd"] for event in journal.read(store.place)] == ["git push --force"]
+    assert [event["cmd"] for event in event_reader.read(store.checkout)] == ["git push --force"]
 
 
 def test_a_rule_counts_from_the_next_command_however_it_arrived(store, claude):
@@ -71,17 +72,17 @@ def test_a_failure_that_cannot_be_filtered_gets_advice_and_claims_no_saving(stor
     )
     write(store.root / "agent-memory/manifests/tests.yaml", manifest)
     assert "See CI." in claude.failed("pytest", NOISE)
-    event = next(iter(journal.read(store.place)))
+    event = next(iter(event_reader.read(store.checkout)))
     assert event["exit"] == 1 and event["manifest"] and event["filtered_lines"] == event["original_lines"]
 
 
 def test_the_cache_agrees_with_the_manifests_that_it_stands_for(store):
     call = Call("claude-code", Event("", {"cwd": str(store.root)}), {})
     shell = call.shell
-    catalogue, chosen = manifests.load(store.place), settings.load(store.place)
+    catalogue, chosen = load_catalogue(store.checkout), settings.load(store.checkout)
     lines = [" ".join(phrase) + " --flag x" for manifest in catalogue.manifests for phrase in manifest.phrases]
     lines += ["./mvnw -q test", "python3 -m pytest", "git -C src stash", "pip3 install x", "npm --prefix x test"]
     for line in lines:
         match, known = catalogue.match(line), shell.manifest_of(line)
         assert known is None or known[0] == (match.name if match else ""), line
-        assert shell.may_have_hint(line, call.session) or not hints.hint(line, store.place, chosen), line
+        assert shell.may_have_hint(line, call.session) or not hints.hint(line, store.checkout, chosen), line

@@ -7,14 +7,14 @@ import pytest
 
 from kcpgit import hosts
 from kcpgit.hooks import entry
-from kcpgit.hosts.setup.target import Target
+from kcpgit.install.target import Target
 from tests.world import write
 
 BUILT_IN = {"os", "os.path", "posixpath", "genericpath", "stat", "_stat", "errno", "gc", "_collections_abc", "_json"}
 OURS = {
-    *("", ".errors", ".places", ".shell", ".shell.lean", ".activity", ".activity.capture", ".activity.events"),
-    *(".hosts", ".hosts.event", ".hosts.firings", ".hosts.claude_code"),
-    *(".hooks", ".hooks.entry", ".hooks.call", ".hooks.session", ".hooks.compiled", ".hooks.commands"),
+    *("", ".errors", ".places", ".shell", ".shell.prefilter", ".history", ".history.capture", ".history.event_log"),
+    *(".hosts", ".hosts.event", ".hosts.last_fired", ".hosts.claude_code"),
+    *(".hooks", ".hooks.entry", ".hooks.call", ".hooks.session", ".hooks.compiled", ".hooks.on_shell"),
 }
 
 
@@ -38,7 +38,7 @@ def test_an_everyday_command_loads_only_these_modules(world, store, name, comman
     assert "kcpgit.hooks.compiling" in imports(world, store.root, arguments, stdin)
 
     loaded = imports(world, store.root, arguments, stdin) - imports(world, store.root, ["-ESP", "-c", "pass"], "")
-    assert "kcpgit.hooks.commands" in loaded
+    assert "kcpgit.hooks.on_shell" in loaded
     assert loaded - BUILT_IN - {f"kcpgit{module}" for module in OURS} == set()
 
 
@@ -59,7 +59,7 @@ def test_bad_input_to_the_command_is_never_exit_2(world):
 def test_a_broken_store_and_broken_state_leave_the_guards_in_force(world, store):
     write(store.root / "agent-memory/config.yaml", "format: 99\nguard: [")
     write(store.root / "agent-memory/memories/bad.md", b"---\n\0\xff")
-    shutil.rmtree(store.place.state)
+    shutil.rmtree(store.checkout.state)
     write(store.root / ".git/kcpgit", "a file, where a folder should be")
     command = Target("user").hook_command("claude-code")
 
@@ -77,5 +77,5 @@ def test_a_per_user_hook_acts_only_in_the_projects_that_it_lists(world, store):
     data = payload(store.root, "PreToolUse", "git push --force").encode()
     options = {"--scope": "user", "--only-in": str(listed)}
     assert entry.answer("kimi", data, options) == ""
-    write(listed, f"{store.place.common_dir}\n")
+    write(listed, f"{store.checkout.common_dir}\n")
     assert '"deny"' in entry.answer("kimi", data, options)

@@ -9,9 +9,9 @@ import pytest
 
 from kcpgit import hosts, places
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts.setup import installing, jsonc
-from kcpgit.hosts.setup.doctor import examine
-from kcpgit.hosts.setup.target import Target
+from kcpgit.install import installing, jsonc
+from kcpgit.install.doctor import examine
+from kcpgit.install.target import Target
 from kcpgit.memory import header
 from tests.world import write
 
@@ -200,9 +200,9 @@ def test_a_generated_definition_that_the_user_edited_loses_only_its_section(repo
 
 
 def test_an_agent_made_before_any_install_is_no_sign_of_a_host_and_outlives_uninstall(world, repo):
-    place = places.enclosing(str(repo))
-    assert len(hosts.define_agent(place, "reviewer")) == 3
-    assert installing.detected(place) == []
+    checkout = places.enclosing(str(repo))
+    assert len(hosts.define_agent(checkout, "reviewer")) == 3
+    assert installing.detected(checkout) == []
     before = snapshot(world)
     installing.install(hosts.NAMES, target_in(repo))
     installing.uninstall(hosts.NAMES, target_in(repo))

@@ -44,5 +44,5 @@ def over_stdio(world, cwd, **options):
     return _connected(StdioServerParameters(command="kcpgit", args=["mcp"], cwd=cwd, env=world.env), **options)
 
 
-def in_process(place):
-    return _connected(build(Toolbox(place, personal=False)))
+def in_process(checkout):
+    return _connected(build(Toolbox(checkout, personal=False)))

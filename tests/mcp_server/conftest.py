@@ -6,5 +6,5 @@ from tests.mcp_server.client import in_process
 @pytest.fixture
 def agent(store):
     """A client of the `store` fixture's tools."""
-    with in_process(store.place) as agent:
+    with in_process(store.checkout) as agent:
         yield agent

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kcpgit.activity.events import may_hold_secret
-from kcpgit.memory import secret_shapes as rules
-from kcpgit.memory.likeness import fingerprint, looks_alike
+from kcpgit.history.event_log import may_hold_secret
+from kcpgit.memory import secret_patterns as rules
 from kcpgit.memory.redact import redact
+from kcpgit.memory.similarity import fingerprint, looks_alike
 
 RANDOM = "q7Zk2" * 8
 

@@ -61,7 +61,7 @@ def test_each_text_is_embedded_once_and_never_by_a_write_or_a_hook(notes, model_
 
 def test_damaged_vectors_are_made_again(notes, model_folder):
     with_model(notes, model_folder).search("warm up")
-    (saved,) = Path(notes.place.state).glob("vectors/*/*")
+    (saved,) = Path(notes.checkout.state).glob("vectors/*/*")
     saved.write_bytes(saved.read_bytes()[:-400] + bytes(400))
     assert ids(Store.open(notes.root).search("car wheels")) == ["car"]
 

@@ -1,0 +1,22 @@
+"""Starting a job that outlives the command or the hook that started it."""
+
+import os
+import subprocess
+import sys
+
+
+def start(module: str, *arguments: str, cwd: str) -> None:
+    """Run `python -m MODULE` with no terminal and no window, and do not wait for it.
+
+    It gets none of our streams, because a host waits for any child that keeps a hook's streams open.
+    """
+    job = subprocess.Popen(
+        [sys.executable, "-EP", "-X", "utf8", "-m", module, *arguments],
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=os.name != "nt",
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    job.returncode = 0  # Keeps Popen from warning that nobody waited.

@@ -1,0 +1,1 @@
+"""Cutting the noise from commands' output, and keeping the raw output."""

@@ -1,0 +1,172 @@
+"""What is kept of each thing that a host reports.
+
+The per-call hook imports this module. It loads only built-in modules until an event needs more.
+"""
+
+import os
+
+from kcpgit import places
+from kcpgit.history import event_log
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from kcpgit.settings import Settings
+
+SWITCHES = {
+    "command": "capture.commands",
+    "blocked": "capture.commands",
+    "file_change": "capture.file_changes",
+    "documentation": "capture.file_changes",
+    "tool": "capture.tools",
+    "prompt": "capture.prompts",
+    "compaction_context": "capture.compactions",
+    "bugfix": "capture.failures",
+    "subagent_start": "capture.subagents",
+    "subagent_stop": "capture.subagents",
+    "turn_end": "capture.turns",
+}
+"""The setting that turns each category off."""
+
+_WITHOUT_STORE = ("command", "blocked", "documentation", "injection")
+_SUMMARY_CHARS = 200
+_OUTPUT_END = 20_000
+
+
+class Capture:
+    """Logs the events of one session, with one method for each kind. Where there is no store, only shell activity.
+
+    `settings` is a `Settings`, or in the lean hook a dict of the keys in SWITCHES. `session` is the main session's id
+    even inside a subagent, which `agent` (its name) and `agent_id` tell apart.
+    """
+
+    def __init__(
+        self,
+        checkout: places.Checkout | None,
+        settings: "Settings | Mapping[str, object]",
+        *,
+        session: str = "",
+        host: str = "",
+        agent: str = "",
+        agent_id: str = "",
+        cwd: str = "",
+    ) -> None:
+        self.checkout = checkout
+        self.settings = settings
+        self.cwd = cwd or (checkout.root if checkout else os.getcwd())
+        self.origin = {
+            "project": checkout.root if checkout else self.cwd,
+            "session": session,
+            "host": host,
+            "agent": agent,
+        }
+        if agent_id:
+            self.origin["agent_id"] = agent_id
+
+    def command(self, cmd: str, output: str, exit_code: int | None, **filtering: object) -> None:
+        """A shell call that ran; `exit_code` is None where the host does not tell.
+
+        `filtering` is what the filter knows: summary, original_lines, filtered_lines, removed_chars, manifest,
+        manifest_hash, ref. `kcpgit run` adds via="run", so that a hook's event for the same call is folded into it.
+        """
+        if not self._wants("command"):
+            return
+        lines = output.count("\n") + bool(output and not output.endswith("\n"))
+        output = _safe_ends(output)
+        fields: dict[str, object] = {"cmd": cmd, "exit": exit_code, "original_lines": lines, "filtered_lines": lines}
+        fields |= {"manifest": "", "manifest_hash": "", **filtering}
+        last_line = output.rstrip().rpartition("\n")[2].strip()
+        fields["summary"] = event_log.scrubbed(str(filtering.get("summary") or last_line), _SUMMARY_CHARS)
+        if exit_code:
+            from kcpgit.history.failures import error_line, signature
+
+            fields |= {"error": (error := error_line(output)), "signature": signature(error)}
+        self._log("command", **fields)
+
+    def blocked(self, cmd: str, reason: str, rule: str = "", decision: str = "deny") -> None:
+        """A call that a guard stopped."""
+        self._log("blocked", cmd=cmd, exit=None, summary=reason, rule=rule, decision=decision)
+
+    def file_change(self, path: str, before: str | None, after: str, tool: str = "") -> None:
+        """A write or an edit: the whole text or the edited fragment, before (None if unknown) and after."""
+        from kcpgit.history import changes
+
+        self._change(path, changes.diff(before or "", after), tool)
+
+    def patch(self, text: str, tool: str = "apply_patch") -> None:
+        """An `apply_patch` call, which may change several files."""
+        from kcpgit.history import changes
+
+        for path, diff in changes.split_patch(text).items():
+            self._change(path, diff, tool)
+
+    def tool(self, name: str, path: str = "") -> None:
+        """Any other tool call. Only its name is kept, and the file that it read."""
+        self._log("tool", tool=name, path=path and self._relative(path))
+
+    def prompt(self, text: str) -> None:
+        """What the user typed. It is kept only if it is about a bug, a decision or architecture."""
+        from kcpgit.history.prompts import topic
+
+        if found := topic(text):
+            self._log("prompt", text=text, topic=found)
+
+    def compaction(self, summary: str = "", trigger: str = "") -> None:
+        """The conversation was compacted. Call it once, with the summary if the host gives one."""
+        self._log("compaction_context", text=summary, trigger=trigger)
+
+    def failed_turn(self, error: str) -> None:
+        self._log("bugfix", text=error)
+
+    def subagent_start(self, task: str = "") -> None:
+        self._log("subagent_start", text=task)
+
+    def subagent_stop(self, report: str = "") -> None:
+        self._log("subagent_stop", text=report)
+
+    def turn_end(self, message: str = "", transcript: str = "") -> None:
+        """The agent stopped. Its closing `message` is the digest's summary; without one the transcript is read."""
+        self._log("turn_end", text=message, transcript=transcript, branch=self.checkout.branch if self.checkout else "")
+
+    def session_start(self, source: str = "", pid: int | None = None) -> None:
+        """`pid` is the host's own process, if it names it: that tells a session that idles from one that died."""
+        self._log("session_start", source=source, pid=pid, branch=self.checkout.branch if self.checkout else "")
+
+    def session_end(self, reason: str = "") -> None:
+        self._log("session_end", reason=reason)
+
+    def injected(self, text: str, source: str = "") -> None:
+        """Text that kcpgit gave the agent. Only its length is kept, for `stats`."""
+        if text:
+            self._log("injection", chars=len(text), source=source)
+
+    def _change(self, path: str, diff: str, tool: str) -> None:
+        from kcpgit.history import changes
+
+        category = "documentation" if path.lower().endswith((".md", ".mdx", ".markdown")) else "file_change"
+        self._log(category, path=self._relative(path), tool=tool, **changes.described(path, diff))
+
+    def _relative(self, path: str) -> str:
+        """Relative to the checkout, with forward slashes; absolute for a file outside it."""
+        whole = os.path.realpath(os.path.join(self.cwd, path))
+        inside = os.path.join(self.origin["project"], "")
+        return whole.removeprefix(inside).replace(os.sep, "/")
+
+    def _wants(self, category: str) -> bool:
+        if category not in _WITHOUT_STORE and not (self.checkout and self.checkout.has_store):
+            return False
+        return category not in SWITCHES or bool(self.settings[SWITCHES[category]])
+
+    def _log(self, category: str, **fields: object) -> None:
+        if self._wants(category):
+            event_log.append(self.checkout, {"category": category, **self.origin, **fields})
+
+
+def _safe_ends(output: str) -> str:
+    """Both ends of an output, less any secret of several lines: one of its lines alone would not be recognised."""
+    if len(output) > 2 * _OUTPUT_END:
+        output = output[:_OUTPUT_END].rpartition("\n")[0] + "\n" + output[-_OUTPUT_END:].partition("\n")[2]
+    if "-----BEGIN" in output or "<private" in output.lower():
+        return event_log.scrubbed(output, len(output))
+    return output

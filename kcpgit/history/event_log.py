@@ -1,0 +1,131 @@
+"""Writing the local event log: one redacted JSON line for each thing that an agent did.
+
+The per-call hook imports this module, so it loads only built-in modules. `activity.capture` builds the events, and
+`activity.journal` reads them back.
+
+Every event has `id`, `ts` (UTC), `category` and `project` (the checkout's root), and where they are known `session`,
+`host`, `agent`, `agent_id` (inside a subagent) and `branch`. Its category adds:
+
+    command             cmd, exit, summary, original_lines, filtered_lines, removed_chars, manifest, manifest_hash,
+                        ref, via ("run" when `kcpgit run` logged it), and on failure error (the line that names it)
+                        and signature (the same without its paths, numbers and times)
+    blocked             cmd, summary (the reason), rule, decision
+    file_change         path, diff, added, removed, todos, tool
+    documentation       the same, for a markdown file
+    tool                tool, path
+    prompt              text, topic
+    compaction_context  text, trigger
+    bugfix              text (why the turn failed)
+    subagent_start      text (its task)
+    subagent_stop       text (its report)
+    turn_end            text (the agent's closing message), transcript
+    session_start       source, pid
+    session_end         reason
+    injection           chars, source
+    digest              nothing: the session's digest is up to date
+"""
+
+import os
+import time
+from _json import encode_basestring_ascii
+
+from kcpgit import places
+
+LOG = "events.jsonl"
+HISTORY = "history.db"
+SEGMENT_BYTES = 4 * 1024 * 1024
+KEPT_BYTES = 64 * 1024 * 1024
+MAX_TEXT = 8000
+
+_FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path")
+_SECRET_NAMES = ("passw", "passph", "secret", "token", "key", "contrase", "bearer", "authorization", "<private")
+_SECRET_CONTEXTS = ("://", "hooks", "xox", "xapp-", "sg.", "eyj", "cookie", "credential", "identified ", '"auth"')
+_SHORT_NAMES = ("_pass", "_pwd", ";pwd", "pwd=", "pass:", "sshpass", "storepass", "requirepass", "_auth")
+_CLIENTS = ("curl", "mysql", "mariadb", "-cli", "mongo", "sqlcmd", "mosquitto_", "ldap", " login", "sudo -s")
+_SECRET_SIGNS = _SECRET_NAMES + _SHORT_NAMES + _SECRET_CONTEXTS + _CLIENTS
+_WORD_SHAPE = b"".join(b"w" if chr(byte).isalnum() or byte in b"_-" else b" " for byte in range(128)) + b" " * 128
+_LONG_WORD = b"w" * 20
+
+
+def append(checkout: places.Checkout | None, event: dict[str, object]) -> None:
+    """Log one event; without a `category` it is a command. A log that cannot be written is never worth a failure."""
+    record: dict[str, object] = {
+        "id": os.urandom(6).hex(),
+        "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "category": "command",
+        "project": checkout.root if checkout else "",
+        **event,
+    }
+    pairs = (f"{_encoded(key)}: {_encoded(value, key in _FREE_TEXT)}" for key, value in record.items())
+    line = f"{{{', '.join(pairs)}}}\n".encode("ascii")
+    try:
+        if _write(os.path.join(places.private_folder(folder(checkout)), LOG), line) > SEGMENT_BYTES:
+            _rotate(checkout)
+    except OSError:
+        return
+
+
+def folder(checkout: places.Checkout | None) -> str:
+    """Where the activity of a repository is kept, or the activity outside any."""
+    return checkout.state if checkout else places.user_state()
+
+
+def segments(checkout: places.Checkout | None) -> list[str]:
+    """The files of the log, oldest first."""
+    try:
+        names = os.listdir(folder(checkout))
+    except OSError:
+        return []
+    logs = sorted(name for name in names if name.startswith("events") and name.endswith(".jsonl"))
+    return [os.path.join(folder(checkout), name) for name in logs]
+
+
+def may_hold_secret(text: str) -> bool:
+    """A cheap test that is true of all that `memory.redact` would change, and false of most commands."""
+    lowered = text.lower()
+    if any(sign in lowered for sign in _SECRET_SIGNS):
+        return True
+    return _LONG_WORD in text.encode("ascii", "replace").translate(_WORD_SHAPE)
+
+
+def scrubbed(text: str, limit: int = MAX_TEXT) -> str:
+    """`text` redacted, and only then cut to `limit`: a cut could leave half a secret, which no pattern matches."""
+    text = text[: limit + 4096]
+    if may_hold_secret(text):
+        from kcpgit.memory.redact import redact
+
+        text = redact(text).text
+    return text if len(text) <= limit else text[:limit] + "…"
+
+
+def _encoded(value: object, scrub: bool = False) -> str:
+    if value is None:
+        return "null"
+    if isinstance(value, bool | int):
+        return str(value).lower()
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(_encoded(item, scrub) for item in value)}]"
+    return encode_basestring_ascii(scrubbed(str(value)) if scrub else str(value))
+
+
+def _write(path: str, line: bytes) -> int:
+    """Append with one system call, so that concurrent writers never interleave. Returns the log's size."""
+    log = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+    try:
+        size = os.fstat(log).st_size
+        os.lseek(log, max(0, size - 1), os.SEEK_SET)
+        torn = size > 0 and os.read(log, 1) != b"\n"
+        return size + os.write(log, b"\n" + line if torn else line)
+    finally:
+        os.close(log)
+
+
+def _rotate(checkout: places.Checkout | None) -> None:
+    """Set the log aside under a name of its own, so that two writers who both rotate lose nothing."""
+    aside = f"events-{time.time_ns():020d}-{os.getpid()}.jsonl"
+    os.rename(os.path.join(folder(checkout), LOG), os.path.join(folder(checkout), aside))
+    kept = 0
+    for path in reversed(segments(checkout)):
+        kept += os.path.getsize(path)
+        if kept > KEPT_BYTES:
+            os.unlink(path)

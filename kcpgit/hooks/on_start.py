@@ -1,0 +1,97 @@
+"""When a session, an agent or a turn begins: what it should know."""
+
+import site
+import sys
+
+from kcpgit import settings
+from kcpgit.hooks import compiling, on_end
+from kcpgit.hooks.call import Call, Shield
+from kcpgit.hosts.event import CONTEXT_CAP
+
+_OPENED = "opened:"
+_BUDGET = CONTEXT_CAP - 2500  # The rest is for a prompt's notes and for notices.
+
+
+def start(call: Call) -> None:
+    event = call.event
+    if event.source in ("compact", "clear"):
+        call.session.forget()
+    with Shield():
+        _define_shell_functions(call)
+    if event.source != "compact":
+        call.capture.session_start(event.source, call.pid)
+        with Shield():
+            call.session.drop_old_sessions()
+            on_end.catch_up(call)
+    if not call.has_store:
+        return
+    opened = [key.removeprefix(_OPENED) for key in call.session.shown if key.startswith(_OPENED)]
+    if event.source == "resume" and opened:
+        news = [memory for memory in call.store.recent(since=max(opened)) if memory.session != event.session]
+        call.recall(news, "Saved since this session began")
+    elif event.can_tell:
+        _give_context(call)
+    compiling.cues(call)
+
+
+def agent_start(call: Call) -> None:
+    if call.event.source == "compact":
+        call.session.forget()
+    else:
+        call.capture.subagent_start(call.event.text)
+    if call.has_store and call.event.can_tell:
+        _give_context(call)
+
+
+def prompt(call: Call) -> None:
+    event = call.event
+    if not (call.has_store and event.text):
+        return
+    if not event.agent_id:  # A subagent's prompt is the agent's words, not the user's.
+        call.capture.prompt(event.text)
+    with call.store.unchanging():
+        if event.opens_context and not any(key.startswith(_OPENED) for key in call.session.shown):
+            _give_context(call)
+        call.recall(call.store.relevant(event.text), "Bearing on this prompt")
+        compiling.cues(call)
+
+
+def compacted(call: Call) -> None:
+    call.capture.compaction(call.event.text, call.event.source)
+    if call.event.opens_context:
+        call.session.forget()
+
+
+def _give_context(call: Call) -> None:
+    from kcpgit import context
+    from kcpgit.hosts import native_memory
+    from kcpgit.memory import dates
+
+    store, agent = call.store, call.event.agent
+    native = native_memory.compare(call.checkout, call.host, agent, store.page_items(agent)) if agent else None
+    budget: int = store.settings["context.budget"]
+    known = context.build(
+        store,
+        agent or None,
+        min(budget, _BUDGET),
+        skip_ids=native.known_ids if native else (),
+        extra=native.sections if native else (),
+    )
+    call.session.mark_shown([*known.ids, *(native.known_ids if native else ()), _OPENED + dates.now()])
+    if known.text:
+        call.notes.insert(0, known.text)
+
+
+def _define_shell_functions(call: Call) -> None:
+    """Claude Code sources this file before each command. Only so can a failing command's output be filtered."""
+    if not call.event.env_file:
+        return
+    from kcpgit.filter.shell_functions import shell_functions
+
+    if sys.flags.no_site:
+        site.main()  # The functions take their import path from ours.
+    functions = shell_functions(call.checkout, settings.load(call.checkout))
+    with open(call.event.env_file, "a+", encoding="utf-8", newline="\n") as file:
+        file.seek(0)
+        if functions not in file.read():
+            file.write(f"\n{functions}")

@@ -1,0 +1,210 @@
+"""Reading manifest files: the phase format, and kcp-commands' `syntax` and `output_schema` format."""
+
+import hashlib
+import os
+import re
+import sys
+from typing import Any
+
+from kcpgit import files, places
+from kcpgit.errors import KcpgitError
+from kcpgit.manifests import patterns
+from kcpgit.manifests.manifest import Manifest
+from kcpgit.memory import header
+
+MAX_BYTES = 1024**2
+
+_MODES = ("keep_matching", "drop_matching", "general", "none")
+_MODE_NAMES = {"remove_matching": "drop_matching", "passthrough": "none", "off": "none", "false": "none"}
+_PHASE_KEYS = {
+    "phase_a": "inject",
+    "phase_b": "filter patterns keep headings frames blocks recognise whole_with max_lines inject_on_failure",
+    "phase_c": "log",
+}
+_PLATFORMS = {"linux": "linux unix", "darwin": "darwin macos mac osx unix", "win32": "win32 windows"}
+_PHRASE = re.compile(r"\w[\w.-]*(?:\+\+)?(?: \w[\w.:-]*)*")
+_HINTED_FLAGS, _HINTED_INVOCATIONS = 5, 3
+
+
+def read(path: str, tier: str) -> tuple[list[Manifest], list[str]]:
+    """The file's manifests for this platform, and why any was skipped."""
+    try:
+        entries = _entries(path, tier)
+    except (KcpgitError, OSError) as error:
+        return [], [f"{path} is skipped: {getattr(error, 'strerror', None) or error}."]
+    found, problems = [], []
+    for number, entry in enumerate(entries, 1):
+        try:
+            if _is_for_this_platform(_mapping(entry, "a manifest")):
+                found.append(_manifest(entry, path, tier, alone=len(entries) == 1))
+        except KcpgitError as error:
+            which = f"Manifest {number} of {path}" if len(entries) > 1 else path
+            problems.append(f"{which} is skipped: {error}.")
+    return found, problems
+
+
+def checked_versions() -> dict[str, str]:
+    """For each bundled hint whose flags were checked, the version of the tool whose help they were found in."""
+    try:
+        with open(os.path.join(places.bundled("manifests"), "checked.yaml"), encoding="utf-8") as file:
+            return header.load(file.read())
+    except FileNotFoundError:
+        return {}
+
+
+def _entries(path: str, tier: str) -> list[Any]:
+    if tier == "team" and os.path.islink(path):
+        raise KcpgitError("it is a symlink; replace it with a file")
+    if os.path.getsize(path) > MAX_BYTES or not os.path.isfile(path):
+        raise KcpgitError("it is not a file of at most 1 MiB; split it")
+    with open(path, "rb") as file:
+        text = re.sub(r"\r\n?", "\n", files.decode(file.read()).text)
+    entries: list[Any] = []
+    for document in re.split(r"(?m)^(?:---|\.\.\.)[ \t]*(?:#.*)?$", text):
+        if first := re.search(r"(?m)^ *([^\s#%])", document):
+            loaded = header.load(f"manifests:\n{document}" if first[1] == "-" else document)
+            entries += _list(loaded.get("manifests", loaded))
+    if not entries:
+        raise KcpgitError("it is empty; give it a `command`")
+    return entries
+
+
+def _is_for_this_platform(entry: dict[str, Any]) -> bool:
+    named = re.findall(r"\w+", " ".join(_texts(entry, "platform")).lower()) or ["all"]
+    return bool({"all", "any", *_PLATFORMS.get(sys.platform, "unix").split()}.intersection(named))
+
+
+def _manifest(entry: dict[str, Any], path: str, tier: str, *, alone: bool) -> Manifest:
+    check = str if tier == "bundled" else patterns.checked
+    command, subcommand = ("|".join(_texts(entry, key)).strip() for key in ("command", "subcommand"))
+    filtering = _phase(entry, "phase_b") or _from_output_schema(entry)
+    if not command and not filtering.get("recognise"):
+        raise KcpgitError("it has no `command`; name the program, or give a regular expression")
+    phrases = _phrases(command, subcommand)
+    pattern = "" if phrases else check(rf"(?:{command})\s+(?:{subcommand})\b" if subcommand else command)
+    stem = os.path.splitext(os.path.basename(path))[0]
+    hinting, logging = _phase(entry, "phase_a"), _phase(entry, "phase_c")
+    blocks = [_mapping(block, "each of `blocks`") for block in _list(filtering.get("blocks"))]
+    return Manifest(
+        name=_text(entry, "name") or ("-".join(phrases[0]) if phrases else stem if alone else f"{stem}:{command}"),
+        tier=tier,
+        path=path,
+        hash=hashlib.sha256(repr(entry).encode("utf-8", "replace")).hexdigest()[:12],
+        command=f"{command} {subcommand}".strip(),
+        phrases=phrases,
+        pattern=pattern,
+        programs=tuple(dict.fromkeys([phrase[0] for phrase in phrases] or _leading_words(command))) if command else (),
+        hint=_text(hinting, "inject") or _from_syntax(entry),
+        mode=_mode(filtering),
+        patterns=tuple(map(check, _texts(filtering, "patterns"))),
+        keep=tuple(map(check, _texts(filtering, "keep"))),
+        headings=tuple(map(check, _texts(filtering, "headings"))),
+        frames=tuple(map(check, _texts(filtering, "frames"))),
+        blocks=tuple((check(_required(block, "start")), check(_required(block, "more"))) for block in blocks),
+        recognise=tuple(_texts(filtering, "recognise")),
+        whole_with=tuple(" ".join(_texts(filtering, "whole_with")).split()),
+        max_lines=_max_lines(filtering),
+        truncation_message=_text(filtering, "truncation_message"),
+        on_failure=_text(filtering, "inject_on_failure"),
+        log=header.as_bool(logging.get("log")) is not False,
+    )
+
+
+def _phrases(command: str, subcommand: str) -> tuple[tuple[str, ...], ...]:
+    """Each alternative's words; none if the command is a regular expression."""
+    pairs = [(one.strip(), two.strip()) for one in command.split("|") for two in subcommand.split("|")]
+    phrases = [" ".join(pair).strip() for pair in pairs]
+    return tuple(tuple(phrase.split()) for phrase in phrases) if all(map(_PHRASE.fullmatch, phrases)) else ()
+
+
+def _leading_words(pattern: str) -> list[str]:
+    """The literal word that each alternative starts with, or "" for one that has none."""
+    words = []
+    for branch in patterns.branches(pattern):
+        branch = re.sub(r"^\^?(?:\\b)?(?:\((?:\?:)?\\?\./\)\?|(?:\\?\.|[\w-]+)/)*", "", branch)
+        if group := re.match(r"\((?:\?:)?([^()?][^()]*)\)(?![?*{])", branch):
+            words += _leading_words(group[1])
+        else:
+            word = re.match(r"(?:(?:[\w-]|\\\.)(?![?*{]))*", branch)
+            words.append(word[0].replace("\\", "") if word else "")
+    return words
+
+
+def _phase(entry: dict[str, Any], phase: str) -> dict[str, Any]:
+    found = _mapping(entry.get(phase), f"`{phase}`")
+    if found and not set(found).intersection(known := _PHASE_KEYS[phase].split()):
+        raise KcpgitError(f"`{phase}` has only unknown keys; use {', '.join(known)}")
+    return found
+
+
+def _mode(filtering: dict[str, Any]) -> str:
+    written = _text(filtering, "filter").lower().replace("-", "_")
+    mode = _MODE_NAMES.get(written, written)
+    if not mode and filtering.get("patterns"):
+        raise KcpgitError("it has `patterns` and no `filter`; add `filter: keep_matching` or `filter: drop_matching`")
+    if mode and mode not in _MODES:
+        raise KcpgitError(f"there is no filter {written!r}; use {', '.join(_MODES)}")
+    if mode == "keep_matching" and not filtering.get("patterns"):
+        raise KcpgitError("`keep_matching` has no `patterns`; list the lines to keep")
+    return mode or ("general" if set(filtering) - {"inject_on_failure"} else "")
+
+
+def _max_lines(filtering: dict[str, Any]) -> int:
+    written = _text(filtering, "max_lines") or "0"
+    if not written.isdecimal() or len(written) > 9:
+        raise KcpgitError(f"`max_lines` cannot be {written!r}; give a whole number")
+    return int(written)
+
+
+def _from_output_schema(entry: dict[str, Any]) -> dict[str, Any]:
+    """kcp-commands' filter as a `phase_b`."""
+    schema = _mapping(entry.get("output_schema"), "`output_schema`")
+    if not schema:
+        return {}
+    if header.as_bool(schema.get("enable_filter")) is False:
+        return {"filter": "none"}
+    noise = [item.get("pattern") if isinstance(item, dict) else item for item in _list(schema.get("noise_patterns"))]
+    return {**schema, "filter": "drop_matching", "patterns": noise}
+
+
+def _from_syntax(entry: dict[str, Any]) -> str:
+    """kcp-commands' description of a command as a hint of a few lines."""
+    syntax = _mapping(entry.get("syntax"), "`syntax`")
+    flags = [_explained(item, "flag") for item in _list(syntax.get("key_flags"))[:_HINTED_FLAGS]]
+    uses = [_explained(item, "invocation") for item in _list(syntax.get("preferred_invocations"))[:_HINTED_INVOCATIONS]]
+    lines = [_text(entry, "description"), _text(syntax, "usage"), "; ".join(flags), "; ".join(uses)]
+    return "\n".join(filter(None, lines))
+
+
+def _explained(item: Any, key: str) -> str:
+    if not isinstance(item, dict):
+        return str(item)
+    why = ", ".join(filter(None, (_text(item, "description"), _text(item, "use_when"))))
+    return f"{_text(item, key)} ({why})" if why else _text(item, key)
+
+
+def _mapping(value: Any, what: str) -> dict[str, Any]:
+    if value and not isinstance(value, dict):
+        raise KcpgitError(f"{what} must hold `key: value` lines; correct it")
+    return value or {}
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _texts(mapping: dict[str, Any], key: str) -> list[str]:
+    values = _list(mapping.get(key))
+    if not all(isinstance(value, str) for value in values):
+        raise KcpgitError(f"`{key}` must be text; put it in quotes")
+    return [value for value in values if value]
+
+
+def _text(mapping: dict[str, Any], key: str) -> str:
+    return "\n".join(_texts(mapping, key)).strip()
+
+
+def _required(mapping: dict[str, Any], key: str) -> str:
+    if not (values := _texts(mapping, key)):
+        raise KcpgitError(f"a block has no `{key}`; give it a pattern")
+    return values[0]

@@ -1,0 +1,12 @@
+"""Something wrong in a file, as data. It becomes a sentence only where it is shown."""
+
+from typing import NamedTuple
+
+
+class Problem(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    """`broken`, `duplicate-id`, `dangling-link`, `conflict`, `secret`, `hidden-character` or `size`."""
+    message: str
+    """What is wrong and what to do, without the path or the line."""
