@@ -4,14 +4,22 @@ import os
 
 import pytest
 
-from tests.world import World
+from kcpgit import Store
+from tests.world import Shortcuts, World
 
 _INHERITED = ("GIT_", "XDG_", "KCPGIT_", "CLAUDE", "ANTHROPIC_", "OPENCODE", "KIMI_", "CODEX_", "GEMINI_")
 
 
+@pytest.fixture(scope="session")
+def shortcuts(tmp_path_factory):
+    shortcuts = Shortcuts(tmp_path_factory.mktemp("shortcuts"))
+    yield shortcuts
+    shortcuts.close()
+
+
 @pytest.fixture(autouse=True)
-def world(tmp_path, monkeypatch):
-    world = World(tmp_path)
+def world(tmp_path, monkeypatch, shortcuts):
+    world = World(tmp_path, shortcuts)
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:
         monkeypatch.delenv(name)
     for name, value in world.env.items():
@@ -29,8 +37,4 @@ def project(world):
 @pytest.fixture
 def store(world):
     """An open `Store` in a code repository; its checkout is `store.root`."""
-    from kcpgit import Store
-
-    store = Store.open(world.repository())
-    store.init()
-    return store
+    return Store.open(world.project())

@@ -1,10 +1,18 @@
 """Scratch homes and real git repositories, driven as a user would drive them."""
 
+import io
 import json
 import shutil
 import subprocess
 import sys
+from functools import cached_property
 from pathlib import Path
+
+from tests.fork_server import SCRIPT, ForkServer
+
+_LOCALE = {"LANG": "C.UTF-8"}
+# Python reads the variables that begin so when it starts, which is too early for a forked process.
+_START_UP_VARIABLES = ("LANG", "LC_", "PYTHON")
 
 
 def write(path, content):
@@ -13,10 +21,30 @@ def write(path, content):
     return path
 
 
-class World:
-    """A scratch HOME, and an environment that owes nothing to the real one."""
+def _start_up_variables(env):
+    return {name: value for name, value in env.items() if name.startswith(_START_UP_VARIABLES)}
 
-    def __init__(self, root):
+
+def _decode(output):
+    return io.TextIOWrapper(io.BytesIO(output), encoding="utf-8", errors="replace").read()
+
+
+def _as_text(done, check):
+    """A finished process with its output decoded. With `check`, it must have succeeded."""
+    done.stdout = _decode(done.stdout)
+    done.stderr = _decode(done.stderr)
+    assert not (check and done.returncode), f"{done.args} exited {done.returncode}:\n{done.stdout}{done.stderr}"
+    return done
+
+
+class World:
+    """A scratch HOME, and an environment that owes nothing to the real one.
+
+    Without `shortcuts`, as in a benchmark, every command is a fresh process and every project is built anew.
+    """
+
+    def __init__(self, root, shortcuts=None):
+        self._shortcuts = shortcuts
         self.root = Path(root).resolve()
         self.home = self.root / "home"
         write(
@@ -27,7 +55,7 @@ class World:
         self.env = {
             "HOME": str(self.home),
             "PATH": ":".join(map(str, folders)),
-            "LANG": "C.UTF-8",
+            **_LOCALE,
             "GIT_EDITOR": "true",
             "GIT_CONFIG_NOSYSTEM": "1",
         }
@@ -37,22 +65,31 @@ class World:
             [str(word) for word in argv],
             cwd=cwd,
             env=self.env | (env or {}),
-            input=stdin,
+            input=stdin.encode(errors="replace"),
             capture_output=True,
-            encoding="utf-8",
-            errors="replace",
             timeout=300,
         )
-        assert not (check and done.returncode), f"{argv} exited {done.returncode}:\n{done.stdout}{done.stderr}"
-        return done
+        return _as_text(done, check)
 
     def git(self, cwd, *argv, **options):
         return self.run(cwd, "git", *argv, **options).stdout.strip()
 
-    def kcp(self, cwd, *argv, **options):
-        done = self.run(cwd, "kcpgit", *argv, **options)
+    def kcp(self, cwd, *argv, stdin="", check=True, env=None, fresh=False):
+        """Run `kcpgit`, in a forked process unless it has to be `fresh`, as for a test of start-up or imports."""
+        env = self.env | (env or {})
+        if fresh or not self._can_fork(env):
+            done = self.run(cwd, "kcpgit", *argv, stdin=stdin, check=check, env=env)
+        else:
+            arguments = [str(word) for word in argv]
+            done = _as_text(self._shortcuts.fork_server.run(arguments, cwd, env, stdin.encode(errors="replace")), check)
         assert "kcpgit: an unexpected" not in done.stderr, self.error_log()
         return done
+
+    def _can_fork(self, env):
+        """Another locale, an option for Python or another kcpgit on the PATH takes a fresh process."""
+        if self._shortcuts is None:
+            return False
+        return _start_up_variables(env) == _LOCALE and shutil.which("kcpgit", path=env["PATH"]) == SCRIPT
 
     def json(self, cwd, *argv, **options):
         return json.loads(self.kcp(cwd, *argv, "--json", **options).stdout)
@@ -74,8 +111,12 @@ class World:
 
     def project(self, name="project"):
         """A code repository with a store."""
-        path = self.repository(name)
-        self.kcp(path, "init")
+        if self._shortcuts is None:
+            path = self.repository(name)
+            self.kcp(path, "init")
+        else:
+            path = shutil.copytree(self._shortcuts.project, self.root / name, copy_function=shutil.copy)
+            self.git(path, "update-index", "--refresh")  # Git would otherwise take every copied file for changed.
         return path
 
     def team(self, size=2):
@@ -105,3 +146,24 @@ class World:
             self.git(clone, "stash", "list"),
             self.git(clone, "branch", "--show-current"),
         )
+
+
+class Shortcuts:
+    """What the tests of one worker share to save time. Each is made when a test first needs it."""
+
+    def __init__(self, root):
+        self._world = World(root)
+
+    @cached_property
+    def project(self):
+        path = self._world.repository()
+        self._world.run(path, sys.executable, "-m", "kcpgit", "init")
+        return path
+
+    @cached_property
+    def fork_server(self):
+        return ForkServer(self._world.env)
+
+    def close(self):
+        if "fork_server" in vars(self):
+            self.fork_server.close()
