@@ -22,23 +22,6 @@ _NOTES_BUDGET = 2000
 _MOST_NOTES = 5
 
 
-class Shield:
-    """A failure in this block is logged for `doctor`, and stops nothing else: hooks fail open."""
-
-    def __enter__(self) -> None:
-        return None
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if isinstance(error, Exception):
-            try:
-                from kcpgit import crashes
-
-                crashes.record()
-            except Exception:  # The installation itself may be what is broken.
-                return True
-        return True
-
-
 class Call:
     def __init__(self, host: str, event: Event, options: dict[str, str]) -> None:
         self.host, self.event, self.options = host, event, options

@@ -9,8 +9,8 @@ from typing import Any
 from kcpgit import files, guard, places, settings
 from kcpgit.filter.filtering import SHORT_BYTES, SHORT_LINES
 from kcpgit.history.capture import SWITCHES
-from kcpgit.hooks import compiled
-from kcpgit.hooks.call import Call, Shield
+from kcpgit.hooks import compiled, fail_open
+from kcpgit.hooks.call import Call
 from kcpgit.manifests import hints
 from kcpgit.manifests.catalogue import Catalogue, load_catalogue
 from kcpgit.memory.citations import split_citation
@@ -56,7 +56,7 @@ def cues(call: Call) -> dict[str, Any]:
     cited: set[str] = set()
     triggers: set[str] = set()
     if call.checkout and call.has_store:
-        with Shield():  # A broken store leaves the built-in guards in force.
+        with fail_open():  # A broken store leaves the built-in guards in force.
             rules = [{key: getattr(rule, key) for key in _RULE_FIELDS} for rule in call.store.rules()]
             cited, triggers = call.store.cues()
         ruling = [os.path.join(call.checkout.root, rule["path"]) for rule in rules]
@@ -74,7 +74,7 @@ def cues(call: Call) -> dict[str, Any]:
 def _watched(call: Call) -> list[str]:
     """The folders of each store, which change with any file that is added or replaced, and the latest files."""
     folders, found = [], []
-    with Shield():
+    with fail_open():
         for store in (call.store, call.store.personal()):
             top = os.path.join(store.root, "agent-memory")
             folders.append(top)

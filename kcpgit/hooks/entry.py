@@ -8,7 +8,8 @@ import sys
 from _json import make_scanner
 
 from kcpgit import hosts
-from kcpgit.hooks.call import Call, Shield
+from kcpgit.hooks import fail_open
+from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP, Reply
 from kcpgit.hosts.last_fired import note_firing
 
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 _HANDLERS = {
     **dict.fromkeys(("before_shell", "after_shell"), "on_shell"),
     **dict.fromkeys(("before_file", "after_file", "after_tool"), "on_file"),
-    **dict.fromkeys(("start", "agent_start", "prompt", "compacted"), "on_start"),
+    **dict.fromkeys(("start", "agent_start", "compacted"), "on_start"),
+    "prompt": "on_prompt",
     **dict.fromkeys(("turn_end", "turn_failed", "agent_stop", "end"), "on_end"),
 }
 _GUARDED = ("before_shell", "before_file")
@@ -56,7 +58,7 @@ def main(argv: list[str]) -> "NoReturn":
         sys.exit(f"kcpgit: the hook needs a host; name one of {', '.join(hosts.NAMES)}.")
     if sys.flags.no_site:
         sys.meta_path.append(_SitePackagesWhenNeeded)  # type: ignore[arg-type]
-    with Shield():
+    with fail_open():
         options = dict(zip(argv[1::2], argv[2::2], strict=False))
         sys.stdout.buffer.write(answer(argv[0], sys.stdin.buffer.read(), options).encode("ascii"))
         sys.stdout.buffer.flush()
@@ -94,7 +96,7 @@ def _parse(data: bytes) -> "dict[str, Any] | None":
 
 def _handle(call: Call) -> Reply:
     event, reply = call.event, call.reply
-    with Shield():
+    with fail_open():
         handler = __import__(f"{__package__}.{_HANDLERS[event.kind]}", fromlist=[event.kind])
         getattr(handler, event.kind)(call)
     if reply.decision or call.is_echo:
@@ -104,7 +106,7 @@ def _handle(call: Call) -> Reply:
         return reply
     if notes := [*call.notes, *call.session.take_postponed()]:
         reply.context = _within_cap(notes)
-        with Shield():
+        with fail_open():
             call.capture.injected(reply.context, event.kind)
     return reply
 

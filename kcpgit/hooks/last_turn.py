@@ -9,7 +9,7 @@ import time
 
 from kcpgit import places
 from kcpgit.history import ended_sessions
-from kcpgit.hooks.call import Shield
+from kcpgit.hooks import fail_open
 from kcpgit.hooks.on_end import finish
 from kcpgit.store import Store
 
@@ -27,5 +27,5 @@ def main(session: str) -> None:
 
 
 if __name__ == "__main__":
-    with Shield():
+    with fail_open():
         main(sys.argv[1])

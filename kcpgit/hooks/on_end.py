@@ -5,7 +5,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from kcpgit.history import digest, ended_sessions
-from kcpgit.hooks.call import Call, Shield
+from kcpgit.hooks import fail_open
+from kcpgit.hooks.call import Call
 
 if TYPE_CHECKING:
     from kcpgit.places import Checkout
@@ -35,7 +36,7 @@ def agent_stop(call: Call) -> None:
 def end(call: Call) -> None:
     call.capture.session_end(call.event.source)
     if call.checkout and call.has_store:
-        with Shield():
+        with fail_open():
             _commit_edits(call)
         finish(call.store, call.checkout, call.event.session)
 
@@ -53,7 +54,7 @@ def catch_up(call: Call) -> None:
 
 
 def finish(store: "Store", checkout: "Checkout", session: str) -> None:
-    with Shield():
+    with fail_open():
         _digest(store, checkout, session)
     store.sync_in_background()
     if store.settings["history.auto_scan"]:

@@ -2,8 +2,8 @@
 
 import os
 
-from kcpgit.hooks import compiled
-from kcpgit.hooks.call import Call, Shield
+from kcpgit.hooks import compiled, fail_open
+from kcpgit.hooks.call import Call
 from kcpgit.places import STORE
 
 
@@ -30,7 +30,7 @@ def after_file(call: Call) -> None:
         call.capture.tool(event.tool, event.path)
     for path in _paths(call):
         if event.patch or event.new is not None:
-            with Shield():
+            with fail_open():
                 _check(call, path)
         name = _in_checkout(call, path)
         if name and call.has_store and call.cues.may_be_cited(name):

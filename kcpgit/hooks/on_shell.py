@@ -1,6 +1,7 @@
 """Around a shell command: guards and hints before it; the filter, the log and known fixes after it."""
 
-from kcpgit.hooks.call import Call, Shield
+from kcpgit.hooks import fail_open
+from kcpgit.hooks.call import Call
 from kcpgit.shell.prefilter import may_matter
 
 
@@ -18,7 +19,7 @@ def after_shell(call: Call) -> None:
     facts: dict[str, object] = {"manifest": name or "", "manifest_hash": digest}
     may_cut = event.can_replace and (event.output_file or not call.shell.is_short(event.output))
     if may_cut or name is None or (name and event.exit_code):
-        with Shield():
+        with fail_open():
             from kcpgit.hooks import outputs
 
             facts, is_logged = outputs.shorten(call) if may_cut else outputs.explain(call)
@@ -55,7 +56,7 @@ def _recall_fixes(call: Call) -> None:
         return
     output = call.event.output
     if call.cues.may_be_triggered(output):
-        with Shield():
+        with fail_open():
             call.recall(call.store.triggered_by(output), "Known about this error")
     from kcpgit.history.recurring import last_fix
 

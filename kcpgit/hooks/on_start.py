@@ -1,11 +1,11 @@
-"""When a session, an agent or a turn begins: what it should know."""
+"""When a session or an agent begins: what it should know."""
 
 import site
 import sys
 
 from kcpgit import settings
-from kcpgit.hooks import compiling, on_end
-from kcpgit.hooks.call import Call, Shield
+from kcpgit.hooks import compiling, fail_open, on_end
+from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP
 
 _OPENED = "opened:"
@@ -16,21 +16,21 @@ def start(call: Call) -> None:
     event = call.event
     if event.source in ("compact", "clear"):
         call.session.forget()
-    with Shield():
+    with fail_open():
         _define_shell_functions(call)
     if event.source != "compact":
         call.capture.session_start(event.source, call.pid)
-        with Shield():
+        with fail_open():
             call.session.drop_old_sessions()
             on_end.catch_up(call)
     if not call.has_store:
         return
-    opened = [key.removeprefix(_OPENED) for key in call.session.shown if key.startswith(_OPENED)]
+    opened = times_opened(call)
     if event.source == "resume" and opened:
         news = [memory for memory in call.store.recent(since=max(opened)) if memory.session != event.session]
         call.recall(news, "Saved since this session began")
     elif event.can_tell:
-        _give_context(call)
+        give_context(call)
     compiling.cues(call)
 
 
@@ -40,20 +40,7 @@ def agent_start(call: Call) -> None:
     else:
         call.capture.subagent_start(call.event.text)
     if call.has_store and call.event.can_tell:
-        _give_context(call)
-
-
-def prompt(call: Call) -> None:
-    event = call.event
-    if not (call.has_store and event.text):
-        return
-    if not event.agent_id:  # A subagent's prompt is the agent's words, not the user's.
-        call.capture.prompt(event.text)
-    with call.store.unchanging():
-        if event.opens_context and not any(key.startswith(_OPENED) for key in call.session.shown):
-            _give_context(call)
-        call.recall(call.store.relevant(event.text), "Bearing on this prompt")
-        compiling.cues(call)
+        give_context(call)
 
 
 def compacted(call: Call) -> None:
@@ -62,7 +49,12 @@ def compacted(call: Call) -> None:
         call.session.forget()
 
 
-def _give_context(call: Call) -> None:
+def times_opened(call: Call) -> list[str]:
+    """When this conversation was given its opening context."""
+    return [key.removeprefix(_OPENED) for key in call.session.shown if key.startswith(_OPENED)]
+
+
+def give_context(call: Call) -> None:
     from kcpgit import context
     from kcpgit.hosts import native_memory
     from kcpgit.memory import dates

@@ -1,0 +1,17 @@
+"""When the user sends a prompt: log it, and give the memories that bear on it."""
+
+from kcpgit.hooks import compiling, on_start
+from kcpgit.hooks.call import Call
+
+
+def prompt(call: Call) -> None:
+    event = call.event
+    if not (call.has_store and event.text):
+        return
+    if not event.agent_id:  # A subagent's prompt is the agent's words, not the user's.
+        call.capture.prompt(event.text)
+    with call.store.unchanging():
+        if event.opens_context and not on_start.times_opened(call):
+            on_start.give_context(call)
+        call.recall(call.store.relevant(event.text), "Bearing on this prompt")
+        compiling.cues(call)
