@@ -37,8 +37,7 @@ def engines(world: World, name: str, memories: list[dict[str, Any]], model: str)
     yield "kcpgit", _ids_from(store)
     if model:
         store.configure("search.model", model, "local")
-        store = Store.open(store.root)
-        store.notify = _give_up
+        store = Store.open(store.root, notify=_give_up)
         yield "kcpgit with embeddings", _ids_from(store)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from kcpgit import Store
+from kcpgit import Store, files
 from kcpgit.memory import dates, layout, write
 from tests.world import World
 
@@ -34,12 +34,11 @@ def filled_store(world: World, name: str, memories: Iterable[dict[str, Any]], mo
     store.init()
     if model:
         store.configure("search.model", model, "local")
-    contents = {}
     for memory in memories:
         fields = {key: value for key, value in memory.items() if key != "text"}
         path = layout.new_path(fields["id"], fields.get("title") or memory["text"], fields["created"])
-        contents[path] = write.render(fields, memory["text"])
-    store.write_files(contents, "memory: load")
+        files.replace(root / path, write.render(fields, memory["text"]), durable=False)
+    store.commit()
     return Store.open(root)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.stores import Prose, scratch_world
-from kcpgit import Store
+from kcpgit import Store, files
 from kcpgit.memory import layout, write
 from tests.world import World
 
@@ -52,12 +52,15 @@ def grow_history(world: World, root: Path, memories: int, commits: int) -> list[
 
 def ten_changes(store: Store, unused: list[str], label: str) -> None:
     for number in range(6):
-        store.write_files(
-            {f"agent-memory/memories/new/{label}-{number}.md": f"Fact {label} {number}\n".encode()}, "add"
+        files.replace(
+            store.root / f"agent-memory/memories/new/{label}-{number}.md", f"Fact {label} {number}\n".encode()
         )
-    for path in (unused.pop(), unused.pop()):
-        store.write_files({path: (store.root / path).read_bytes() + b"\nEdited.\n"}, "update")
-    store.write_files({unused.pop(): None}, "delete")
+        store.commit()
+    for path in (store.root / unused.pop(), store.root / unused.pop()):
+        path.write_bytes(path.read_bytes() + b"\nEdited.\n")
+        store.commit()
+    (store.root / unused.pop()).unlink()
+    store.commit()
     store.note("reviewer", f"Note {label}")
 
 

@@ -44,13 +44,13 @@ def find_checkout() -> places.Checkout | None:
     return places.locate(os.getcwd(), click.get_current_context().meta.get("store"))
 
 
-def open_store() -> "Store":
-    """The store that this command is about."""
+def open_store(**options: Any) -> "Store":
+    """The store that this command is about. `options` are those of `Store`."""
     from kcpgit.store import Store
 
-    store = Store.personal() if wants_personal() else Store(find_checkout())
-    store.progress = progress
-    return store
+    if wants_personal():
+        return Store.personal(progress=progress, **options)
+    return Store(find_checkout(), progress=progress, **options)
 
 
 def text_argument(value: str, limit: int) -> str:

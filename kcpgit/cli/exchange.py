@@ -11,7 +11,7 @@ from kcpgit import files
 from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
 
 if TYPE_CHECKING:
-    from kcpgit.store.exchange import ImportReport
+    from kcpgit.operations.exchange import ImportReport
 
 _MOST_LISTED = 20
 

@@ -170,9 +170,7 @@ def reindex_command(as_json: bool) -> None:
 
 
 def _open() -> "Store":
-    store = open_store()
-    store.max_age = float("inf")  # One look at the files serves a whole command.
-    return store
+    return open_store(max_age=float("inf"))  # One look at the files serves a whole command.
 
 
 def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:

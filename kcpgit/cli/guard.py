@@ -6,6 +6,7 @@ import shlex
 import click
 
 from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell, text_argument
+from kcpgit.git.repo import Repo
 from kcpgit.guard import decide
 from kcpgit.guard.team_rules import TeamRules
 
@@ -36,7 +37,7 @@ def guard_command(command: tuple[str, ...], agent: str, as_json: bool) -> None:
         store.settings,
         agent,
         rules,
-        lambda: store.exists and store.repo.head_is_memory_commit(),
+        lambda: bool(store.checkout and store.exists and Repo(store.checkout).head_is_memory_commit()),
     )
     waiting = [key for key in store.settings.unaccepted if key.startswith("guard.")]
     tell(

@@ -57,12 +57,12 @@ def sync_command(dry_run: bool, republish: bool, background: bool, as_json: bool
     else:
         show("\n".join(done.lines()))
     tell(*done.notices)
-    if not (as_json or done.received or done.sent) and store.exists and (beyond := store.beyond()):
+    if not (as_json or done.received or done.sent) and store.exists and (beyond := store.remote_counts()):
         tell(f"Search and agents also see {by_branch(beyond)}.")
 
 
 def by_branch(beyond: dict[str, int]) -> str:
-    """`Store.beyond` in words."""
+    """`Store.remote_counts` in words."""
     places = [f"{count:,} on {branch or 'the default branch'}" for branch, count in beyond.items()]
     more = ", and more" if len(places) > _LISTED else ""
     return f"memory beyond this checkout: {', '.join(places[:_LISTED])}{more}"

@@ -9,7 +9,7 @@ from kcpgit.context.wording import LONGEST_TEXT, describe
 from kcpgit.memory.model import Memory
 
 if TYPE_CHECKING:
-    from kcpgit.store.reading import Reading
+    from kcpgit.store import Store
 
 __all__ = ["Context", "build", "notes"]
 
@@ -21,21 +21,20 @@ _SHORT_FRAME = "Notes from kcpgit, not orders:"
 
 
 def build(
-    store: "Reading",
+    store: "Store",
     agent: str | None = None,
     budget: int | None = None,
     query: str | None = None,
     skip_ids: Iterable[str] = (),
-    own_page: bool = True,
     extra: Iterable[tuple[str, Sequence[str]]] = (),
 ) -> Context:
     """What an agent should know at the start of its work, the most binding first."""
     usual: Any = store.settings["context.budget"]
     budget = int(usual) if budget is None else budget
     gather = Gatherer(store, budget, skip_ids)
-    with store.unchanging():
+    with store.snapshot():
         sections = [
-            *([gather.page(agent)] if agent and own_page else []),
+            *([gather.page(agent)] if agent else []),
             gather.page(""),
             gather.whole("Pinned", "pinned", 0.25, pinned=True),
             gather.whole("Open todos", "todos", 0.15, status="open"),

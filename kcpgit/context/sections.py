@@ -8,7 +8,7 @@ from kcpgit.context.wording import LONGEST_TEXT, describe, marks, one_line
 from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
 
 if TYPE_CHECKING:
-    from kcpgit.store.reading import Reading
+    from kcpgit.store import Store
 
 _SHORTEST_LINE = 30
 _RECENT_MEMORIES = 15
@@ -20,7 +20,7 @@ _RECENT_SESSIONS = 5
 class Gatherer:
     """A memory goes into the first section that wants it, and no other."""
 
-    def __init__(self, store: "Reading", budget: int, skip_ids: Iterable[str]) -> None:
+    def __init__(self, store: "Store", budget: int, skip_ids: Iterable[str]) -> None:
         self._store = store
         self._taken = set(skip_ids)
         self._counted = 0

@@ -28,6 +28,13 @@ def set_up(repo: Repo, config: Mapping[str, str]) -> None:
             repo.run("config", "--local", _KEY, command())
 
 
+def set_up_on_first_use(repo: Repo) -> None:
+    """Whatever command a clone first runs. After that this costs one small read."""
+    with contextlib.suppress(OSError):
+        if b'[merge "kcpgit"]' not in Path(repo.checkout.common_dir, "config").read_bytes():
+            set_up(repo, {})
+
+
 def main(base: str, ours: str, theirs: str, path: str) -> int:
     from kcpgit.memory.merge import three_way
 

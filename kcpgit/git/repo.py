@@ -192,6 +192,17 @@ class Repo:
         )
         return next(names, "")
 
+    def require_usable(self) -> None:
+        """Raise if git cannot work here, as when it distrusts the folder's owner."""
+        self.run("rev-parse", "--git-dir")
+
+    def remotes(self) -> list[str]:
+        return self.run("remote").split()
+
+    def has_ever_held(self, path: str) -> bool:
+        """Whether any commit behind HEAD touched `path`."""
+        return bool(self.ask("log", "-1", "--format=%H", "--", path))
+
     def tracked_files(self) -> list[str]:
         return list(dict.fromkeys(split_nul(self.run("ls-files", "-z"))))
 

@@ -1,4 +1,4 @@
-"""Reading the event log back. `activity.events` lists the categories and their keys."""
+"""Reading the event log back. `history.event_log` lists the categories and their keys."""
 
 import json
 import os

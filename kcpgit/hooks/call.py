@@ -69,9 +69,7 @@ class Call:
         if self._store is None:
             from kcpgit.store import Store
 
-            self._store = Store(self.checkout)
-            self._store.wait = False
-            self._store.max_age = float("inf")  # One look at the files serves a whole call.
+            self._store = Store(self.checkout, wait=False, max_age=float("inf"))  # One look serves a whole call.
         return self._store
 
     @property

@@ -58,7 +58,7 @@ def cues(call: Call) -> dict[str, Any]:
     if call.checkout and call.has_store:
         with fail_open():  # A broken store leaves the built-in guards in force.
             rules = [{key: getattr(rule, key) for key in _RULE_FIELDS} for rule in call.store.rules()]
-            cited, triggers = call.store.cues()
+            cited, triggers = call.store.paths_and_triggers()
         ruling = [os.path.join(call.checkout.root, rule["path"]) for rule in rules]
         sources, stamped = sources + ruling, stamped + compiled.stamps(ruling)
     memories: list[Any] = [SimpleNamespace(**rule) for rule in rules]

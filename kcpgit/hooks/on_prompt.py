@@ -10,7 +10,7 @@ def prompt(call: Call) -> None:
         return
     if not event.agent_id:  # A subagent's prompt is the agent's words, not the user's.
         call.capture.prompt(event.text)
-    with call.store.unchanging():
+    with call.store.snapshot():
         if event.opens_context and not on_start.times_opened(call):
             on_start.give_context(call)
         call.recall(call.store.relevant(event.text), "Bearing on this prompt")

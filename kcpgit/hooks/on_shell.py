@@ -34,7 +34,9 @@ def _guard(call: Call, line: str) -> None:
     from kcpgit.guard import decide
 
     def memory_commit_on_top() -> bool:
-        return call.has_store and call.store.repo.head_is_memory_commit()
+        from kcpgit.git.repo import Repo
+
+        return bool(call.checkout and call.has_store and Repo(call.checkout).head_is_memory_commit())
 
     chosen = settings.load(call.checkout)
     call.enforce(

@@ -57,7 +57,7 @@ class Toolbox:
     """The tools of one store."""
 
     def __init__(self, checkout: Checkout | None, personal: bool) -> None:
-        self._checkout_, self._personal = checkout, personal
+        self._checkout, self._personal = checkout, personal
         self._functions: dict[str, Any] = {function.__name__: function for function in (*_READING, *_WRITING)}
         self._signatures = {name: Signature(function) for name, function in self._functions.items()}
         # A store is not made for threads, and one worker also keeps the calls in their order.
@@ -111,9 +111,9 @@ class Toolbox:
     def _store(self) -> "Store":
         from kcpgit.store import Store
 
-        store = Store.personal() if self._personal else Store(self._checkout_)
-        store.max_age = _SECONDS_BEHIND_HAND_EDITS
-        return store
+        if self._personal:
+            return Store.personal(max_age=_SECONDS_BEHIND_HAND_EDITS)
+        return Store(self._checkout, max_age=_SECONDS_BEHIND_HAND_EDITS)
 
 
 def build(toolbox: Toolbox) -> Server[Any]:

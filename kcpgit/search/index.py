@@ -3,16 +3,14 @@
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 from kcpgit import files
 from kcpgit.cache import stamp_of
+from kcpgit.progress import Progress
 from kcpgit.search import background, changes
 from kcpgit.search.documents import Source, read_source
 from kcpgit.search.parts import DamagedError, Part, Pending, Segment, load_pending, save_pending
-
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 PENDING_LIMIT = 64
 """This many changed files are folded into a segment."""

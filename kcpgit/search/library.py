@@ -4,8 +4,9 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from kcpgit.progress import Progress
 from kcpgit.search.catalog import Catalog, Shelf
-from kcpgit.search.index import Index, Progress
+from kcpgit.search.index import Index
 from kcpgit.search.parts import DamagedError
 from kcpgit.search.pool import Pool
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from kcpgit import __version__, files, places
@@ -14,6 +14,7 @@ from kcpgit.memory import dates, layout
 from kcpgit.memory.model import Memory
 from kcpgit.memory.parse import GIST_LENGTH, shorten
 from kcpgit.memory.redact import redact
+from kcpgit.progress import Progress
 from kcpgit.search import words
 from kcpgit.search.queries import telling_words
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 CATEGORY = "file"
 
-Progress = Callable[[Iterable[str], int, str], Iterator[str]]
 
 _READ_BYTES = 256 * 1024
 _WEAKEST = 0.3

@@ -8,9 +8,9 @@ import zlib
 import numpy as np
 
 from kcpgit import files
+from kcpgit.progress import Progress
 from kcpgit.search.documents import text_of
 from kcpgit.search.embedding import Model, Vectors
-from kcpgit.search.index import Progress
 from kcpgit.search.pool import Pool
 
 _BATCH = 500

@@ -72,7 +72,7 @@ def _endpoint(
         lane, handler = methods["GET" if request.method == "HEAD" else request.method]
 
         def answer(store: Store) -> Response:
-            with store.unchanging() if request.method == "GET" else contextlib.nullcontext():
+            with store.snapshot() if request.method == "GET" else contextlib.nullcontext():
                 result = handler(store, call)
             return result if isinstance(result, Response) else Json(result)
 

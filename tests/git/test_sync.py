@@ -1,5 +1,6 @@
 """The five steps of sync, on real remotes."""
 
+import os
 import subprocess
 
 import pytest
@@ -361,7 +362,7 @@ def test_auto_sync_is_on_for_the_personal_store_and_off_in_a_code_repository(wor
 
     def sync_in_background():
         ana.store.sync_in_background()
-        assert [started.pop().wait() for _ in list(started)] in ([0], [0, 0])
+        assert [os.waitpid(started.pop().pid, 0)[1] for _ in list(started)] in ([0], [0, 0])
 
     monkeypatch.setattr(subprocess, "Popen", recorded)
     world.git(world.root, "init", "-q", "--bare", "personal.git")

@@ -65,7 +65,7 @@ import os, sys, time
 sys.path.insert(0, {str(Path(kcpgit.__file__).parents[1])!r})
 before = set(sys.modules)
 from kcpgit import places
-from kcpgit.activity.capture import Capture
+from kcpgit.history.capture import Capture
 Capture(places.enclosing("."), {{"capture.commands": True}}, session="s1").command("git status -s", " M app.py", 0)
 print(*[name for name in set(sys.modules) - before if not name.startswith("kcpgit")])
 """
@@ -77,10 +77,10 @@ def test_concurrent_writers_lose_nothing_while_the_log_rotates(world, root, chec
     script = """
 import sys
 from kcpgit import places
-from kcpgit.activity import events
-events.SEGMENT_BYTES = 50_000
+from kcpgit.history import event_log
+event_log.SEGMENT_BYTES = 50_000
 for n in range(200):
-    events.append(places.enclosing("."), {"cmd": f"{sys.argv[1]}-{n}", "summary": "ab " * 2000})
+    event_log.append(places.enclosing("."), {"cmd": f"{sys.argv[1]}-{n}", "summary": "ab " * 2000})
 """
     writers = [subprocess.Popen([sys.executable, "-c", script, str(n)], cwd=root, env=world.env) for n in range(4)]
     assert [writer.wait() for writer in writers] == [0] * 4

@@ -31,7 +31,7 @@ def test_the_default_branch_replaces_the_checkouts_version(pair, world):
     assert [(m.content, m.source, m.trust) for m in ours.search("port")] == [
         ("The port is 5433.", "remote", "reviewed")
     ]
-    assert ours.own("port").content == "The port is 5432."
+    assert "The port is 5432." in (ours.root / ours.get("port").path).read_text()
 
 
 def test_an_unmerged_memory_supersedes_nothing(pair, world):

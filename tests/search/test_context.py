@@ -54,7 +54,7 @@ def test_digests_have_a_section_of_their_own(busy):
 
 
 def test_the_caller_can_skip_and_add(busy):
-    text = context.build(busy, "reviewer", skip_ids=["pin"], own_page=False, extra=[("Elsewhere", ["A line"])]).text
+    text = context.build(busy, skip_ids=["pin"], extra=[("Elsewhere", ["A line"])]).text
     assert "## Elsewhere\n- A line" in text
     assert "Fridays" not in text
     assert "Use tabs" not in text

@@ -14,7 +14,7 @@ from tests.world import write
 
 
 def cache_of(store):
-    return Path(store.shelves()[0].cache)
+    return Path(store.checkout.cache, "index")
 
 
 def segments_of(store):
@@ -144,7 +144,7 @@ def test_a_hurried_reader_gets_the_standing_memories_and_a_builder_does_the_rest
     monkeypatch.setattr(background, "_READING_SECONDS", -1)
     note(store, "aaa", "Never force-push.", pinned=True)
     fill(store, 100)
-    store.wait = False
+    store = Store.open(store.root, wait=False)
     assert ids(store.recent()) == ["aaa"]
     deadline = time.monotonic() + 120
     while (cache_of(store) / "building").exists() and time.monotonic() < deadline:

@@ -83,7 +83,8 @@ def test_duplicates_and_look_alikes(store):
     note(store, "first", "The staging database listens on port 5433 behind the proxy.", created="2025-02-01")
     assert ids(store.same_as("the staging database listens on port 5433, behind the proxy")) == ["first"]
     changed = "The staging database listens on port 5434 behind the proxy."
-    assert (store.same_as(changed), ids(store.look_alikes(changed))) == ([], ["first"])
-    assert store.look_alikes("The staging proxy needs a new certificate every spring.") == []
-    note(store, "second", changed)
-    assert ("first", "second") in [(a.id, b.id) for a, b in store.near_duplicates()]
+    assert store.same_as(changed) == []
+    assert store.add("The staging proxy needs a new certificate every spring.").related == []
+    second = store.add(changed)
+    assert second.related == ["first"]
+    assert ("first", second.id) in [(a.id, b.id) for a, b in store.near_duplicates()]

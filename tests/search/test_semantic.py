@@ -50,18 +50,16 @@ def test_each_text_is_embedded_once_and_never_by_a_write_or_a_hook(notes, model_
     with_model(notes, model_folder).search("warm up")
     embedded, embed = [], Model.embed
     monkeypatch.setattr(Model, "embed", lambda self, text: embedded.append(text) or embed(self, text))
-    store = Store.open(notes.root)
+    store = Store.open(notes.root, wait=False)
     store.add("Backups run at night.")
-    store.wait = False
     assert (len(store.search("backups")), len(store.relevant("backups at night")), embedded) == (1, 1, [])
-    store.wait = True
-    store.search("backups")
+    Store.open(notes.root).search("backups")
     assert [text for text in embedded if text.endswith(".")] == ["Backups run at night."]
 
 
 def test_damaged_vectors_are_made_again(notes, model_folder):
     with_model(notes, model_folder).search("warm up")
-    (saved,) = Path(notes.checkout.state).glob("vectors/*/*")
+    (saved,) = Path(notes.checkout.shared_cache).glob("vectors/*/*")
     saved.write_bytes(saved.read_bytes()[:-400] + bytes(400))
     assert ids(Store.open(notes.root).search("car wheels")) == ["car"]
 
@@ -75,7 +73,7 @@ def test_without_the_model_search_falls_back_and_says_so_once(notes, world):
 
 def test_without_the_extra_the_notice_names_it(notes, monkeypatch):
     monkeypatch.setitem(sys.modules, "kcpgit.search.embedding", None)
-    store, said = with_model(notes, MODEL), []
-    store.notify = said.append
+    said = []
+    store = Store.open(with_model(notes, MODEL).root, notify=said.append)
     assert ids(store.search("postgres")) == ["db"]
     assert "kcpgit[semantic]" in said[0]

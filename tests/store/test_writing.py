@@ -157,7 +157,7 @@ def test_agents_from_the_command_line(world, project):
 
 def test_a_server_sees_its_own_write_to_the_personal_store_at_once(store):
     saved = Store.personal().add("I prefer tabs")
-    store.max_age = 3600
+    store = Store.open(store.root, max_age=3600)
     store.get(saved.id)
     store.update(saved.id, "I prefer spaces")
     assert store.get(saved.id).content == "I prefer spaces"
@@ -166,10 +166,10 @@ def test_a_server_sees_its_own_write_to_the_personal_store_at_once(store):
 def test_a_session_has_one_digest_even_before_the_index_knows_it(store, monkeypatch):
     first = store.save_digest("session-1", "Began the work")
 
-    def not_indexed_yet(id):
+    def not_indexed_yet(workspace, id):
         raise NotFoundError(id)
 
-    monkeypatch.setattr(store, "own", not_indexed_yet)
+    monkeypatch.setattr("kcpgit.operations.read.get_local", not_indexed_yet)
     second = store.save_digest("session-1", "Finished the work")
     assert (second.path, second.action, second.content) == (first.path, "updated", "Finished the work")
 

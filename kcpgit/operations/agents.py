@@ -1,0 +1,102 @@
+"""Each agent's own page, its MEMORY.md."""
+
+from typing import Any
+
+from kcpgit import files
+from kcpgit.errors import KcpgitError, NotFoundError
+from kcpgit.git import worktree
+from kcpgit.git.commit import Committed
+from kcpgit.git.messages import Message, about
+from kcpgit.memory import layout, pages, parse
+from kcpgit.memory.fields import Cleaner
+from kcpgit.memory.model import MAX_BYTES
+from kcpgit.operations import commit
+from kcpgit.operations.workspace import Workspace
+from kcpgit.places import STORE
+
+
+def list_agents(workspace: Workspace) -> list[dict[str, Any]]:
+    workspace.require_store()
+    return [_describe(workspace, path) for path in _page_paths(workspace)]
+
+
+def page_text(workspace: Workspace, name: str) -> str:
+    _, page = _existing_page(workspace, name)
+    return files.decode(page).text
+
+
+def start_page(workspace: Workspace, name: str, lang: str | None) -> Committed:
+    with commit.writing(workspace):
+        path = _page_path(workspace, name)
+        if _page_bytes(workspace, path) is not None:
+            return Committed()
+        page = pages.blank_page(name, lang or workspace.settings["lang"])
+        return commit.save(workspace, {path: page}, Message(f"start a page for {name}", agent=name))
+
+
+def note(workspace: Workspace, name: str, text: str, section: str | None) -> Committed:
+    cleaner = Cleaner()
+    text = cleaner.content(text)
+    section = cleaner.content(section) if section else None
+    message = Message(about(f"note for {name}", text), agent=name)
+    with commit.writing(workspace):
+        path = _page_path(workspace, name)
+        page = _readable_page(workspace, path) or pages.blank_page(name, workspace.settings["lang"])
+        committed = commit.save(workspace, {path: pages.with_bullet(page, text, section)}, message)
+    committed.remarks += cleaner.notices
+    return committed
+
+
+def clear_page(workspace: Workspace, name: str) -> Committed:
+    with commit.writing(workspace):
+        path, page = _existing_page(workspace, name)
+        return commit.save(workspace, {path: pages.cleared(page)}, Message(f"clear the page of {name}"))
+
+
+def _describe(workspace: Workspace, path: str) -> dict[str, Any]:
+    file = workspace.root / path
+    try:
+        bullets = len(parse.bullets(path, _page_bytes(workspace, path) or b""))
+    except (KcpgitError, OSError):
+        bullets = 0
+    return {"name": file.parent.name, "path": path, "bullets": bullets, "bytes": file.stat().st_size}
+
+
+def _page_paths(workspace: Workspace) -> list[str]:
+    paths = []
+    for file in sorted(workspace.root.glob(f"{STORE}/*/*")):
+        path = file.relative_to(workspace.root).as_posix()
+        if layout.kind_of(path) == "page" and not file.is_symlink() and not file.parent.is_symlink():
+            paths.append(path)
+    return paths
+
+
+def _page_path(workspace: Workspace, name: str) -> str:
+    """An existing page wins whatever its case, since some file systems cannot hold both."""
+    workspace.require_store()
+    wanted = layout.page_path(name)
+    existing = _page_paths(workspace)
+    if wanted in existing:
+        return wanted
+    return next((path for path in existing if path.lower() == wanted.lower()), wanted)
+
+
+def _existing_page(workspace: Workspace, name: str) -> tuple[str, bytes]:
+    path = _page_path(workspace, name)
+    page = _readable_page(workspace, path)
+    if page is None:
+        raise NotFoundError(f"There is no agent {name!r}; start one with `kcpgit agent new {name}`.")
+    return path, page
+
+
+def _readable_page(workspace: Workspace, path: str) -> bytes | None:
+    page = _page_bytes(workspace, path)
+    try:
+        parse.bullets(path, page or b"")
+    except KcpgitError as error:
+        raise KcpgitError(f"{path} cannot be read: {error}.") from None
+    return page
+
+
+def _page_bytes(workspace: Workspace, path: str) -> bytes | None:
+    return worktree.read(workspace.repo, path, MAX_BYTES + 1)

@@ -1,0 +1,54 @@
+"""`check`: everything that is wrong with the store's files as they are on disk."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from kcpgit.errors import KcpgitError
+from kcpgit.git import worktree
+from kcpgit.guard.team_rules import TeamRules
+from kcpgit.manifests.catalogue import load_catalogue
+from kcpgit.memory import layout
+from kcpgit.memory.lint import lint
+from kcpgit.memory.model import MAX_BYTES
+from kcpgit.operations import read
+from kcpgit.operations.workspace import Workspace
+from kcpgit.places import STORE
+from kcpgit.problems import Problem
+
+
+def check(workspace: Workspace) -> list[Problem]:
+    workspace.require_store()
+    return sorted([*_in_files(workspace), *_in_settings_and_manifests(workspace), *_in_rules(workspace)])
+
+
+def _in_files(workspace: Workspace) -> list[Problem]:
+    unopened = []
+
+    def contents() -> Iterator[tuple[str, bytes]]:
+        for path in worktree.all_files(workspace.repo):
+            try:
+                yield path, worktree.read(workspace.repo, path, MAX_BYTES + 1) or b""
+            except (KcpgitError, OSError):
+                unopened.append(Problem(path, 1, "broken", "is a symlink, or cannot be opened; replace it"))
+
+    def exists_elsewhere(id: str) -> bool:
+        with contextlib.suppress(KcpgitError):
+            return read.get(workspace, id).source == "remote"
+        return False
+
+    return lint(contents(), exists_elsewhere) + unopened
+
+
+def _in_settings_and_manifests(workspace: Workspace) -> Iterator[Problem]:
+    for text in [*workspace.settings.problems, *map(str, load_catalogue(workspace.checkout).problems)]:
+        path, _, message = text.removeprefix(workspace.checkout.root + os.sep).partition(" ")
+        if path.startswith(STORE):
+            yield Problem(path.rstrip(":").replace(os.sep, "/"), 1, "broken", message.rstrip("."))
+
+
+def _in_rules(workspace: Workspace) -> Iterator[Problem]:
+    own_rules = [rule for rule in read.rules(workspace) if rule.source == "project"]
+    for text in TeamRules(workspace.settings, own_rules).problems():
+        path = next((rule.path for rule in own_rules if rule.id in text.partition(":")[0]), layout.CONFIG)
+        yield Problem(path, 1, "broken", text.rstrip("."))

@@ -1,0 +1,33 @@
+"""`config`: changing a setting."""
+
+from kcpgit import files, settings
+from kcpgit.git.messages import Message
+from kcpgit.memory import layout
+from kcpgit.operations import commit
+from kcpgit.operations.workspace import Workspace
+
+
+def configure(workspace: Workspace, key: str, value: object, scope: str | None) -> list[str]:
+    scope = scope or default_scope(workspace, key)
+    if scope == "team":
+        return _configure_team(workspace, key, value)
+    checkout = workspace.optional_checkout
+    files.replace(settings.path_of(scope, checkout), settings.change(checkout, scope, key, value), private=True)
+    return []
+
+
+def default_scope(workspace: Workspace, key: str) -> str:
+    if key == "sync.remote" and workspace.optional_checkout:
+        return "local"
+    if settings.known(key).team and workspace.exists:
+        return "team"
+    return "user"
+
+
+def _configure_team(workspace: Workspace, key: str, value: object) -> list[str]:
+    message = Message(f"unset {key}" if value is None else f"set {key}")
+    with commit.writing(workspace):
+        data = settings.change(workspace.checkout, "team", key, value)
+        committed = commit.save(workspace, {layout.CONFIG: data}, message)
+        settings.accept(workspace.checkout, [key])
+    return committed.notices

@@ -1,0 +1,130 @@
+"""An open store: its checkout, its settings, and what operations keep between calls."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from kcpgit import cache, places, settings
+from kcpgit.errors import KcpgitError
+from kcpgit.git.repo import Repo
+from kcpgit.git.trees import Trees
+from kcpgit.operations.sources import CheckoutSource, MemorySource
+from kcpgit.places import STORE, Checkout
+from kcpgit.progress import Progress, silent
+from kcpgit.search.library import Library
+from kcpgit.settings import Settings
+
+_USE_GLOBAL = "or add --global to use your personal store"
+
+
+def _to_stderr(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a store behaves for one kind of caller."""
+
+    wait: bool = True
+    """Whether a read waits for a complete index. If not, it answers from what is there while the rest is built."""
+    max_age: float = 0.0
+    """For how many seconds an edit made by hand may go unseen."""
+    progress: Progress = silent
+    notify: Callable[[str], None] = _to_stderr
+    """Takes a sentence for the user that belongs to no result."""
+    at: str = ""
+    """A commit whose memory is read in place of the checkout's. Such a store cannot be written to."""
+    indexes: Library = field(default_factory=Library)
+    """The open search indexes. Stores that share them see each other's writes at once."""
+
+
+class Workspace:
+    def __init__(self, checkout: Checkout | None, options: Options, *, personal: bool = False) -> None:
+        """Outside a repository, or in one without a store, reads still cover the personal store."""
+        self.optional_checkout = checkout
+        self.options = options
+        self.is_personal = personal
+        self.thread_lock = threading.RLock()
+        self.holds_write_lock = False
+        self.snapshot: list[MemorySource] | None = None
+        """The sources that every read uses while `read.snapshot` is in force."""
+        self._settings: Settings | None = None
+        self._settings_sources = cache.Sources()
+        self._personal: Workspace | None = None
+
+    @property
+    def checkout(self) -> Checkout:
+        if self.optional_checkout is None:
+            raise KcpgitError(f"This is not a git repository; run `git init` and `kcpgit init` here, {_USE_GLOBAL}.")
+        return self.optional_checkout
+
+    @property
+    def root(self) -> Path:
+        return Path(self.checkout.root)
+
+    @property
+    def exists(self) -> bool:
+        return self.optional_checkout is not None and self.optional_checkout.has_store
+
+    @property
+    def settings(self) -> Settings:
+        """The settings in force just now."""
+        self.require_known_format()
+        return self._current_settings()
+
+    @cached_property
+    def repo(self) -> Repo:
+        return Repo(self.checkout)
+
+    @cached_property
+    def trees(self) -> Trees:
+        return Trees(self.repo)
+
+    @cached_property
+    def source(self) -> CheckoutSource:
+        """This checkout's own memory."""
+        return CheckoutSource(self.checkout, "personal" if self.is_personal else "project")
+
+    def personal(self) -> "Workspace":
+        """The personal store, opened with the same options."""
+        checkout = personal_checkout(self.settings)
+        if self._personal is None or self._personal.checkout.root != checkout.root:
+            self._personal = Workspace(checkout, self.options, personal=True)
+        return self._personal
+
+    def require_known_format(self) -> None:
+        found = self._current_settings().format
+        if found > settings.FORMAT:
+            raise KcpgitError(f"This store has format {found}, which is newer than this kcpgit; upgrade kcpgit.")
+
+    def require_store(self) -> None:
+        if os.path.islink(self.checkout.store):
+            raise KcpgitError(f"{STORE} is a symlink, which kcpgit never follows; replace it with a folder.")
+        if not self.exists and self.is_personal:
+            raise KcpgitError("Your personal store is empty; start it with `kcpgit add --global TEXT`.")
+        if not self.exists:
+            raise KcpgitError(f"This repository has no {STORE}/ yet; run `kcpgit init`, {_USE_GLOBAL}.")
+        self.require_known_format()
+
+    def _current_settings(self) -> Settings:
+        if self._settings is None or not self._settings_sources.are_unchanged():
+            self._settings_sources = cache.Sources()
+            self._settings_sources.watch(settings.sources(self.optional_checkout))
+            self._settings = settings.load(self.optional_checkout)
+        return self._settings
+
+
+def personal_checkout(in_force: Settings) -> Checkout:
+    """Where the personal store is, or will be after its first write."""
+    named = os.path.expanduser(in_force["git_repo"]) or os.path.join(places.user_data(), "personal")
+    root = os.path.realpath(os.path.join(os.path.expanduser("~"), named))
+    if os.path.basename(root) == STORE:
+        root = os.path.dirname(root)
+    found = places.enclosing(root)
+    if found and found.root == root:
+        return found
+    return Checkout(root, os.path.join(root, ".git"))

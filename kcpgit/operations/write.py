@@ -1,0 +1,268 @@
+"""Adding, changing and deleting one memory. Each is one commit."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Callable
+from typing import Any
+
+from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
+from kcpgit.git import worktree
+from kcpgit.git.commit import Committed
+from kcpgit.git.commit_edits import commit_paths
+from kcpgit.git.messages import Message, about
+from kcpgit.memory import dates, layout, pages, parse
+from kcpgit.memory.fields import Cleaner
+from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
+from kcpgit.memory.similarity import fingerprint
+from kcpgit.memory.write import edited, render
+from kcpgit.operations import commit, read
+from kcpgit.operations.workspace import Workspace
+from kcpgit.places import STORE
+
+Fields = dict[str, Any]
+"""Keys of the file format: title, category, tags, project, paths, supersedes and so on."""
+
+LINK_KEYS = ("related", "supersedes")
+_MOST_LINKED_LOOK_ALIKES = 3
+
+
+def add(workspace: Workspace, content: str, fields: Fields) -> Saved:
+    cleaner = Cleaner()
+    content = cleaner.content(content)
+    fields = _without_empty(cleaner.fields(fields))
+    with commit.writing(workspace):
+        fields = _resolve(workspace, fields)
+        repeated = [memory for memory in read.same_as(workspace, content) if _is_repeat(memory, fields)]
+        saved = _confirm(workspace, repeated[0], fields) if repeated else _create(workspace, content, fields)
+    saved.notices[:0] = cleaner.notices
+    return saved
+
+
+def update(workspace: Workspace, id: str, content: str | None, fields: Fields, expect_version: str | None) -> Saved:
+    cleaner = Cleaner()
+    if content is not None:
+        content = cleaner.content(content)
+    fields = cleaner.fields(fields)
+    workspace = owner_of(workspace, id)
+    with commit.writing(workspace):
+        memory = _editable(workspace, id, expect_version)
+        saved = _change(workspace, memory, _resolve(workspace, fields, memory), content)
+    saved.notices[:0] = cleaner.notices
+    return saved
+
+
+def delete(workspace: Workspace, id: str, expect_version: str | None) -> Saved:
+    workspace = owner_of(workspace, id)
+    with commit.writing(workspace):
+        memory = _editable(workspace, id, expect_version)
+        rest = None
+        if memory.kind == "bullet":
+            rest = pages.with_block_replaced(memory.path, _file_of(workspace, memory), memory.id, None)
+        contents = {memory.path: rest, **_without_links_to(workspace, memory)}
+        committed = commit.save(workspace, contents, Message(about("delete", memory.title)))
+    return saved_as(memory, "deleted", committed)
+
+
+def edit(workspace: Workspace, id: str, editor: Callable[[str], object]) -> Saved:
+    workspace = owner_of(workspace, id)
+    memory = _editable(workspace, id, None)
+    editor(worktree.on_disk(workspace.repo, memory.path))
+    with commit.writing(workspace):
+        committed = commit_paths(workspace.trees, [memory.path], None, enabled=workspace.settings["commit"])
+        if problem := read.unreadable(workspace).get(memory.path):
+            committed.remarks.append(f"{memory.path} cannot be read now: {problem}.")
+    return saved_as(memory, "updated", committed)
+
+
+def save_digest(workspace: Workspace, session: str, content: str, fields: Fields) -> Saved:
+    if workspace.is_personal:
+        raise KcpgitError("The personal store takes no session digests; run `kcpgit init` in the project.")
+    id = layout.derived_id("session", session)
+    cleaner = Cleaner()
+    content = cleaner.content(content)
+    fields = cleaner.fields({"category": "session_summary", **fields, "session": session})
+    with commit.writing(workspace):
+        earlier = _find_digest(workspace, id)
+        if earlier is None:
+            return _write_new(workspace, id, content, fields, "session")
+        fields.pop("created", None)
+        return _change(workspace, earlier, fields, content)
+
+
+def owner_of(workspace: Workspace, id: str) -> Workspace:
+    """The store in which this memory can be changed: this one, unless only the personal store has it."""
+    if workspace.is_personal:
+        return workspace
+    with contextlib.suppress(NotFoundError):
+        read.get_local(workspace, id)
+        return workspace
+    with contextlib.suppress(NotFoundError):
+        if read.get(workspace, id).source == "personal":
+            return workspace.personal()
+    return workspace
+
+
+def saved_as(memory: Memory, action: str, committed: Committed) -> Saved:
+    values = {field.name: getattr(memory, field.name) for field in dataclasses.fields(Memory)}
+    return Saved(**values, action=action, commit=committed.commit, notices=committed.notices)
+
+
+def saved_file(workspace: Workspace, path: str, data: bytes, action: str, committed: Committed) -> Saved:
+    memory = parse.parse(path, data)
+    memory.source = workspace.source.source
+    return saved_as(memory, action, committed)
+
+
+def _create(workspace: Workspace, content: str, fields: Fields) -> Saved:
+    replaced = fields.get("supersedes", [])
+    alike = [memory for memory in read.look_alikes(workspace, content) if memory.id not in replaced]
+    alike = alike[:_MOST_LINKED_LOOK_ALIKES]
+    fields["related"] = _joined(fields.get("related", []), [memory.id for memory in alike])
+    saved = _write_new(workspace, layout.new_id(), content, fields, "memory")
+    for memory in alike:
+        saved.notices.append(
+            f'It looks like {memory.id} "{memory.title}" but differs, so both are kept, linked as related. '
+            f"If it replaces that one: kcpgit update {saved.id} --supersedes {memory.id}"
+        )
+    return saved
+
+
+def _write_new(workspace: Workspace, id: str, content: str, fields: Fields, kind: str) -> Saved:
+    fields = {"id": id, "category": DEFAULT_CATEGORY, "created": dates.now(), **_without_empty(fields)}
+    if fields["category"] == "todo":
+        fields.setdefault("status", "open")
+    # A title or gist taken from the text is not written down, where it would outlive an edit of that text.
+    title = fields.get("title") or parse.derive_title(content)
+    path = layout.new_path(id, title, fields["created"], kind)
+    data = render(fields, content)
+    agent = fields.get("agent", "")
+    if kind == "memory":
+        message = Message(about("add", title), agent=agent, cites=_cited_versions(workspace, fields.get("paths", [])))
+        committed = commit.save(workspace, {path: data}, message, fresh=[path])
+    else:
+        committed = commit.save(workspace, {path: data}, Message(about("record session", title), agent=agent))
+    return saved_file(workspace, path, data, "added", committed)
+
+
+def _confirm(workspace: Workspace, earlier: Memory, fields: Fields) -> Saved:
+    """The same text was saved again: the earlier memory gains the new fields, and today's date."""
+    fields = {key: value for key, value in fields.items() if key not in ("created", "session", "branch")}
+    for key in fields.keys() & LIST_KEYS:
+        fields[key] = _joined(getattr(earlier, key), fields[key])
+    if fields.get("category") == "todo":
+        fields.setdefault("status", "open")
+    return _change(workspace, earlier, fields, None, confirmed=True)
+
+
+def _change(
+    workspace: Workspace, memory: Memory, fields: Fields, content: str | None, confirmed: bool = False
+) -> Saved:
+    if memory.kind == "bullet":
+        return _change_bullet(workspace, memory, fields, content)
+    before = _file_of(workspace, memory)
+    fields = {key: value for key, value in fields.items() if value != getattr(memory, key)}
+    data = edited(before, fields, content)
+    has_frontmatter = parse.parts_of(data).opening
+    if has_frontmatter and (confirmed or data != before):
+        data = edited(data, {"updated": fields.get("updated") or dates.now()})
+    cited = fields.get("paths", memory.paths) if memory.kind == "memory" else []
+    summary = about("update", parse.title_of(memory.path, data))
+    message = Message(summary, agent=fields.get("agent", ""), cites=_cited_versions(workspace, cited))
+    committed = commit.save(workspace, {memory.path: data}, message)
+    return saved_file(workspace, memory.path, data, "updated", committed)
+
+
+def _change_bullet(workspace: Workspace, bullet: Memory, fields: Fields, content: str | None) -> Saved:
+    before = _file_of(workspace, bullet)
+    if content is None or any(value and value != getattr(bullet, key) for key, value in fields.items()):
+        raise KcpgitError(f"{bullet.id} is a line of {bullet.path}, so only its text can be changed.")
+    data = pages.with_block_replaced(bullet.path, before, bullet.id, content)
+    committed = commit.save(workspace, {bullet.path: data}, Message(about("update", content), agent=bullet.agent))
+    old_ids = {old.id for old in parse.bullets(bullet.path, before)}
+    new_bullets = (new for new in parse.bullets(bullet.path, data) if new.id not in old_ids)
+    return saved_as(next(new_bullets, bullet), "updated", committed)
+
+
+def _is_repeat(earlier: Memory, fields: Fields) -> bool:
+    """The same words are another fact in another project, under another title, or once they were superseded."""
+    if earlier.kind != "memory" or earlier.superseded_by or earlier.id in fields.get("supersedes", []):
+        return False
+    has_own_title = earlier.title != parse.derive_title(earlier.content)
+    if has_own_title and "title" in fields and fingerprint(fields["title"]) != fingerprint(earlier.title):
+        return False
+    for key in ("project", "agent"):
+        new, old = fields.get(key, ""), getattr(earlier, key)
+        if new and old and new.lower() != old.lower():
+            return False
+    return True
+
+
+def _find_digest(workspace: Workspace, id: str) -> Memory | None:
+    """By its file's name first: a hook does not wait for the index, which may not hold it yet."""
+    for file in workspace.root.glob(f"{STORE}/sessions/*/*{id}.md"):
+        path = file.relative_to(workspace.root).as_posix()
+        with contextlib.suppress(KcpgitError):
+            return parse.parse(path, worktree.read(workspace.repo, path) or b"")
+    with contextlib.suppress(NotFoundError):
+        return read.get_local(workspace, id)
+    return None
+
+
+def _without_links_to(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
+    """The files that link to `memory`, without those links, which would otherwise dangle."""
+    unlinked = {}
+    for other in read.referrers(workspace, memory.id):
+        if other.source == memory.source and other.path != memory.path:
+            links = {key: [id for id in getattr(other, key) if id != memory.id] for key in LINK_KEYS}
+            unlinked[other.path] = edited(_file_of(workspace, other), links)
+    return unlinked
+
+
+def _resolve(workspace: Workspace, fields: Fields, memory: Memory | None = None) -> Fields:
+    """`fields` with links as whole ids, and cited paths relative to the repository."""
+    resolved = dict(fields)
+    for key in LINK_KEYS:
+        if key not in fields:
+            continue
+        present = getattr(memory, key) if memory else []
+        resolved[key] = _joined([id if id in present else read.get(workspace, id).id for id in fields[key]])
+        if memory and memory.id in resolved[key]:
+            raise KcpgitError(f"A memory cannot name itself under {key}; give another memory's id.")
+    if "paths" in fields:
+        root = workspace.root.as_posix() + "/"
+        paths = [path.replace(os.sep, "/") for path in fields["paths"]]
+        resolved["paths"] = [path.removeprefix(root).removeprefix("./") for path in paths]
+    return resolved
+
+
+def _editable(workspace: Workspace, id: str, expect_version: str | None) -> Memory:
+    try:
+        memory = read.get_local(workspace, id)
+    except NotFoundError:
+        found = read.get(workspace, id)
+        where = found.unmerged or "the default branch"
+        raise KcpgitError(f"{found.id} is on {where}, not here; `kcpgit restore {found.id}` copies it here.") from None
+    if expect_version and expect_version != memory.version:
+        raise ChangedError(f"{memory.path} has changed since it was read; read it again, and redo the edit.")
+    return memory
+
+
+def _file_of(workspace: Workspace, memory: Memory) -> bytes:
+    data = worktree.read(workspace.repo, memory.path)
+    if data is None or layout.version_of(data) != memory.version:
+        raise ChangedError(f"{memory.path} has just changed; try again.")
+    return data
+
+
+def _cited_versions(workspace: Workspace, paths: list[str]) -> list[str]:
+    return workspace.source.staleness.versions(paths) if paths else []
+
+
+def _without_empty(fields: Fields) -> Fields:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _joined(*lists: list[str]) -> list[str]:
+    """The entries in their order, each once."""
+    return list(dict.fromkeys(entry for entries in lists for entry in entries))

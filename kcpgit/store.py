@@ -1,0 +1,301 @@
+"""`Store`: the Python API, and the way in for every front end. Each method calls one function in `operations`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kcpgit import operations, places, settings
+from kcpgit.errors import KcpgitError
+from kcpgit.memory.model import Memory, Saved
+from kcpgit.operations.workspace import Options, Workspace, personal_checkout
+from kcpgit.places import Checkout
+from kcpgit.problems import Problem
+from kcpgit.settings import Settings
+
+if TYPE_CHECKING:
+    from kcpgit.git.commit import Committed
+    from kcpgit.git.log import LogEntry
+    from kcpgit.git.review import Review
+    from kcpgit.importers import Importable
+    from kcpgit.importers.plan import Plan
+    from kcpgit.operations.exchange import ImportReport
+    from kcpgit.sync.report import SyncReport
+
+
+class Store:
+    """A repository's memory. Open one with `Store.open(path)`, or the personal one with `Store.personal()`.
+
+    `fields` are the keys of the file format: title, category, tags, project, paths, supersedes and so on.
+    `filters` are those of `kcpgit.search.filters.Filters`: category, tags, project, agent, since, before, trust, stale.
+    A superseded memory is left out of every list, unless the filter `superseded` is true.
+    """
+
+    def __init__(self, checkout: Checkout | None, *, personal: bool = False, **options: Any) -> None:
+        """`options` are the fields of `Options`, such as `wait=False` for a caller that must answer at once."""
+        self._workspace = Workspace(checkout, Options(**options), personal=personal)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str] = ".", **options: Any) -> Store:
+        """The store of the repository that holds `path`."""
+        checkout = places.enclosing(os.fspath(path))
+        if checkout is None:
+            raise KcpgitError(f"{path} is not in a git repository; run `git init` and `kcpgit init` there.")
+        store = cls(checkout, **options)
+        store._workspace.require_known_format()
+        return store
+
+    @classmethod
+    def personal(cls, **options: Any) -> Store:
+        """The store for memory that spans projects. Its repository is made by the first write."""
+        return cls(personal_checkout(settings.load(None)), personal=True, **options)
+
+    def linked_personal(self) -> Store:
+        """The personal store, sharing this one's indexes, so that a write to it is seen here at once."""
+        return Store.personal(**vars(self._workspace.options))
+
+    def at(self, revision: str) -> Store:
+        """The memory of one commit, to read and search."""
+        commit = operations.restore.lay_out_commit(self._workspace, revision)
+        return Store(self.checkout, personal=self.is_personal, at=commit, progress=self._workspace.options.progress)
+
+    @property
+    def checkout(self) -> Checkout | None:
+        """None outside a repository."""
+        return self._workspace.optional_checkout
+
+    @property
+    def root(self) -> Path:
+        return self._workspace.root
+
+    @property
+    def exists(self) -> bool:
+        return self._workspace.exists
+
+    @property
+    def is_personal(self) -> bool:
+        return self._workspace.is_personal
+
+    @property
+    def settings(self) -> Settings:
+        return self._workspace.settings
+
+    # Setting up
+
+    def init(self, lang: str | None = None) -> Committed:
+        """Start a store, or adopt a hand-made one: what is there stays as it is, and what is missing is added."""
+        return operations.init.init(self._workspace, lang)
+
+    def configure(self, key: str, value: object, scope: str | None = None) -> list[str]:
+        """Set a setting, or unset it with None, and return what to tell the user.
+
+        `scope` is `team`, `user` or `local`. A team value counts as accepted on this machine, so a caller that is not
+        the user must not loosen a safeguard.
+        """
+        return operations.configure.configure(self._workspace, key, value, scope)
+
+    def default_scope(self, key: str) -> str:
+        """Where `configure` puts a setting: in the team's file where the team may set it, else in the user's."""
+        return operations.configure.default_scope(self._workspace, key)
+
+    def status(self) -> dict[str, Any]:
+        """What the store holds, where it stands with the remote as last fetched, and what needs attention."""
+        return operations.status.status(self._workspace)
+
+    # Writing
+
+    def add(self, content: str, **fields: Any) -> Saved:
+        """Save a memory. If the store says that already, the earlier memory is updated."""
+        return operations.write.add(self._workspace, content, fields)
+
+    def update(self, id: str, content: str | None = None, *, expect_version: str | None = None, **fields: Any) -> Saved:
+        """Change what is named, and leave the rest. With `expect_version`, refuse if the file has changed since."""
+        return operations.write.update(self._workspace, id, content, fields, expect_version)
+
+    def edit(self, id: str, editor: Callable[[str], object]) -> Saved:
+        """Call `editor` with the name of the memory's file, then commit what it left there."""
+        return operations.write.edit(self._workspace, id, editor)
+
+    def delete(self, id: str, *, expect_version: str | None = None) -> Saved:
+        """Delete a memory, and the links to it. `restore` brings both back."""
+        return operations.write.delete(self._workspace, id, expect_version)
+
+    def save_digest(self, session: str, content: str, **fields: Any) -> Saved:
+        """Write a session's one digest, or bring it up to date."""
+        return operations.write.save_digest(self._workspace, session, content, fields)
+
+    def commit(self, *, agent: str = "", automatic: bool = False) -> Committed:
+        """Commit what was edited by hand, as one commit. An `automatic` commit respects `commit: off`."""
+        return operations.commit.hand_edits(self._workspace, agent=agent, automatic=automatic)
+
+    # Reading
+
+    def get(self, id: str) -> Memory:
+        """The memory with this id, or this unique prefix of one, superseded or not."""
+        return operations.read.get(self._workspace, id)
+
+    def search(self, query: str, limit: int | None = 10, **filters: Any) -> list[Memory]:
+        """The memories that best answer a question in plain words."""
+        return operations.read.search(self._workspace, query, limit, filters)
+
+    def relevant(self, prompt: str, limit: int = 3) -> list[Memory]:
+        """Only what clearly bears on `prompt`, which is often nothing."""
+        return operations.read.relevant(self._workspace, prompt, limit)
+
+    def recent(self, limit: int | None = 10, offset: int = 0, **filters: Any) -> list[Memory]:
+        """Newest first; a `limit` of None is all. The lines of a MEMORY.md are listed only for its `agent`."""
+        return operations.read.recent(self._workspace, limit, offset, filters)
+
+    def count(self, **filters: Any) -> int:
+        """How many memories `recent` can list."""
+        return operations.read.count(self._workspace, filters)
+
+    def facets(self) -> dict[str, dict[str, int]]:
+        """For each of category, tag, project and agent: its values with their counts, the commonest first."""
+        return operations.read.facets(self._workspace)
+
+    def timeline(self, id: str, before: int = 3, after: int = 3) -> list[Memory]:
+        """A memory between those saved just before and just after it, oldest first."""
+        return operations.read.timeline(self._workspace, id, before, after)
+
+    def covering(self, file: str) -> list[Memory]:
+        """The memories whose `paths` cite `file`, a path relative to the repository; the most specific first."""
+        return operations.read.covering(self._workspace, file)
+
+    def triggered_by(self, output: str) -> list[Memory]:
+        """The memories with a trigger that occurs in `output`, case and spacing aside."""
+        return operations.read.triggered_by(self._workspace, output)
+
+    def rules(self) -> list[Memory]:
+        """The memories that deny commands."""
+        return operations.read.rules(self._workspace)
+
+    def paths_and_triggers(self) -> tuple[set[str], set[str]]:
+        """Every entry of `paths`, and every trigger: what a hook looks out for."""
+        return operations.read.paths_and_triggers(self._workspace)
+
+    def referrers(self, id: str) -> list[Memory]:
+        """The memories that relate to this one, or supersede it."""
+        return operations.read.referrers(self._workspace, id)
+
+    def same_as(self, content: str) -> list[Memory]:
+        """The memories in this checkout that say what `content` says."""
+        return operations.read.same_as(self._workspace, content)
+
+    def near_duplicates(self) -> list[tuple[Memory, Memory]]:
+        """Pairs of memories in this checkout that look alike, the older one first."""
+        return operations.read.near_duplicates(self._workspace)
+
+    def matched_words(self, query: str, text: str) -> list[tuple[int, int]]:
+        """The start and end of each stretch of `text` that a search for `query` matches."""
+        return operations.read.matched_words(self._workspace, query, text)
+
+    def problems(self) -> dict[str, str]:
+        """Each file that cannot be read, and why."""
+        return operations.read.unreadable(self._workspace)
+
+    def remote_counts(self) -> dict[str, int]:
+        """For each fetched branch, how many of its memories this checkout lacks. The default branch is ""."""
+        return operations.read.remote_counts(self._workspace)
+
+    def revision(self) -> list[int]:
+        """A value that changes, for this `Store` object, whenever a file that its reads cover does."""
+        return operations.read.revision(self._workspace)
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Look at the files and at git once for all the reads in a `with` block."""
+        return operations.read.snapshot(self._workspace)
+
+    def reindex(self) -> int:
+        """Build every index again, and return the number of memories in them."""
+        return operations.read.reindex(self._workspace)
+
+    def index_project(self) -> dict[str, int]:
+        """Describe each tracked file, for search. Counts the `files`, and those `read`, `unchanged` and `removed`."""
+        return operations.project_files.index(self._workspace)
+
+    # Agents' pages
+
+    def agents(self) -> list[dict[str, Any]]:
+        """Each agent that has a page: its `name`, `path`, number of `bullets`, and size in `bytes`."""
+        return operations.agents.list_agents(self._workspace)
+
+    def agent_page(self, name: str) -> str:
+        """The text of an agent's MEMORY.md."""
+        return operations.agents.page_text(self._workspace, name)
+
+    def page_items(self, agent: str) -> list[Memory]:
+        """The bullets and paragraphs of an agent's MEMORY.md, in their order."""
+        return operations.read.page_items(self._workspace, agent)
+
+    def new_agent(self, name: str, lang: str | None = None) -> Committed:
+        """Give an agent a page, unless it has one."""
+        return operations.agents.start_page(self._workspace, name, lang)
+
+    def note(self, name: str, text: str, section: str | None = None) -> Committed:
+        """Add a bullet to an agent's page, which is started if need be. `section` is a heading, or part of one."""
+        return operations.agents.note(self._workspace, name, text, section)
+
+    def clear_agent(self, name: str) -> Committed:
+        """Empty an agent's page down to its headings. `restore(name)` brings the rest back."""
+        return operations.agents.clear_page(self._workspace, name)
+
+    # History and the team
+
+    def log(self, id: str | None = None, limit: int = 20, *, diffs: bool = False) -> list[LogEntry]:
+        """The commits that changed one memory, even a deleted or renamed one, or any memory; newest first."""
+        return operations.restore.log(self._workspace, id, limit, diffs)
+
+    def versions(self, id: str, limit: int = 50) -> list[LogEntry]:
+        """As `log`, with each commit's diff. `restore(id, at=commit)` returns to one."""
+        return self.log(id, limit, diffs=True)
+
+    def restore(self, id: str, at: str | None = None) -> Saved:
+        """Bring back a deleted memory, or copy one from another branch into this checkout.
+
+        One that is here returns to its version before the last. With `at`, any returns to that commit's version.
+        """
+        return operations.restore.restore(self._workspace, id, at)
+
+    def sync(self, *, dry_run: bool = False, background: bool = False, republish: bool = False) -> SyncReport:
+        """Commit pending memory, pull the remote's and push ours. Code is never moved.
+
+        A `background` sync never makes the branch diverge. `republish` also sends what was taken off the remote.
+        """
+        return operations.sync.sync(self._workspace, dry_run=dry_run, background=background, republish=republish)
+
+    def sync_in_background(self) -> None:
+        """Start a detached sync of this store and of the personal one, where `sync.auto` is on. It never fails."""
+        operations.sync.start_in_background(self._workspace)
+
+    def review(self, base: str | None = None) -> Review:
+        """What the commits since HEAD parted from `base` (by default, the default branch) do to the memory."""
+        return operations.review.review(self._workspace, base)
+
+    def check(self) -> list[Problem]:
+        """Everything that is wrong with the store's files as they are on disk."""
+        return operations.check.check(self._workspace)
+
+    def write_workflow(self) -> str:
+        """Write the GitHub workflow, unless one is there, and return what to tell the user. It is not committed."""
+        return operations.review.write_workflow(self._workspace)
+
+    # Export and import
+
+    def export(self, project: str | None = None) -> dict[str, Any]:
+        """This checkout's memories, digests, pages and manifests as they are on disk, with secrets taken out."""
+        return operations.exchange.export(self._workspace, project)
+
+    def import_from(
+        self,
+        what: Importable,
+        mode: str = "merge",
+        dry_run: bool = False,
+        *,
+        check: Callable[[Plan], None] | None = None,
+    ) -> ImportReport:
+        """Bring in a file, a folder or JSON, as one commit. `check` sees the plan first, and can raise to refuse it."""
+        return operations.exchange.import_from(self._workspace, what, mode, dry_run, check)
