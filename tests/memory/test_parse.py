@@ -156,6 +156,7 @@ def test_any_headings_are_read_in_a_page():
     ],
     ids=["backticks", "heading", "marks in a title", "marks in a text"],
 )
+@pytest.mark.timeout(30, func_only=True)
 def test_a_megabyte_built_to_be_slow_is_read(page):
     """Each of these would take minutes, or gigabytes, if its cost grew with the square of its size."""
     assert parse.read_all("agent-memory/rev/MEMORY.md", page.encode())

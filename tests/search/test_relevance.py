@@ -6,14 +6,12 @@ from tests.search.notes import ids, note
 
 
 def test_the_scenarios_meet_their_targets(world):
+    """Only the prompts that relevance was tuned on. A test of the held-out ones would tune it on those as well."""
     data = scenarios.load()
     store = filled_store(world, "shop", data["memories"])
-    questions, unrelated = (
-        (data["questions"] | data["held_out"]["questions"]),
-        data["unrelated"] + data["held_out"]["unrelated"],
-    )
+    questions, unrelated = data["questions"], data["unrelated"]
     fired = [set(facts) & set(ids(store.relevant(question))) for question, facts in questions.items()]
-    assert sum(map(bool, fired)) >= 0.7 * len(fired)
+    assert sum(map(bool, fired)) >= 0.85 * len(fired)
     assert sum(not store.relevant(prompt) for prompt in unrelated) >= 0.95 * len(unrelated)
 
 
