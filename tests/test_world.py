@@ -1,8 +1,10 @@
-"""The shortcuts that make tests quick must not change what a test sees."""
+"""The fixtures themselves: their shortcuts must not change what a test sees."""
+
+from pathlib import Path
 
 import pytest
 
-from tests.world import World
+from tests.world import World, write
 
 COMMANDS = {
     "success": (["--version"], ""),
@@ -35,3 +37,25 @@ def test_a_copied_project_is_like_a_new_one(world, project):
         return [world.git(path, *command.split()) for command in ("ls-files -s", "diff-files", "log --format=%s")]
 
     assert state(project) == state(World(world.root / "other").project())
+
+
+def test_the_previous_release_runs_its_own_code_in_the_processes_that_it_starts(not_upgraded, previous_release_bin):
+    root = not_upgraded.repository()
+    not_upgraded.kcp(root, "init")
+    python = not_upgraded.git(root, "config", "merge.kcpgit.driver").split()[0]
+    imported = not_upgraded.run(root, python, "-EP", "-c", "import kcpgit; print(kcpgit.__file__)").stdout
+    assert Path(imported).is_relative_to(previous_release_bin.parent)
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["def test_it(): pytest.skip('no tool')", "pytest.skip('no tool', allow_module_level=True)"],
+    ids=["a test", "a module"],
+)
+def test_a_skip_fails_in_ci(world, source):
+    write(world.root / "test_skipping.py", f"import pytest\n{source}\n")
+    env = {"CI": "true", "PYTHONPATH": str(Path(__file__).parents[1]), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    options = ["-p", "tests.conftest", "--basetemp", "scratch"]
+    done = world.run(world.root, "python", "-m", "pytest", *options, env=env, check=False)
+    assert done.returncode != 0
+    assert "Nothing may be skipped in CI. Skipped: no tool" in done.stdout

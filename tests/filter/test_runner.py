@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from kcpgit.filter.shell_functions import shell_functions
+from tests import tools
 from tests.world import write
 
-SHELLS = {name: shutil.which(name) for name in ("bash", "zsh")}
 NOISY = """
 i=0; while [ $i -lt 200 ]; do echo "tests/test_a.py::test_$i PASSED [ 10%]"; i=$((i+1)); done
 echo "E   assert 80 == 90" >&2; echo "1 failed, 200 passed"; exit 3
@@ -37,12 +37,10 @@ def run(bench, world):
     return lambda *argv, **options: world.kcp(bench.root, "run", "--", *argv, env=bench.env, check=False, **options)
 
 
-@pytest.fixture(params=SHELLS)
+@pytest.fixture(params=["bash", "zsh"])
 def shell(request, bench, world):
     """Runs a line as Claude Code does: after the functions, with both streams in one."""
-    program = SHELLS[request.param]
-    if not program:
-        pytest.skip(f"{request.param} is not installed")
+    program = shutil.which(request.param) or tools.require(request.param)
     bench.program("pytest", NOISY)
 
     def shell(line, before=":", edit=str):
