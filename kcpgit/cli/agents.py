@@ -35,13 +35,13 @@ def new(name: str, lang: str | None, as_json: bool) -> None:
     Example:
       kcpgit agent new code-reviewer
     """
-    from kcpgit import hosts
+    from kcpgit.install.installing import define_agent
 
     store = open_store()
     known = store.exists and name in [agent["name"] for agent in store.agents()]
     committed = store.new_agent(name, lang)
     if store.checkout and not store.is_personal:
-        committed.remarks += hosts.define_agent(store.checkout, name)
+        committed.remarks += map(str, define_agent(store.checkout, name))
     _report(name, "unchanged" if known else "added", committed, as_json)
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
+from kcpgit import hosts
 from kcpgit.cli.common import F, counted, find_checkout, json_option, progress, show, show_json, store_options, tell
 from kcpgit.cli.finding import AnyText
 from kcpgit.history import search
 from kcpgit.history.queries import KINDS
-from kcpgit.history.scanning import HOSTS, Report
+from kcpgit.history.scanning import Report
 from kcpgit.history.search import Found
 from kcpgit.places import Checkout
 
@@ -18,7 +19,7 @@ _SHOWN_LINES = 12
 _FILTERS = (
     click.option("--project", metavar="NAME", help="Only this project: its path, or its folder's name."),
     click.option("--agent", metavar="NAME", help="Only this agent's."),
-    click.option("--host", type=click.Choice(HOSTS), help="Only this host's."),
+    click.option("--host", type=click.Choice(hosts.NAMES), help="Only this host's."),
     click.option("--since", metavar="WHEN", help="At or after: 2026-12-25, or 30m, 1h, 7d, 2w, 3mo, 1y ago."),
     click.option("--before", metavar="WHEN", help="Before this date or age."),
 )

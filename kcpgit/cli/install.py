@@ -8,11 +8,12 @@ import click
 
 from kcpgit import hosts, places
 from kcpgit.cli.common import json_option, show, show_json, tell
+from kcpgit.config_edits import text_pieces
 from kcpgit.errors import KcpgitError
-from kcpgit.install import config_edits, installing
+from kcpgit.hosts.target import Target
+from kcpgit.install import installing
 from kcpgit.install.doctor import NEVER_FIRED, Check, examine
 from kcpgit.install.edits import Change
-from kcpgit.install.target import Target
 
 _hosts_argument = click.argument("names", nargs=-1, metavar="[HOST]...", type=click.Choice(hosts.NAMES))
 _user_option = click.option("--user", is_flag=True, help="For all of your projects.")
@@ -46,8 +47,8 @@ def install_command(
     _report(chosen, changes, dry_run, as_json, f"Already installed for {', '.join(chosen)}.")
     if changes and not dry_run:
         tell(f"Installed for {', '.join(chosen)}. It takes effect in the next session; `kcpgit doctor` checks it.")
-        tell(*filter(None, (hosts.load(name).NEXT_STEP for name in chosen if not no_hooks)))
-        own = [change.path for change in changes if config_edits.LAUNCHERS & set(change.pieces)]
+        tell(*filter(None, (hosts.load(name).installer().next_step for name in chosen if not no_hooks)))
+        own = [change.path for change in changes if text_pieces.LAUNCHERS & set(change.pieces)]
         if target.scope == "project" and own:
             _tell_what_not_to_commit(target, own)
     if target.checkout and not target.checkout.has_store:

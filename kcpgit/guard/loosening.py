@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kcpgit import files, places, settings
+from kcpgit import files, hosts, places, settings
 from kcpgit.errors import KcpgitError
 from kcpgit.guard import paths
 from kcpgit.guard.decision import Decision, Scene, quoted
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 
     from kcpgit.memory.model import Memory
 
-_HOST_FOLDERS = (".claude", ".codex", ".gemini", ".kimi", ".kimi-code", ".opencode", "opencode")
-_HOST_FILES = ("settings.json", "settings.local.json", "hooks.json", "config.toml", "kcpgit.js", "kcpgit-projects")
+_HOST_FILES = sorted({name for host in hosts.load_all() for name in host.hook_files})
 _VALUED = "--store --content --title --category --tag --supersedes --deny --mode"
 
 
@@ -47,7 +46,7 @@ def check_write(
         harm = _harm_to_settings(path, new_text, checkout)
     elif checkout and paths.is_within(path, checkout.store):
         harm = _harm_to_rules(path, new_text, checkout, rules)
-    elif os.path.basename(path) in _HOST_FILES and any(folder in path.split(os.sep) for folder in _HOST_FOLDERS):
+    elif any(host.is_hook_file(path) for host in hosts.load_all()):
         harm = _harm_to_hooks(path, new_text)
     else:
         return None
@@ -135,7 +134,7 @@ def _fields(text: str) -> dict[str, list[str]]:
 
 def _harm_to_hooks(path: str, new_text: str | None) -> str:
     old, new = text_of(path), new_text or ""
-    if os.path.basename(path).startswith("kcpgit"):  # OpenCode's plugin, and the projects in which Kimi's hooks act.
+    if os.path.basename(path).startswith("kcpgit"):  # The whole file is ours: a plugin, or a list of projects.
         return "may turn off what runs the guards" if old and old != new else ""
     if _hook_count(new) < _hook_count(old) or (_hooks_disabled(new) and not _hooks_disabled(old)):
         return "may turn off the hooks that run the guards"

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kcpgit.history.transcripts.base import STRANGE_ROW, Entry, Reader
-from kcpgit.history.transcripts.lines import parsed
+from kcpgit import hosts
+from kcpgit.history.transcripts.entries import Entry, in_row
+from kcpgit.hosts.transcripts import STRANGE_ROW, Reader, parse_row
 
 _TAIL_BYTES = 4 * 1024 * 1024
 
@@ -18,11 +19,9 @@ class Remarks(NamedTuple):
 
 
 def read(host: str, transcript: str) -> Remarks:
-    from kcpgit.history.scanning import READERS
-
     closing, said, before_edit = "", "", dict[str, str]()
-    kind = next((reader for reader in READERS if reader.host == host), None)
-    for entry in _last_entries(kind(transcript, {})) if kind and host and os.path.isfile(transcript) else ():
+    kind = hosts.load(host).reader() if host in hosts.NAMES else None
+    for entry in _last_entries(kind(transcript, {})) if kind and os.path.isfile(transcript) else ():
         if entry.category == "message":
             closing = said = entry.text
         elif entry.category in ("prompt", "command"):
@@ -36,6 +35,6 @@ def _last_entries(reader: Reader) -> Iterator[Entry]:
     with contextlib.suppress(OSError), open(reader.path, "rb") as file:
         file.seek(max(0, os.path.getsize(reader.path) - _TAIL_BYTES))
         for position, line in enumerate(file):
-            if reader.wants(line) and (row := parsed(line)):
+            if reader.wants(line) and (row := parse_row(line)):
                 with contextlib.suppress(*STRANGE_ROW):
-                    yield from reader.entries(row, position)
+                    yield from in_row(reader, row, position)

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kcpgit import hosts
 from kcpgit.history import agent_messages, event_reader, fixes, todos
 from kcpgit.history.event_reader import FILE_CATEGORIES, Event
 from kcpgit.history.fixes import code
@@ -91,9 +92,10 @@ def _of(log: list[Event], *categories: str) -> list[Event]:
 
 
 def _main_agent(log: list[Event]) -> str:
-    """The agent that the user chose, if any. OpenCode has a name even for its default one."""
+    """The agent that the user chose, if any. Some hosts have a name even for their default one."""
     named = (event for event in log if event["agent"] and "agent_id" not in event)
-    return next((event["agent"] for event in named if (event["host"], event["agent"]) != ("opencode", "build")), "")
+    defaults = {(host.name, host.default_agent) for host in hosts.load_all()}
+    return next((event["agent"] for event in named if (event["host"], event["agent"]) not in defaults), "")
 
 
 def _busy(log: list[Event]) -> bool:

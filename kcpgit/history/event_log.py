@@ -27,9 +27,8 @@ Every event has `id`, `ts` (UTC), `category` and `project` (the checkout's root)
 
 import os
 import time
-from _json import encode_basestring_ascii
 
-from kcpgit import places
+from kcpgit import lean_json, places
 
 LOG = "events.jsonl"
 HISTORY = "history.db"
@@ -56,8 +55,9 @@ def append(checkout: places.Checkout | None, event: dict[str, object]) -> None:
         "project": checkout.root if checkout else "",
         **event,
     }
-    pairs = (f"{_encoded(key)}: {_encoded(value, key in _FREE_TEXT)}" for key, value in record.items())
-    line = f"{{{', '.join(pairs)}}}\n".encode("ascii")
+    for key in record.keys() & _FREE_TEXT:
+        record[key] = _scrubbed_value(record[key])
+    line = f"{lean_json.dumps(record)}\n".encode("ascii")
     try:
         if _write(os.path.join(places.private_folder(folder(checkout)), LOG), line) > SEGMENT_BYTES:
             _rotate(checkout)
@@ -98,14 +98,12 @@ def scrubbed(text: str, limit: int = MAX_TEXT) -> str:
     return text if len(text) <= limit else text[:limit] + "…"
 
 
-def _encoded(value: object, scrub: bool = False) -> str:
-    if value is None:
-        return "null"
-    if isinstance(value, bool | int):
-        return str(value).lower()
+def _scrubbed_value(value: object) -> object:
     if isinstance(value, list | tuple):
-        return f"[{', '.join(_encoded(item, scrub) for item in value)}]"
-    return encode_basestring_ascii(scrubbed(str(value)) if scrub else str(value))
+        return [_scrubbed_value(item) for item in value]
+    if value is None or isinstance(value, int):
+        return value
+    return scrubbed(str(value))
 
 
 def _write(path: str, line: bytes) -> int:

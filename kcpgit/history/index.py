@@ -13,7 +13,7 @@ from kcpgit.history import event_log
 from kcpgit.places import Checkout
 
 if TYPE_CHECKING:
-    from kcpgit.history.transcripts.base import Entry
+    from kcpgit.history.transcripts.entries import Entry
 
 _VERSION = 1
 _SCHEMA = f"""

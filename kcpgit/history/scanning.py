@@ -8,25 +8,18 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kcpgit import files, places
+from kcpgit import files, hosts, places
 from kcpgit.errors import KcpgitError
 from kcpgit.history import event_log, index
 from kcpgit.history.failures import signature
 from kcpgit.history.index import Index, Source
 from kcpgit.history.scope import Scope
-from kcpgit.history.transcripts.base import STRANGE_ROW, Entry, Reader, Row
-from kcpgit.history.transcripts.claude_code import ClaudeCode
-from kcpgit.history.transcripts.codex import Codex
-from kcpgit.history.transcripts.gemini import Gemini
-from kcpgit.history.transcripts.kimi import Kimi
-from kcpgit.history.transcripts.lines import Lines, parsed
+from kcpgit.history.transcripts import entries as transcript_entries
+from kcpgit.history.transcripts.entries import Entry
+from kcpgit.history.transcripts.lines import Lines
 from kcpgit.history.transcripts.logs import EventLog
-from kcpgit.history.transcripts.opencode import OpenCode
+from kcpgit.hosts.transcripts import STRANGE_ROW, DatabaseReader, Reader, Row, parse_row
 from kcpgit.places import Checkout
-
-READERS: tuple[type[Reader], ...] = (ClaudeCode, OpenCode, Kimi, Codex, Gemini, EventLog)
-
-HOSTS = tuple(reader.host for reader in READERS if reader.host)
 
 Progress = Callable[[Iterable[None], int, str], Iterable[None]]
 
@@ -84,7 +77,8 @@ class _Scan:
     def run(self) -> Report:
         self._update([(EventLog, path) for path in event_log.segments(self.scope.checkout)])
         self.scope.claim(self._projects(here=True))
-        self._update([(reader, path) for reader in READERS for path in reader.files()])
+        readers: list[type[Reader]] = [*(host.reader() for host in hosts.load_all()), EventLog]
+        self._update([(reader, path) for reader in readers for path in reader.files()])
         if self.scope.everywhere:
             others = [None, *map(places.enclosing, filter(os.path.isabs, self._projects(here=False)))]
             self._update(
@@ -127,7 +121,7 @@ class _Scan:
         done = ticks = 0
         for file in changed:
             try:
-                for offset in self._read_database(file) if file.reader is OpenCode else self._read_lines(file):
+                for offset in self._read(file):
                     while ticks < (done + min(offset, file.size)) // _TICK_BYTES:
                         ticks += 1
                         yield None
@@ -135,6 +129,12 @@ class _Scan:
                 self.report.problems.append(f"{file.path} was skipped: {error.strerror or error}.")
             done += file.size
         yield from [None] * (done // _TICK_BYTES - ticks)
+
+    def _read(self, file: _File) -> Iterator[int]:
+        """Index one file, and yield how many of its bytes have been read."""
+        if issubclass(file.reader, DatabaseReader):
+            return self._read_database(file, file.reader)
+        return self._read_lines(file)
 
     def _read_lines(self, file: _File) -> Iterator[int]:
         cursor = self.index.cursor(file.name)
@@ -145,7 +145,7 @@ class _Scan:
             reader, start = file.reader(file.path, cursor["state"] if lines.resumed else {}), lines.offset
             for position, line in lines:
                 if not line or reader.wants(line):
-                    if not self._take(reader, parsed(line), position):
+                    if not self._take(reader, parse_row(line), position):
                         self.index.remember(file.name, Source("", reader.origin["cwd"]), {})
                         return
                     if time.monotonic() > self._commit_due:
@@ -153,8 +153,8 @@ class _Scan:
                     yield lines.offset
             self._finish(file, reader, lines.offset - start, lines.bookmark())
 
-    def _read_database(self, file: _File) -> Iterator[int]:
-        reader, size = OpenCode(file.path, self.index.cursor(file.name).get("state", {})), 0
+    def _read_database(self, file: _File, kind: type[DatabaseReader]) -> Iterator[int]:
+        reader, size = kind(file.path, self.index.cursor(file.name).get("state", {})), 0
         for row in reader.rows(self.scope.covers):
             self._take(reader, row, 0)
             size += len(row["data"])
@@ -167,7 +167,10 @@ class _Scan:
         try:
             if row is None:
                 raise ValueError("not a JSON object")
-            entries += reader.entries(row, position)
+            if isinstance(reader, EventLog):
+                entries += reader.entries(row, position)
+            else:
+                entries += transcript_entries.in_row(reader, row, position)
         except STRANGE_ROW:
             self.report.skipped_rows += 1
         if not reader.shared and "cwd" in reader.origin and not self.scope.covers(reader.origin["cwd"]):
@@ -187,7 +190,7 @@ class _Scan:
     def _finish(self, file: _File, reader: Reader, size: int, bookmark: list[int] | None) -> None:
         self.report.files += size > 0
         self.report.bytes += size
-        self._add(reader, reader.unanswered())
+        self._add(reader, transcript_entries.unanswered(reader))
         self._checkpoint(file, file.stamp, reader, bookmark)
 
     def _checkpoint(self, file: _File, stamp: str, reader: Reader, bookmark: list[int] | None) -> None:

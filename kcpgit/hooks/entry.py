@@ -11,7 +11,6 @@ from kcpgit import hosts
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP, Reply
-from kcpgit.hosts.last_fired import note_firing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,14 +67,15 @@ def main(argv: list[str]) -> "NoReturn":
 def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     """The text for the host. The options are those of `kcpgit hook`."""
     host = hosts.load(host_name)
+    hook = host.hook()
     payload = _parse(data)
-    event = host.read(payload) if payload else None
+    event = hook.read(payload) if payload else None
     if event is None:
         return ""
     call = Call(host_name, event, options)
     if not call.is_wanted():
         return ""
-    note_firing(call.checkout, host_name, event.name)
+    host.note_firing(call.checkout, event.name)
     if call.is_echo and event.kind not in _GUARDED:
         return ""
     for missed in event.missed:
@@ -83,7 +83,7 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
             _handle(Call(host_name, missed, options))
     if event.call_id and not call.session.claim(event.call_id, "its own hook"):
         return ""
-    return host.write(event, _handle(call))
+    return hook.write(event, _handle(call))
 
 
 def _parse(data: bytes) -> "dict[str, Any] | None":

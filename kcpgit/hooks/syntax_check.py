@@ -16,7 +16,6 @@ _LOOSE_JSON = (
     r"(^|/)(\.vscode/.*|\.zed/.*|\.?devcontainer.*|[tj]sconfig.*|\.eslintrc|\.babelrc|\.oxlintrc|api-extractor"
     r"|appsettings.*|launchSettings|biome|deno|opencode|turbo|tslint|typedoc|pyrightconfig|rush)\.json$"
 )
-_JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
 
 
 def after_write(path: str, checkout: Checkout | None) -> str:
@@ -87,12 +86,14 @@ def _newer_python_accepts(path: str) -> bool:
 def _json(path: str) -> str:
     import json
 
+    from kcpgit import jsonc
+
     text = _text(path)
-    if re.search(_LOOSE_JSON, path.replace(os.sep, "/")):
-        for extra in (r"//[^\n]*|/\*.*?(?:\*/|\Z)", r",(?=\s*[\]}])"):
-            text = re.sub(rf"({_JSON_STRING})|{extra}", lambda m: m[1] or re.sub(r".", " ", m[0]), text, flags=re.S)
     try:
-        json.loads(text, parse_int=str)
+        if re.search(_LOOSE_JSON, path.replace(os.sep, "/")):
+            jsonc.parse(text)
+        else:
+            json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
         return f"line {error.lineno}, column {error.colno}: {error.msg}"
     return ""

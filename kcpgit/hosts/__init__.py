@@ -1,27 +1,32 @@
-"""The hosts: one module each for its payloads, its replies and its installation (see `Host`).
+"""The registry of hosts: the coding agents that kcpgit works inside.
 
-The per-call hook imports one of them, so they load only built-in modules until `pieces` is called.
+A host is one line in `NAMES` and one folder:
+
+    __init__.py      HOST, the facts about it
+    hook.py          `read` turns its payload into an `Event`, and `write` turns a `Reply` into its answer
+    installer.py     INSTALLER, what `kcpgit install` adds to its settings
+    agents.py        AGENTS, how it defines an agent
+    transcripts.py   READER, for the sessions that it has recorded
+
+The everyday hook loads the first two, so they import only built-in modules. The others load when they are asked for.
 """
+
+import os
+
+from kcpgit import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
+    from kcpgit.hosts.agents import Agents
     from kcpgit.hosts.event import Event, Reply
-    from kcpgit.install.config_edits import Piece
-    from kcpgit.install.target import Target
-    from kcpgit.places import Checkout
+    from kcpgit.hosts.installer import Installer
+    from kcpgit.hosts.transcripts import Reader
 
-    class Host(Protocol):
-        NAME: str
-        PROGRAM: str
-        """The client's executable."""
-        FOLDER: str
-        """Its folder in a project."""
-        EVENTS: dict[str, Any]
-        """The events that it is asked to send."""
-        NEXT_STEP: str
-        """What is left for the user to do after `install`, if anything."""
+    class Hook(Protocol):
+        EVENTS: dict[str, str]
+        """The events that the host is asked to send."""
 
         def read(self, payload: dict[str, Any]) -> Event | None:
             """What happened; None if it is nothing that kcpgit acts on."""
@@ -29,25 +34,99 @@ if TYPE_CHECKING:
         def write(self, event: Event, reply: Reply) -> str:
             """The hook's standard output."""
 
-        def user_folder(self) -> str: ...
 
-        def pieces(self, target: Target) -> list[Piece]:
-            """What `install` adds, apart from agent definitions."""
-
-        def agent_file(self, name: str, description: str, prompt: str) -> tuple[str, str]:
-            """The name and text of a new definition, for `FOLDER`/agents."""
-
-
-NAMES = ("claude-code", "opencode", "kimi", "codex", "gemini")
+NAMES = (
+    "claude-code",
+    "opencode",
+    "kimi",
+    "codex",
+    "gemini",
+)
 
 
-def load(name: str) -> "Host":
-    host: Host = __import__(f"{__name__}.{name.replace('-', '_')}", fromlist=["NAME"])
+class Host:
+    """The facts about one host. Each host's folder fills them in, in a subclass."""
+
+    name: str
+    program: str
+    """The client's executable."""
+    folder: str
+    """Its folder in a project."""
+    hook_files: tuple[str, ...]
+    """The names of the files, in that folder or the user's, that can turn its hooks off."""
+    default_agent = ""
+    """The name that it reports when the user has chosen no agent."""
+    native_page = ""
+    """Where in a project it keeps a memory of its own for `{agent}`, if it does."""
+    shell_variable = ""
+    """An environment variable that is set in the commands that its agent runs."""
+    session_variable = ""
+    """The environment variable that tells those commands their session's id."""
+    shown_output: tuple[int, int] | None = None
+    """How many characters the model is shown of a command that passed, and of one that failed."""
+
+    def user_folder(self) -> str:
+        """The folder of the user's own settings."""
+        raise NotImplementedError
+
+    def is_hook_file(self, path: str) -> bool:
+        *folders, name = path.split(os.sep)
+        is_in_own_folder = self.folder in folders or os.path.basename(self.user_folder()) in folders
+        return is_in_own_folder and name in self.hook_files
+
+    def hook(self) -> "Hook":
+        hook: Hook = _module(self.name, ".hook")
+        return hook
+
+    def installer(self) -> "Installer":
+        installer: Installer = _module(self.name, ".installer").INSTALLER
+        return installer
+
+    def reader(self) -> "type[Reader]":
+        reader: type[Reader] = _module(self.name, ".transcripts").READER
+        return reader
+
+    def agents(self) -> "Agents":
+        agents: Agents = _module(self.name, ".agents").AGENTS
+        return agents
+
+    def note_firing(self, checkout: places.Checkout | None, event_name: str) -> None:
+        """Record, as the time of an empty file, that a hook has fired."""
+        path = self._firing_file(checkout, event_name)
+        try:
+            if not os.path.exists(path):
+                places.private_folder(os.path.dirname(path))
+                os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+            os.utime(path)
+        except OSError:
+            return
+
+    def last_fired(self, checkout: places.Checkout | None, event_name: str) -> float | None:
+        path = self._firing_file(checkout, event_name)
+        return os.path.getmtime(path) if os.path.exists(path) else None
+
+    def _firing_file(self, checkout: places.Checkout | None, event_name: str) -> str:
+        state = checkout.state if checkout else places.user_state()
+        return os.path.join(state, "hooks", "fired", f"{self.name}.{event_name}")
+
+
+def load(name: str) -> Host:
+    host: Host = _module(name).HOST
     return host
 
 
-def define_agent(checkout: "Checkout", name: str) -> list[str]:
-    """Give the hosts in use a definition of this agent. Returns a sentence for each file that changed."""
-    from kcpgit.install.installing import define_agent
+def load_all() -> list[Host]:
+    return [load(name) for name in NAMES]
 
-    return [str(change) for change in define_agent(checkout, name)]
+
+def running_this_command() -> Host | None:
+    """The host whose agent started this process, if its environment says so."""
+    for host in load_all():
+        if host.shell_variable and os.environ.get(host.shell_variable):
+            return host
+    return None
+
+
+def _module(host_name: str, suffix: str = "") -> "Any":
+    # Not importlib.import_module: the everyday hook has not loaded importlib.
+    return __import__(f"{__name__}.{host_name.replace('-', '_')}{suffix}", fromlist=["__name__"])

@@ -1,6 +1,8 @@
 """What a host reports and what kcpgit answers, in terms that belong to no host. Built-in modules only."""
 
-from _json import encode_basestring_ascii
+import os
+
+from kcpgit import lean_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,6 +10,11 @@ if TYPE_CHECKING:
 
 CONTEXT_CAP = 10_000
 """Characters. Beyond this Claude Code shows the model only a preview; the other hosts are held to it too."""
+
+POSIX = "posix"
+POWERSHELL = "powershell"
+SYSTEM_DIALECT = POWERSHELL if os.name == "nt" else POSIX
+"""For a host whose one shell tool is PowerShell on Windows."""
 
 KINDS = {
     "SessionStart": "start",
@@ -28,8 +35,8 @@ class Event:
     start         source (startup, resume, clear, compact or fork), env_file
     agent_start   text (the task)
     prompt        text
-    before_shell  command
-    after_shell   command, output or output_file, exit_code, can_replace
+    before_shell  command, dialect
+    after_shell   command, dialect, output or output_file, exit_code, can_replace
     before_file   path; for a write also old and new, or patch
     after_file    the same
     after_tool    tool
@@ -53,8 +60,18 @@ class Event:
         """Set only inside a subagent."""
         self.transcript = text(payload, "transcript_path")
         self.tool = text(payload, "tool_name")
-        self.text = self.source = self.env_file = self.command = self.output = self.output_file = ""
-        self.path = self.patch = ""
+        self.text = ""
+        self.source = ""
+        self.env_file = ""
+        """A file that the host's shell reads before each command."""
+        self.command = ""
+        self.dialect = POSIX
+        """The language of the command: POSIX or POWERSHELL."""
+        self.output = ""
+        self.output_file = ""
+        """Where the whole output is, if the host has cut it."""
+        self.path = ""
+        self.patch = ""
         self.old: str | None = None
         """The text that an edit replaces; None when the whole file is written."""
         self.new: str | None = None
@@ -94,10 +111,20 @@ def text(value: object, *keys: str) -> str:
     return found if isinstance(found, str) else ""
 
 
+def first_text(value: object, *keys: str) -> str:
+    """The text under the first of these keys that has any."""
+    for key in keys:
+        if found := text(value, key):
+            return found
+    return ""
+
+
 def number_after(label: str, line: str) -> int | None:
     """The whole number that makes up the rest of `line`, if it starts with `label`."""
     digits = line.removeprefix(label).rstrip(". \r")
-    return int(digits) if line.startswith(label) and digits.removeprefix("-").isdecimal() else None
+    if line.startswith(label) and digits.removeprefix("-").isdecimal():
+        return int(digits)
+    return None
 
 
 def read_file_call(event: Event, arguments: object, path: str, old: str, new: str) -> None:
@@ -115,15 +142,6 @@ def specific_output(event: Event, reply: Reply, **extra: object) -> str:
         extra |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
     if reply.context:
         extra["additionalContext"] = reply.context
-    return to_json({"hookSpecificOutput": {"hookEventName": event.name, **extra}}) if extra else ""
-
-
-def to_json(value: object) -> str:
-    """Importing `json` would double the cost of a hook."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{to_json(key)}: {to_json(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(to_json, value)) + "]"
-    if isinstance(value, str):
-        return encode_basestring_ascii(value)
-    return "null" if value is None else str(value).lower()
+    if not extra:
+        return ""
+    return lean_json.dumps({"hookSpecificOutput": {"hookEventName": event.name, **extra}})

@@ -1,21 +1,18 @@
-"""Claude Code's own per-agent memory, `.claude/agent-memory/NAME/MEMORY.md`.
+"""The memory that a host keeps for an agent by itself, such as Claude Code's `.claude/agent-memory/NAME/MEMORY.md`.
 
-Claude Code shows that page to an agent with `memory: project`, so kcpgit must not repeat it. Other hosts never do.
+kcpgit must not repeat what the host shows of it. In any other host it shows the whole of it.
 """
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
-from kcpgit import files, hosts
+from kcpgit import hosts
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts import claude_code, definitions
+from kcpgit.hosts.agents import text_within
 from kcpgit.memory import layout, parse
 from kcpgit.memory.model import Memory
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.places import Checkout
-
-_LINES_SHOWN = 200
 
 
 class Native(NamedTuple):
@@ -27,15 +24,25 @@ class Native(NamedTuple):
 
 def compare(checkout: Checkout | None, host: str, agent: str, page: list[Memory]) -> Native | None:
     """None if the agent has no native page. `page` is the items of its page in the store."""
-    name = f"{claude_code.FOLDER}/agent-memory/{agent}/MEMORY.md"
-    text = definitions.text_within(checkout, Path(checkout.root, name)) if checkout else ""
-    if not (checkout and text):
+    if checkout is None:
         return None
-    by_host = "\n".join(text.splitlines()[:_LINES_SHOWN]) if _host_shows_it(checkout, host, agent) else ""
-    shown = {fingerprint(item) for item in _items(agent, by_host)}
+    for keeper in hosts.load_all():
+        if not keeper.native_page:
+            continue
+        name = keeper.native_page.format(agent=agent)
+        if text := text_within(checkout, Path(checkout.root, name)):
+            lines_shown = keeper.agents().native_lines_shown(checkout, agent) if keeper.name == host else 0
+            return _compared(name, text, lines_shown, agent, page)
+    return None
+
+
+def _compared(name: str, text: str, lines_shown: int, agent: str, page: list[Memory]) -> Native:
+    shown_text = "\n".join(text.splitlines()[:lines_shown])
+    shown = {fingerprint(item) for item in _items(agent, shown_text)}
     told = shown | {fingerprint(item.content) for item in page}
-    rest = [item for item in _items(agent, text) if fingerprint(item) not in told]
-    return Native([item.id for item in page if fingerprint(item.content) in shown], [(name, rest)])
+    only_native = [item for item in _items(agent, text) if fingerprint(item) not in told]
+    known_ids = [item.id for item in page if fingerprint(item.content) in shown]
+    return Native(known_ids, [(name, only_native)])
 
 
 def _items(agent: str, text: str) -> list[str]:
@@ -43,17 +50,3 @@ def _items(agent: str, text: str) -> list[str]:
         return [item.content for item in parse.bullets(layout.page_path(agent), text.encode())]
     except KcpgitError:
         return []
-
-
-def _host_shows_it(checkout: Checkout, host: str, agent: str) -> bool:
-    if host != claude_code.NAME or os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0") not in ("", "0", "false"):
-        return False
-    folder = os.path.join(checkout.root, claude_code.FOLDER)
-    strongest_first = [
-        (folder, "settings.local.json"),
-        (folder, "settings.json"),
-        (claude_code.user_folder(), "settings.json"),
-    ]
-    switches = (files.load_json(os.path.join(*path)).get("autoMemoryEnabled") for path in strongest_first)
-    definition = definitions.named(checkout, hosts.load(host), agent)
-    return bool(definition and definition.memory == "project" and next((on for on in switches if on is not None), True))

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kcpgit import hosts, places, settings
+from kcpgit.config_edits import text_pieces
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts.last_fired import last_fired
-from kcpgit.install import config_edits, installing
+from kcpgit.hosts.target import Target
+from kcpgit.install import installing
 from kcpgit.install.edits import Edits
-from kcpgit.install.target import Target
 from kcpgit.places import Checkout
 
 NEVER_FIRED = "never fired here"
@@ -74,9 +74,9 @@ def _pieces(name: str, target: Target) -> Iterator[Check]:
     except KcpgitError as error:
         yield Check(name, "settings", "problem", str(error))
         return
-    needed = [config_edits.MCP, config_edits.SKILL]
+    needed = [text_pieces.MCP, text_pieces.SKILL]
     if any(piece.label not in needed for piece in present):  # Otherwise it was installed with --no-hooks.
-        needed.append(config_edits.HOOKS)
+        needed.append(text_pieces.HOOKS)
     for piece in wanted:
         where = edits.shown(piece.path)
         if piece not in present:
@@ -84,14 +84,14 @@ def _pieces(name: str, target: Target) -> Iterator[Check]:
             yield Check(name, piece.label, "problem" if is_needed else "note", f"missing from {where}; {mend}")
         elif not edits.is_current(piece):
             yield Check(name, piece.label, "problem", f"{where} is out of date, or names another kcpgit; {mend}")
-        elif piece.label == config_edits.HOOKS and (fault := _hook_fault(name, target, piece.path)):
+        elif piece.label == text_pieces.HOOKS and (fault := _hook_fault(name, target, piece.path)):
             yield Check(name, piece.label, "problem", fault)
         else:
             yield Check(name, piece.label, "ok", where)
 
 
 def _hook_fault(name: str, target: Target, config: Path) -> str:
-    if re.search(r'"disableAllHooks"\s*:\s*true', config_edits.read(config).text):
+    if re.search(r'"disableAllHooks"\s*:\s*true', text_pieces.read(config).text):
         return f"disableAllHooks is set in {config}; remove it"
     try:
         done = subprocess.run(target.hook_argv(name), input=b"{}", capture_output=True, timeout=30, check=False)
@@ -102,11 +102,11 @@ def _hook_fault(name: str, target: Target, config: Path) -> str:
 
 def _firings(name: str, checkout: Checkout | None) -> Iterator[Check]:
     host = hosts.load(name)
-    times = {event: last_fired(checkout, name, event) for event in host.EVENTS}
+    times = {event: host.last_fired(checkout, event) for event in host.hook().EVENTS}
     for event, when in times.items():
         yield Check(name, event, "ok" if when else "note", f"last fired {_clock(when)}" if when else NEVER_FIRED)
-    if host.NEXT_STEP and not any(times.values()):
-        yield Check(name, "next step", "note", host.NEXT_STEP)
+    if host.installer().next_step and not any(times.values()):
+        yield Check(name, "next step", "note", host.installer().next_step)
 
 
 def _clock(moment: float) -> str:

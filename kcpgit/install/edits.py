@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from kcpgit import files, places
+from kcpgit.config_edits import text_pieces
+from kcpgit.config_edits.text_pieces import Piece
 from kcpgit.errors import KcpgitError
-from kcpgit.install import config_edits
-from kcpgit.install.config_edits import Piece
-from kcpgit.install.target import Target
+from kcpgit.hosts.target import Target
 
 
 @dataclass
@@ -109,7 +109,7 @@ class Edits:
         real = Path(os.path.realpath(path))
         if real not in self._drafts:
             self._check_link(path, real)
-            source = config_edits.read(real)
+            source = text_pieces.read(real)
             draft = self._drafts[real] = _Draft(real, source, source.text)
             draft.text = draft.text.replace("\r\n", "\n") if draft.is_crlf else draft.text
         return self._drafts[real]
@@ -172,7 +172,7 @@ class Edits:
 def _is_in_use(path: Path) -> bool:
     """Whether a file or folder may still hold something of ours."""
     with contextlib.suppress(OSError, KcpgitError):
-        return any(path.iterdir()) if path.is_dir() else "kcpgit" in config_edits.read(path).text
+        return any(path.iterdir()) if path.is_dir() else "kcpgit" in text_pieces.read(path).text
     return False
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kcpgit import hosts
+from kcpgit.config_edits import text_pieces
+from kcpgit.config_edits.text_pieces import Piece
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts import definitions
-from kcpgit.install import agents, config_edits
-from kcpgit.install.config_edits import Piece
+from kcpgit.hosts.target import Target
+from kcpgit.install import agents
 from kcpgit.install.edits import Change, Edits
-from kcpgit.install.target import Target
 from kcpgit.places import Checkout
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def detected(checkout: Checkout | None) -> list[str]:
 
     def is_here(host: "Host") -> bool:
         return bool(
-            shutil.which(host.PROGRAM) or os.path.isdir(host.user_folder()) or (checkout and _is_used(checkout, host))
+            shutil.which(host.program) or os.path.isdir(host.user_folder()) or (checkout and _is_used(checkout, host))
         )
 
     return [name for name in hosts.NAMES if is_here(hosts.load(name))]
@@ -34,8 +34,8 @@ def detected(checkout: Checkout | None) -> list[str]:
 
 def _is_used(checkout: Checkout, host: "Host") -> bool:
     """A folder with nothing in it but the definitions that we wrote is no sign of its host."""
-    folder = os.path.join(checkout.root, host.FOLDER)
-    only_ours = all(config_edits.is_untouched(found.text) for found in definitions.of(checkout, host))
+    folder = os.path.join(checkout.root, host.folder)
+    only_ours = all(text_pieces.is_untouched(found.text) for found in host.agents().in_project(checkout))
     return os.path.isdir(folder) and not (only_ours and os.listdir(folder) == ["agents"])
 
 
@@ -44,7 +44,7 @@ def installations(name: str, checkout: Checkout | None) -> list[Target]:
     found = [Target("user")] if _is_installed(name, Target("user")) else []
     if checkout:
         own, team = Target("project", checkout), Target("team", checkout)
-        portable = [piece for piece in _telling(name, team) if piece.label != config_edits.PROJECT_LIST]
+        portable = [piece for piece in _telling(name, team) if piece.label != text_pieces.PROJECT_LIST]
         portable = [piece for piece in portable if _holds(piece, team, exactly=True)]
         local = [piece for piece in _telling(name, own) if not any(_same(piece, other) for other in portable)]
         found += [team] * bool(portable) + [own] * any(_holds(one, own) for one in local)
@@ -57,9 +57,9 @@ def _is_installed(name: str, target: Target) -> bool:
 
 def _telling(name: str, target: Target) -> list[Piece]:
     """The pieces that show an installation, since no other host or project shares them."""
-    found = hosts.load(name).pieces(target)
-    listed = [piece for piece in found if piece.label == config_edits.PROJECT_LIST]
-    return listed or [piece for piece in found if piece.label in config_edits.LAUNCHERS]
+    found = hosts.load(name).installer().pieces(target)
+    listed = [piece for piece in found if piece.label == text_pieces.PROJECT_LIST]
+    return listed or [piece for piece in found if piece.label in text_pieces.LAUNCHERS]
 
 
 def _holds(piece: Piece, target: Target, *, exactly: bool = False) -> bool:
@@ -73,7 +73,7 @@ def install(names: Iterable[str], target: Target, *, hooks: bool = True, dry_run
     edits = Edits(target)
     for name in names:
         for piece in wanted(name, target, edits):
-            if hooks or piece.label in (config_edits.MCP, config_edits.SKILL):
+            if hooks or piece.label in (text_pieces.MCP, text_pieces.SKILL):
                 edits.add(piece)
                 rule = _ignore_rule(piece, target)
                 if rule and target.scope == "team":
@@ -85,17 +85,17 @@ def install(names: Iterable[str], target: Target, *, hooks: bool = True, dry_run
 
 def _ignore_rule(piece: Piece, target: Target) -> Piece | None:
     """For a piece in the checkout that says how to start kcpgit."""
-    if target.checkout and piece.label in config_edits.LAUNCHERS and piece.path.is_relative_to(target.root):
-        return config_edits.ignore_rule(target.checkout, piece.path)
+    if target.checkout and piece.label in text_pieces.LAUNCHERS and piece.path.is_relative_to(target.root):
+        return text_pieces.ignore_rule(target.checkout, piece.path)
     return None
 
 
 def wanted(name: str, target: Target, edits: Edits) -> list[Piece]:
     """A host's pieces and agents. What the team has committed is not replaced by a path on this machine."""
     host = hosts.load(name)
-    found = host.pieces(target)
+    found = host.installer().pieces(target)
     if target.scope == "project":
-        shared = [piece for piece in host.pieces(replace(target, scope="team")) if edits.is_current(piece)]
+        shared = [piece for piece in host.installer().pieces(replace(target, scope="team")) if edits.is_current(piece)]
         found = [next((other for other in shared if _same(piece, other)), piece) for piece in found]
     if checkout := target.checkout:
         found += [agents.definition(checkout, host, agent) for agent in agents.names(checkout)]
@@ -106,13 +106,13 @@ def uninstall(names: Iterable[str], target: Target, *, dry_run: bool = False) ->
     """In a project this covers `--team` too. What a host that stays also uses is left."""
     targets = [target, replace(target, scope="team")] if target.scope == "project" else [target]
     staying = [name for name in hosts.NAMES if name not in names and any(_is_installed(name, one) for one in targets)]
-    needed = [piece for name in staying for piece in hosts.load(name).pieces(target)]
+    needed = [piece for name in staying for piece in hosts.load(name).installer().pieces(target)]
     edits = Edits(target)
     for host in map(hosts.load, names):
-        found = [piece for one in targets for piece in host.pieces(one)]
+        found = [piece for one in targets for piece in host.installer().pieces(one)]
         if target.checkout:
             found += agents.written(target.checkout, host)
-            found += [config_edits.instructions(target.root / name) for name in ("AGENTS.md", "CLAUDE.md")]
+            found += [text_pieces.instructions(target.root / name) for name in ("AGENTS.md", "CLAUDE.md")]
         for piece in found:
             if piece.is_shared or any(_same(piece, other) for other in needed):
                 continue
@@ -147,4 +147,4 @@ def _same(piece: Piece, other: Piece) -> bool:
 
 def _may_hold_ours(piece: Piece) -> bool:
     """A broken file that we never wrote to is no reason to stop."""
-    return isinstance(piece, config_edits.Line) or "kcpgit" in config_edits.read(piece.path).text
+    return isinstance(piece, text_pieces.Line) or "kcpgit" in text_pieces.read(piece.path).text

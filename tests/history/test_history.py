@@ -1,7 +1,8 @@
 import pytest
 
+from kcpgit import hosts
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.history import scanning, search
+from kcpgit.history import search
 from tests.history.record import CLOSING
 from tests.history.samples import Transcript, install
 
@@ -100,7 +101,7 @@ def test_a_subagent_known_only_by_name_stays_in_its_session(checkout, capture):
 
 
 def test_the_commands_over_every_hosts_recording(world, root):
-    for host in scanning.HOSTS:
+    for host in hosts.NAMES:
         install(world, host)
     assert "5 sessions and 5 subagents" in world.kcp(root, "scan").stdout
     assert world.kcp(root, "scan").stdout.startswith("Nothing new")

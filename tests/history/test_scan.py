@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from kcpgit.history import event_log, index, scanning, search
+from kcpgit import hosts
+from kcpgit.history import event_log, index, search
 from kcpgit.history.transcripts import lines
 from tests.history.record import CLOSING, ERROR, FACT, PROMPT
 from tests.history.samples import TOKEN, Transcript, install
@@ -20,7 +21,7 @@ def found(checkout, query, **options):
     return [hit["snippet"] for hit in search.search(checkout, query, **options)]
 
 
-@pytest.mark.parametrize("host", scanning.HOSTS)
+@pytest.mark.parametrize("host", hosts.NAMES)
 def test_each_hosts_recorded_session(world, checkout, host):
     install(world, host)
     report = search.scan(checkout)

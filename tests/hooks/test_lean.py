@@ -7,13 +7,13 @@ import pytest
 
 from kcpgit import hosts
 from kcpgit.hooks import entry
-from kcpgit.install.target import Target
+from kcpgit.hosts.target import Target
 from tests.world import write
 
 BUILT_IN = {"os", "os.path", "posixpath", "genericpath", "stat", "_stat", "errno", "gc", "_collections_abc", "_json"}
 OURS = {
     *("", ".errors", ".places", ".shell", ".shell.prefilter", ".history", ".history.capture", ".history.event_log"),
-    *(".hosts", ".hosts.event", ".hosts.last_fired", ".hosts.claude_code"),
+    *(".hosts", ".hosts.event", ".hosts.claude_code", ".hosts.claude_code.hook", ".lean_json"),
     *(".hooks", ".hooks.entry", ".hooks.call", ".hooks.session", ".hooks.compiled", ".hooks.on_shell"),
 }
 

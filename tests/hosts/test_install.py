@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from kcpgit import hosts, places
+from kcpgit import hosts, jsonc, places
 from kcpgit.errors import KcpgitError
-from kcpgit.install import installing, jsonc
+from kcpgit.hosts.target import Target
+from kcpgit.install import installing
 from kcpgit.install.doctor import examine
-from kcpgit.install.target import Target
 from kcpgit.memory import header
 from tests.world import write
 
@@ -187,7 +187,7 @@ def test_an_agent_is_defined_in_each_dialect_and_an_existing_one_gets_only_a_sec
 
 def test_a_generated_definition_that_the_user_edited_loses_only_its_section(repo):
     installing.install(["claude-code", "opencode"], target_in(repo))
-    assert len(hosts.define_agent(places.enclosing(str(repo)), "planner")) == 2
+    assert len(installing.define_agent(places.enclosing(str(repo)), "planner")) == 2
     edited = repo / ".opencode/agents/planner.md"
     write(edited, edited.read_text().replace("You are this project's planner agent.", "Plan in small steps."))
 
@@ -201,7 +201,7 @@ def test_a_generated_definition_that_the_user_edited_loses_only_its_section(repo
 
 def test_an_agent_made_before_any_install_is_no_sign_of_a_host_and_outlives_uninstall(world, repo):
     checkout = places.enclosing(str(repo))
-    assert len(hosts.define_agent(checkout, "reviewer")) == 3
+    assert len(installing.define_agent(checkout, "reviewer")) == 3
     assert installing.detected(checkout) == []
     before = snapshot(world)
     installing.install(hosts.NAMES, target_in(repo))

@@ -1,12 +1,11 @@
 """Reading a file of JSON lines from where the last scan stopped."""
 
-import json
 import os
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from kcpgit.history.transcripts.base import MAX_ROW_BYTES, Row
+from kcpgit.hosts.transcripts import MAX_ROW_BYTES, parse_row
 
 _SAMPLE_BYTES = 1024
 
@@ -28,7 +27,7 @@ class Lines:
             position, end = self.offset, line
             while len(end) == MAX_ROW_BYTES and not end.endswith(b"\n"):
                 line, end = b"", self.file.readline(MAX_ROW_BYTES)
-            if not end.endswith(b"\n") and parsed(line) is None:
+            if not end.endswith(b"\n") and parse_row(line) is None:
                 return
             self.offset = self.file.tell()
             if not line.isspace():
@@ -43,11 +42,3 @@ class Lines:
             sums.append(zlib.crc32(self.file.read(min(_SAMPLE_BYTES, self.offset))))
         self.file.seek(now)
         return [self.offset, os.fstat(self.file.fileno()).st_ino, *sums]
-
-
-def parsed(line: bytes) -> Row | None:
-    try:
-        row = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
-        return None
-    return row if isinstance(row, dict) else None

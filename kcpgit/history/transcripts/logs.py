@@ -8,7 +8,8 @@ from pathlib import Path
 from kcpgit.history import event_reader
 from kcpgit.history.event_log import scrubbed
 from kcpgit.history.failures import error_line
-from kcpgit.history.transcripts.base import Entry, Reader, Row, entry_id, exit_status, timestamp
+from kcpgit.history.transcripts.entries import Entry, entry_id, exit_status
+from kcpgit.hosts.transcripts import Reader, Row, timestamp
 
 _KCP_NAMES = {
     "session_id": "session",

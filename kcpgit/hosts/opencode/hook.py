@@ -6,18 +6,13 @@ A payload is `{hook, input, output}` as the plugin was called, with what the plu
 
 import os
 
-from kcpgit.hosts.event import Event, Reply, field, read_file_call, text, to_json
+from kcpgit import lean_json
+from kcpgit.hosts.event import Event, Reply, field, read_file_call, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kcpgit.install.config_edits import Piece
-    from kcpgit.install.target import Target
-
-NAME = PROGRAM = "opencode"
-FOLDER = ".opencode"
-NEXT_STEP = ""
 EVENTS = {
     "session.start": "start",
     "chat.message": "prompt",
@@ -74,32 +69,4 @@ def _tool_call(event: Event) -> Event | None:
 def write(event: Event, reply: Reply) -> str:
     answer = {"deny": reply.reason, "context": reply.context, "output": reply.output}
     given = {key: value for key, value in answer.items() if value}
-    return to_json(given) if given else ""
-
-
-def user_folder() -> str:
-    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "opencode")
-
-
-def pieces(target: "Target") -> "list[Piece]":
-    from kcpgit.install import config_edits, json_pieces
-
-    folder = target.folder(FOLDER, user_folder())
-    top = target.folder(".", user_folder())
-    configs = [parent / name for parent in (top, folder) for name in ("opencode.jsonc", "opencode.json")]
-    config = next(filter(os.path.exists, configs), configs[1])
-    plugin = config_edits.template("opencode-plugin.js").replace('["kcpgit", "hook"]', to_json(target.hook_argv(NAME)))
-    server = {"type": "local", "command": target.mcp_argv()}
-    # OpenCode reads CLAUDE.md only where there is no AGENTS.md, so making one would hide the project's rules.
-    rules = next(filter(os.path.exists, [top / "AGENTS.md", top / "CLAUDE.md"]), top / "AGENTS.md")
-    return [
-        config_edits.Program(config_edits.HOOKS, folder / "plugins" / "kcpgit.js", plugin),
-        json_pieces.Server(config, "mcp", server, trailing_commas=True),
-        config_edits.skill(target.root / ".agents" / "skills"),
-        config_edits.instructions(rules),
-    ]
-
-
-def agent_file(name: str, description: str, prompt: str) -> tuple[str, str]:
-    # Any key that OpenCode does not know would be sent on to the model's provider.
-    return f"{name}.md", f"---\ndescription: {to_json(description)}\nmode: all\n---\n{prompt}"
+    return lean_json.dumps(given) if given else ""

@@ -9,8 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array
 
-from kcpgit.install.config_edits import HOOKS, MCP, Piece, ended
-from kcpgit.install.target import is_our_command
+from kcpgit.config_edits.text_pieces import HOOKS, MCP, Piece, ended, is_our_command
 
 # A table's header and keys, with the blank line before it. tomlkit would take the comments after it as well.
 _TABLE = r"(?:^\r?\n)?^[ \t]*{header}.*\n(?:(?:[ \t\r]*\n)*[ \t]*[^\[#\s].*\n)*"

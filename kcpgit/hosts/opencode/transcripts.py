@@ -2,11 +2,23 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from kcpgit.history.transcripts.base import MAX_ROW_BYTES, Entry, Reader, Row, home, text_of
+from kcpgit.hosts.opencode import HOST
+from kcpgit.hosts.transcripts import (
+    MAX_ROW_BYTES,
+    DatabaseReader,
+    Reader,
+    Record,
+    Row,
+    Said,
+    ToolCall,
+    ToolResult,
+    text_of,
+)
 
 _PART = """
     SELECT part.id, part.time_created, part.time_updated, part.data,
@@ -17,13 +29,13 @@ _PART = """
 _CHANGED = "SELECT id FROM part WHERE session_id = ? AND time_updated >= ? ORDER BY time_created, id"
 
 
-class OpenCode(Reader):
-    host = "opencode"
-    shared = True
+class OpenCodeReader(DatabaseReader):
+    host = HOST.name
 
     @staticmethod
     def files() -> Iterable[str]:
-        return map(str, Path(home("XDG_DATA_HOME", ".local/share"), "opencode").glob("opencode*.db"))
+        data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+        return map(str, Path(data, "opencode").glob("opencode*.db"))
 
     @staticmethod
     def stamp(path: str) -> tuple[int, ...]:
@@ -48,35 +60,35 @@ class OpenCode(Reader):
                 if not covers(about["directory"]):
                     continue
                 self.origin.clear()
-                self.learn(session=session, cwd=about["directory"], parent=about["parent_id"])
-                self.learn(root=about["parent_id"] and _root(session, sessions))
+                self.set_origin(session=session, cwd=about["directory"], parent=about["parent_id"])
+                self.set_origin(root=about["parent_id"] and _root(session, sessions))
                 for (part,) in db.execute(_CHANGED, (session, seen.get(session, 0))).fetchall():
                     for row in db.execute(_PART, (part, MAX_ROW_BYTES)):
                         yield dict(row)
                         seen[session] = max(seen.get(session, 0), row["time_updated"])
 
-    def entries(self, row: Row, position: int) -> Iterator[Entry]:
+    def records(self, row: Row, position: int) -> Iterator[Record]:
         part, key = json.loads(row["data"]), f"{self.origin['session']} {row['id']}"
-        self.at(row["time_created"])
+        self.set_time(row["time_created"])
         if row["agent"] != "compaction":
-            self.learn(agent=row["agent"])
+            self.set_origin(agent=row["agent"])
         if part["type"] == "tool":
             yield from self._tool(key, part["tool"], part["state"])
         elif part["type"] == "reasoning":
-            yield from self.said(key, "thinking", part["text"])
+            yield Said(key, "thinking", part["text"])
         elif part["type"] == "text" and row["role"] != "user":
-            yield from self.said(key, "compaction_context" if row["agent"] == "compaction" else "message", part["text"])
+            yield Said(key, "compaction_context" if row["agent"] == "compaction" else "message", part["text"])
         elif part["type"] == "text" and not part.get("synthetic"):
-            yield from self.said(key, "prompt", _unquoted(part["text"]))
+            yield Said(key, "prompt", _unquoted(part["text"]))
 
-    def _tool(self, key: str, tool: str, state: Row) -> Iterator[Entry]:
-        yield from self.call(key, key, tool, state.get("input"))
+    def _tool(self, key: str, tool: str, state: Row) -> Iterator[Record]:
+        yield ToolCall(key, key, tool, state.get("input"))
         if state["status"] in ("completed", "error"):
             # A command's `output` is what a filter left of it, and `metadata` has the original.
             metadata = state.get("metadata") or {}
             output = text_of(metadata.get("output") or state.get("output") or state.get("error"))
             failed = state["status"] == "error" or metadata.get("exit", 0) != 0
-            yield from self.result(key, output, failed, metadata.get("exit"))
+            yield ToolResult(key, output, failed, metadata.get("exit"))
 
 
 def _root(session: str, sessions: dict[str, sqlite3.Row]) -> str:
@@ -90,3 +102,6 @@ def _root(session: str, sessions: dict[str, sqlite3.Row]) -> str:
 def _unquoted(prompt: str) -> str:
     """`opencode run "two words"` stores its prompt in quotes."""
     return prompt[1:-1].replace('\\"', '"') if len(prompt) > 1 and prompt[0] == prompt[-1] == '"' else prompt
+
+
+READER = OpenCodeReader

@@ -13,6 +13,7 @@ HOOKS, MCP, SKILL, INSTRUCTIONS, PROJECT_LIST = "hooks", "MCP server", "skill", 
 LAUNCHERS = frozenset({HOOKS, MCP})
 """The labels of the pieces that say how to start kcpgit."""
 
+_OUR_COMMAND = re.compile(r"kcpgit[/\\]hooks[/\\]launch\.py|^kcpgit hook [\w-]+ --scope team")
 _BEGIN, _END = "<!-- kcpgit:begin -->", "<!-- kcpgit:end -->"
 _SECTION = re.compile(rf"(\r?\n)?{_BEGIN}((?:(?!{_BEGIN}).)*?){_END}(\r?\n)?", re.DOTALL)
 _SIGNATURE = re.compile(r"^# Written by `kcpgit [a-z ]+` \(([0-9a-f]{8})\).*\n", re.MULTILINE)
@@ -174,3 +175,7 @@ def read(path: Path) -> files.Text:
         return files.Text("")
     except KcpgitError as error:
         raise KcpgitError(f"{path} cannot be read: {error}.") from None
+
+
+def is_our_command(command: object) -> bool:
+    return isinstance(command, str) and bool(_OUR_COMMAND.search(command))

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from kcpgit.install import jsonc
-from kcpgit.install.config_edits import HOOKS, MCP, Piece
-from kcpgit.install.jsonc import Keys
-from kcpgit.install.target import Target, is_our_command
+from kcpgit import jsonc
+from kcpgit.config_edits.text_pieces import HOOKS, MCP, Piece, is_our_command
+from kcpgit.jsonc import Keys
 
 _SCHEMA = "$schema"
 """OpenCode adds this key to any settings file that it reads, including one that we created."""
@@ -129,8 +128,3 @@ class Item(JsonPiece):
 
     def ours(self, text: str) -> list[Keys]:
         return [[self.key, n] for n, item in enumerate(self.get(text, [self.key], list) or []) if item == self.value]
-
-
-def mcp_server(path: Path, target: Target) -> Piece:
-    program, *arguments = target.mcp_argv()
-    return Server(path, "mcpServers", {"command": program, "args": arguments})

@@ -1,6 +1,5 @@
 """Whom an installation is for, and the commands by which a host then reaches kcpgit."""
 
-import re
 import shlex
 import sys
 import sysconfig
@@ -11,8 +10,6 @@ import kcpgit
 from kcpgit.places import Checkout
 
 LAUNCHER = Path(kcpgit.__file__).resolve().parent / "hooks" / "launch.py"
-
-_OUR_COMMAND = re.compile(r"kcpgit[/\\]hooks[/\\]launch\.py|^kcpgit hook [\w-]+ --scope team")
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,3 @@ class Target:
             return ["kcpgit", "mcp"]
         script = Path(sysconfig.get_path("scripts"), "kcpgit")
         return [str(script), "mcp"] if script.is_file() else [sys.executable, "-P", "-m", "kcpgit", "mcp"]
-
-
-def is_our_command(command: object) -> bool:
-    return isinstance(command, str) and bool(_OUR_COMMAND.search(command))

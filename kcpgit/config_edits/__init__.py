@@ -1,0 +1,1 @@
+"""Reversible edits of other programs' settings and rules files."""

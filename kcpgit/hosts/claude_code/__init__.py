@@ -1,0 +1,22 @@
+"""Claude Code."""
+
+import os
+
+from kcpgit.hosts import Host
+
+
+class ClaudeCode(Host):
+    name = "claude-code"
+    program = "claude"
+    folder = ".claude"
+    hook_files = ("settings.json", "settings.local.json")
+    native_page = ".claude/agent-memory/{agent}/MEMORY.md"
+    shell_variable = "CLAUDECODE"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    shown_output = (30_000, 10_000)
+
+    def user_folder(self) -> str:
+        return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
+HOST = ClaudeCode()

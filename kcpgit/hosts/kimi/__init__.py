@@ -1,0 +1,19 @@
+"""Kimi Code."""
+
+import os
+
+from kcpgit.hosts import Host
+
+
+class Kimi(Host):
+    name = "kimi"
+    program = "kimi"
+    folder = ".kimi-code"
+    hook_files = ("config.toml", "kcpgit-projects")
+    default_agent = "agent"
+
+    def user_folder(self) -> str:
+        return os.environ.get("KIMI_CODE_HOME") or os.path.expanduser("~/.kimi-code")
+
+
+HOST = Kimi()

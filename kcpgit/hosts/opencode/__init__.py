@@ -1,0 +1,19 @@
+"""OpenCode."""
+
+import os
+
+from kcpgit.hosts import Host
+
+
+class OpenCode(Host):
+    name = "opencode"
+    program = "opencode"
+    folder = ".opencode"
+    hook_files = ("kcpgit.js",)
+    default_agent = "build"
+
+    def user_folder(self) -> str:
+        return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "opencode")
+
+
+HOST = OpenCode()
