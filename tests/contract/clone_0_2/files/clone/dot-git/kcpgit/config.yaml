@@ -1,0 +1,2 @@
+context:
+  budget: 5000
