@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from tests.fork_server import SCRIPT, ForkServer
 
+_COVERAGE = "COVERAGE_PROCESS_CONFIG"  # Set by `coverage run`, so that each Python below it is measured.
 _LOCALE = {"LANG": "C.UTF-8"}
 # Python reads the variables that begin so when it starts, which is too early for a forked process.
 _START_UP_VARIABLES = ("LANG", "LC_", "PYTHON")
@@ -59,6 +61,8 @@ class World:
             "GIT_EDITOR": "true",
             "GIT_CONFIG_NOSYSTEM": "1",
         }
+        if _COVERAGE in os.environ:
+            self.env[_COVERAGE] = os.environ[_COVERAGE]
 
     def run(self, cwd, *argv, stdin="", check=True, env=None):
         done = subprocess.run(
