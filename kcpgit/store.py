@@ -59,7 +59,7 @@ class Store:
 
     def at(self, revision: str) -> Store:
         """The memory of one commit, to read and search."""
-        commit = operations.restore.lay_out_commit(self._workspace, revision)
+        commit = self._workspace.repo.commit_named(revision)
         return Store(self.checkout, personal=self.is_personal, at=commit, progress=self._workspace.options.progress)
 
     @property

@@ -1,4 +1,4 @@
-"""Working out, from the fetched refs, the answers that `outlook` keeps."""
+"""Working out, from the fetched refs, the answers that `trust` caches."""
 
 import contextlib
 import os
@@ -6,16 +6,14 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from kcpgit import files
-from kcpgit.cache import stamp_of
+from kcpgit import cache
 from kcpgit.errors import KcpgitError
 from kcpgit.git import backup_ref, refs
 from kcpgit.git.history import History, Past
-from kcpgit.git.repo import Repo
+from kcpgit.git.repo import Repo, split_nul
 from kcpgit.git.trees import Entry, Trees
-from kcpgit.memory import layout, parse, write
+from kcpgit.memory import layout, parse
 from kcpgit.memory.document import Document, block_item
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.places import Checkout
@@ -23,73 +21,103 @@ from kcpgit.settings import Settings
 
 UNMERGED_DAYS = 30
 
-
-def answer(question: str, checkout: Checkout, settings: Settings, folder: str) -> Any:
-    """Plain data. Where git cannot answer, as without a remote, nothing is known."""
-    repo = Repo(checkout)
-    nothing: object = {"trust": (frozenset(), frozenset()), "beyond": ({}, {}), "own": frozenset()}[question]
-    with contextlib.suppress(KcpgitError), Past(repo) as past:
-        survey = _Survey(past, settings)
-        return survey.trust() if question == "trust" else survey.own() if question == "own" else survey.beyond(folder)
-    return nothing
+_File = tuple[str, str, str, tuple[str, ...]]
+"""The fields of `trust.RemoteFile`."""
 
 
-class _Survey:
-    def __init__(self, past: Past, settings: Settings) -> None:
-        self.past, self.repo, self.trees = past, past.repo, Trees(past.repo)
-        config = self.repo.config()
-        remote = refs.choose_remote(config, self.repo.branch(), settings)
-        self.tips = refs.fetched_tips(self.repo, remote)
-        self.names = refs.work_out(self.repo, config, settings, remote, self.tips)
-        self.default = self.tips.get(self.names.default_ref)
+class RemoteMemory:
+    """Every answer is plain data. Where git cannot answer, as without a remote, it is empty."""
+
+    def __init__(self, checkout: Checkout, settings: Settings) -> None:
+        self.repo = Repo(checkout)
+        self.trees = Trees(self.repo)
         self.cutoff = time.time() - UNMERGED_DAYS * 86400
+        self.tips: dict[str, str] = {}
+        self.names = refs.Names("", "", "", "", "")
+        with contextlib.suppress(KcpgitError):
+            config = self.repo.config()
+            remote = refs.choose_remote(config, self.repo.branch(), settings)
+            self.tips = refs.fetched_tips(self.repo, remote)
+            self.names = refs.work_out(self.repo, config, settings, remote, self.tips)
+        self.default = self.tips.get(self.names.default_ref)
 
-    def trust(self) -> tuple[frozenset[str], frozenset[str]]:
-        tree = self.trees.of(self.default)
-        reviewed = {name for path, entry in self.trees.files(tree).items() for name in self._names_of(path, entry)}
-        shared = {
-            name
-            for tip in set(self._other_tips.values())
-            for path, (_, entry) in self.trees.diff(tree, self.trees.of(tip)).items()
-            if entry
-            for name in self._names_of(path, entry)
-        }
-        return frozenset(reviewed), frozenset(shared)
+    def reviewed(self) -> frozenset[str]:
+        """The blobs, and the ids of bullets, on the default branch."""
+        names: set[str] = set()
+        with contextlib.suppress(KcpgitError):
+            for path, entry in self.trees.files(self.trees.of(self.default)).items():
+                names.update(self._names_of(path, entry))
+        return frozenset(names)
 
-    def own(self) -> frozenset[str]:
-        versions = {(path, oid) for path, oid, _ in backup_ref.versions(self.repo)}
-        own = {oid for _, oid in versions}
-        self.past.learn(self.repo.head())
-        for page in {path for path, _ in versions if layout.kind_of(path) == "page"}:
-            for change in (change for change in self.past.ledger.changes_to(page) if change.new in own):
-                before = {bullet.id for oid in change.old for bullet in self._bullets(page, oid)}
-                own |= {bullet.id for bullet in self._bullets(page, change.new)} - before
-        return frozenset(own)
+    def reviewed_blobs(self, folder: str) -> frozenset[str]:
+        """The blobs in one folder of the default branch."""
+        if self.default is None:
+            return frozenset()
+        listing = self.repo.ask("ls-tree", "-z", "--object-only", f"{self.default}:{folder}")
+        return frozenset(split_nul(listing or ""))
 
-    def beyond(self, folder: str) -> tuple[dict[str, tuple[str, str]], dict[str, object]]:
-        head = self.repo.head()
-        tree, found, replaced = self.trees.of(head), dict[str, tuple[str, str, bytes]](), dict[str, object]()
-        offers = [offer for offer in self._offers(head) if self.trees.find(tree, offer[0]) != offer[1]]
+    def shared(self) -> frozenset[str]:
+        """The blobs, and the ids of bullets, that other branches have and the default branch lacks."""
+        names: set[str] = set()
+        with contextlib.suppress(KcpgitError):
+            tree = self.trees.of(self.default)
+            for tip in set(self._other_tips.values()):
+                for path, (_, entry) in self.trees.diff(tree, self.trees.of(tip)).items():
+                    if entry:
+                        names.update(self._names_of(path, entry))
+        return frozenset(names)
+
+    def saved_here(self) -> frozenset[str]:
+        """The blobs, and the ids of bullets, that were saved in this clone."""
+        with contextlib.suppress(KcpgitError), Past(self.repo) as past:
+            versions = {(path, oid) for path, oid, _ in backup_ref.versions(self.repo)}
+            own = {oid for _, oid in versions}
+            past.learn(self.repo.head())
+            for page in {path for path, _ in versions if layout.kind_of(path) == "page"}:
+                for change in (change for change in past.ledger.changes_to(page) if change.new in own):
+                    before = {bullet.id for oid in change.old for bullet in self._bullets(page, oid)}
+                    own |= {bullet.id for bullet in self._bullets(page, change.new)} - before
+            return frozenset(own)
+        return frozenset()
+
+    def missing_here(self, sources: cache.Sources) -> list[_File]:
+        """The files, and the bullets, that only fetched refs have. It watches the local files that it compares."""
+        with contextlib.suppress(KcpgitError):
+            head = self.repo.head()
+            offers = list(self._offers(head))
+            if offers:
+                with Past(self.repo) as past:
+                    return self._missing(past, head, offers, sources)
+        return []
+
+    def _missing(
+        self, past: Past, head: str | None, offers: list[tuple[str, Entry, str]], sources: cache.Sources
+    ) -> list[_File]:
+        tree = self.trees.of(head)
+        offers = [(path, entry, ref) for path, entry, ref in offers if self.trees.find(tree, path) != entry]
         if offers:
-            self.past.learn(head, self.default, *self._other_tips.values())
-        here, landed = self.past.of(head), self.past.of(self.default)
+            past.learn(head, self.default, *self._other_tips.values())
+        here, landed = past.of(head), past.of(self.default)
+        found: list[_File] = []
+        taken: set[str] = set()  # Paths and bullets. The first ref to offer one gives it.
         for path, entry, ref in offers:
-            ours, unmerged = self.trees.find(tree, path), ref != self.names.default_ref
-            branch = refs.short(ref) if unmerged else ""
             if entry.oid in here.versions(path) or self.repo.size(entry.oid) > MAX_BYTES:
                 continue
+            ours = self.trees.find(tree, path)
+            unmerged = ref != self.names.default_ref
+            branch = refs.short(ref) if unmerged else ""
             if ours and not unmerged:
-                replaced[path] = stamp_of(os.path.join(self.repo.checkout.root, path))
-            if self._stands_alone(path, entry, ref, ours, here, landed):
-                found.setdefault(path, (path, branch, self.repo.read(entry.oid)))
+                sources.watch([os.path.join(self.repo.checkout.root, path)])
+            if self._stands_alone(path, ref, ours, here, landed):
+                if path not in taken:
+                    found.append((path, entry.oid, branch, ()))
+                    taken.add(path)
             elif layout.kind_of(path) == "page":
-                for bullet in self._new_bullets(path, entry, [here, landed] if unmerged else [here]):
-                    fields = {"id": bullet.id, "category": bullet.category}
-                    stand_in = f"{path.rpartition('/')[0]}/{bullet.id}.md"
-                    found.setdefault(stand_in, (path, branch, write.render(fields, bullet.content)))
-        with files.locked(folder + ".lock"):
-            lay_out(folder, {path: data for path, (_, _, data) in found.items()})
-        return {path: (real, branch) for path, (real, branch, _) in found.items()}, replaced
+                offered = self._new_bullets(path, entry, [here, landed] if unmerged else [here])
+                if bullets := tuple(id for id in offered if id not in taken):
+                    found.append((path, entry.oid, branch, bullets))
+                    taken.update(bullets)
+        return found
 
     @cached_property
     def _other_tips(self) -> dict[str, str]:
@@ -107,16 +135,14 @@ class _Survey:
         pairs = [(self.names.default_ref, self.default, head)] if self.default else []
         pairs += [(ref, tip, self.default) for ref, tip in self._other_tips.items()]
         for ref, tip, other in pairs:
-            if self.trees.memory(self.trees.of(tip)) == self.trees.memory(self.trees.of(other)):
+            if tip == other or self.trees.memory(self.trees.of(tip)) == self.trees.memory(self.trees.of(other)):
                 continue
             base = other and (self.repo.merge_base(other, tip) or other)
             for path, (_, entry) in self.trees.diff(self.trees.of(base), self.trees.of(tip)).items():
                 if entry and layout.kind_of(path):
                     yield path, entry, ref
 
-    def _stands_alone(
-        self, path: str, entry: Entry, ref: str, ours: Entry | None, here: History, landed: History
-    ) -> bool:
+    def _stands_alone(self, path: str, ref: str, ours: Entry | None, here: History, landed: History) -> bool:
         """Whether to show the whole file. An unmerged branch only adds; it never changes what is here or landed."""
         on_disk = Path(self.repo.checkout.root, path)
         if ref == self.names.default_ref:
@@ -126,13 +152,14 @@ class _Survey:
             return unedited and ours.oid in landed.versions(path)
         if on_disk.exists() or here.changes(path) or landed.changes(path):
             return False
-        changes = self.past.ledger.changes_to(path)
+        changes = here.past.ledger.changes_to(path)
         return refs.short(ref) == self.names.memory_branch or all(change.time > self.cutoff for change in changes)
 
-    def _new_bullets(self, path: str, entry: Entry, histories: list[History]) -> list[Memory]:
+    def _new_bullets(self, path: str, entry: Entry, histories: list[History]) -> list[str]:
+        """The ids of the page's bullets that none of these histories ever held."""
         held = {item for history in histories for item in history.held(path)}
-        items = self.past.ledger.items(path, entry.oid) - held
-        return [bullet for item, bullet in self._bullets_by_item(path, entry.oid).items() if item in items]
+        items = histories[0].past.ledger.items(path, entry.oid) - held
+        return [bullet.id for item, bullet in self._bullets_by_item(path, entry.oid).items() if item in items]
 
     def _bullets_by_item(self, path: str, oid: str) -> dict[str, Memory]:
         with contextlib.suppress(KcpgitError):
@@ -154,14 +181,3 @@ class _Survey:
 
     def _version(self, entry: Entry) -> str:
         return layout.version_of(self.repo.read(entry.oid))
-
-
-def lay_out(folder: str, wanted: dict[str, bytes]) -> None:
-    """Make `folder` hold exactly these files, touching only those that differ."""
-    for present in Path(folder).rglob("*"):
-        if present.is_file() and present.relative_to(folder).as_posix() not in wanted:
-            present.unlink()
-    for path, data in wanted.items():
-        target = Path(folder, path)
-        if not target.is_file() or target.read_bytes() != data:
-            files.replace(target, data, private=True, durable=False)

@@ -1,107 +1,155 @@
-"""What the fetched refs say about memory: its trust, and what lies beyond the checkout.
+"""What the fetched refs say about memory: how far each memory is trusted, and what the checkout lacks.
 
-This module only keeps the answers. It runs no git until a ref has moved; `survey` then works them out again.
+The answers are cached, so a read runs no git until a ref has moved. `remote_memory` then works them out again.
 """
 
 import contextlib
 import os
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from kcpgit import files
-from kcpgit.cache import stamp_of
+from kcpgit import cache
 from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.places import Checkout
 from kcpgit.settings import Settings
 
+if TYPE_CHECKING:
+    from kcpgit.git.remote_memory import RemoteMemory
 
-class Trust(NamedTuple):
-    """Versions of files, and ids of bullets."""
+_SETTINGS = ("sync.remote", "sync.branch", "sync.review")
+_SECONDS_IN_A_DAY = 86400
 
-    reviewed: frozenset[str] = frozenset()
-    shared: frozenset[str] = frozenset()
-
-
-class Beyond(NamedTuple):
-    files: dict[str, tuple[str, str]]
-    """For each file laid out in `Outlook.folder`: its real path, and its unmerged branch if any."""
-    replaced: dict[str, object]
-    """The stamps of the checkout's files that the default branch has changed."""
+_Comparison = tuple[list[tuple[str, str, str, tuple[str, ...]]], list[str], frozenset[str]]
+"""Each `RemoteFile` as plain data, the checkout's files that were compared with them, and what was saved here."""
 
 
-class Outlook:
-    def __init__(self, checkout: Checkout) -> None:
-        self.checkout = checkout
-        self.folder = os.path.join(checkout.worktree_state, "beyond")
-        self._kept: dict[str, tuple[object, Any]] = {}
-        self._settings: Settings | None = None
-        self._remote_key: object = None
+class RemoteFile(NamedTuple):
+    """A memory file on a fetched ref."""
 
-    def look(self, settings: Settings) -> None:
-        """Notice refs that have moved. Call it before a round of questions."""
-        common = self.checkout.common_dir
-        stamps = [
-            (name, stamp_of(os.path.join(folder, name)))
-            for space in ("refs/remotes", "refs/kcpgit/remotes", "reftable")
-            for folder, _, names in os.walk(os.path.join(common, space))
-            for name in sorted(names)
-        ]
-        stamps.append(("", stamp_of(os.path.join(common, "packed-refs"))))
-        choices = [settings[key] for key in ("sync.remote", "sync.branch", "sync.review")]
+    path: str
+    blob: str
+    branch: str
+    """The unmerged branch that holds it, or "" for the default branch."""
+    bullets: tuple[str, ...] = ()
+    """For a page of which only some bullets are new here, their ids."""
+
+
+def fetched_ref_files(checkout: Checkout) -> list[str]:
+    """The files whose stamps change with any fetch. Git replaces a ref by renaming, which changes its folder."""
+    paths = [os.path.join(checkout.common_dir, "packed-refs")]
+    for space in ("refs/remotes", "refs/kcpgit/remotes", "reftable"):
+        top = os.path.join(checkout.common_dir, space)
+        paths += [folder for folder, _, _ in os.walk(top)] or [top]
+    return paths
+
+
+def ref_files(checkout: Checkout) -> list[str]:
+    """The files whose stamps change with any fetch, commit or checkout."""
+    own_refs = (f"refs/heads/{checkout.branch}", "refs/kcpgit/saved")
+    return [
+        *fetched_ref_files(checkout),
+        *(os.path.join(checkout.common_dir, ref) for ref in own_refs),
+        os.path.join(checkout.git_dir, "HEAD"),
+        os.path.join(checkout.git_dir, "reftable"),
+    ]
+
+
+class FetchedRefs:
+    """The answers for one moment. Make a new object once `is_current` is false."""
+
+    def __init__(self, checkout: Checkout, settings: Settings) -> None:
+        self._checkout = checkout
         self._settings = settings
-        self._remote_key = (stamps, choices, int(time.time() // 86400)) if stamps != [("", None)] else None
+        self._key = _key(settings)
+        self._watched = cache.Sources()
+        self._watched.watch(ref_files(checkout))
+        self._exist = any(map(os.path.exists, fetched_ref_files(checkout)))
+        self._reviewed_by_folder: dict[str, frozenset[str]] = {}
 
-    def trust(self, memory: Memory) -> str:
-        if self._remote_key is None:
+    def is_current(self, settings: Settings) -> bool:
+        return self._key == _key(settings) and self._watched.are_unchanged()
+
+    @cached_property
+    def files(self) -> list[RemoteFile]:
+        """The memory that only fetched refs have."""
+        files, _, _ = self._compared
+        return [RemoteFile(*file) for file in files]
+
+    @cached_property
+    def replaced(self) -> frozenset[str]:
+        """The checkout's paths of which the default branch has a newer version."""
+        return frozenset(file.path for file in self.files if not file.branch and not file.bullets)
+
+    def trust(self, memory: Memory, *, by_folder: bool = False) -> str:
+        """`by_folder` first asks git about the memory's own folder, which is quicker for a few of a large store."""
+        if not self._exist:
             return "local"
-        known = Trust(*self._answer("trust", self._remote_key))
+        if by_folder and memory.version in self._reviewed_beside(memory.path):
+            return "reviewed"
+        reviewed, shared = self._trusted
         for name in self._names_of(memory):
-            if name in known.reviewed or name in known.shared:
-                return "reviewed" if name in known.reviewed else "shared"
+            if name in reviewed:
+                return "reviewed"
+            if name in shared:
+                return "shared"
         return "local"
 
     def is_own(self, memory: Memory) -> bool:
-        """Whether this very text was saved in this clone."""
-        key = self._remote_key, self._ref_stamp("refs/kcpgit/saved"), self._head_key()
-        return any(name in self._answer("own", key) for name in self._names_of(memory))
-
-    def beyond(self) -> dict[str, tuple[str, str]]:
-        """Lay out the memory beyond the checkout, and return `Beyond.files`."""
-        if self._remote_key is None:
-            return {}
-        key = self._remote_key, self._head_key()
-        found = Beyond(*self._answer("beyond", key))
-        edited = any(stamp_of(os.path.join(self.checkout.root, p)) != stamp for p, stamp in found.replaced.items())
-        if edited or (found.files and not os.path.isdir(self.folder)):
-            found = Beyond(*self._answer("beyond", key, again=True))
-        return found.files
+        """Whether this very text was saved in this clone. It is only worked out under `sync.review`."""
+        _, _, saved_here = self._compared
+        return any(name in saved_here for name in self._names_of(memory))
 
     def _names_of(self, memory: Memory) -> Iterator[str]:
         """Nearly always the first is git's name for it. The others are for committed CRLF, and for SHA-256."""
         yield memory.id if memory.kind == "bullet" else memory.version
-        with contextlib.suppress(OSError), open(os.path.join(self.checkout.root, memory.path), "rb") as file:
+        with contextlib.suppress(OSError), open(os.path.join(self._checkout.root, memory.path), "rb") as file:
             data = file.read(MAX_BYTES)
             yield layout.blob_id(data)
             yield layout.blob_id(data.replace(b"\r\n", b"\n"), "sha256")
 
-    def _head_key(self) -> object:
-        head = stamp_of(os.path.join(self.checkout.git_dir, "HEAD"))
-        return head, self._ref_stamp(f"refs/heads/{self.checkout.branch}")
+    def _reviewed_beside(self, path: str) -> frozenset[str]:
+        folder = path.rpartition("/")[0]
+        if folder not in self._reviewed_by_folder:
+            self._reviewed_by_folder[folder] = self._remote.reviewed_blobs(folder)
+        return self._reviewed_by_folder[folder]
 
-    def _ref_stamp(self, ref: str) -> object:
-        return stamp_of(os.path.join(self.checkout.common_dir, ref))
+    @cached_property
+    def _trusted(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The blobs, and the ids of bullets, on the default branch and on the others."""
 
-    def _answer(self, question: str, key: object, again: bool = False) -> Any:
-        if again or self._kept.get(question, (None,))[0] != key:
-            path = os.path.join(self.checkout.worktree_state, f"{question}.cache")
-            answer = None if again else files.load_cache(path, key)
-            if answer is None:
-                from kcpgit.git import remote_memory
+        def build(sources: cache.Sources) -> tuple[frozenset[str], frozenset[str]]:
+            sources.watch(fetched_ref_files(self._checkout))
+            return self._remote.reviewed(), self._remote.shared()
 
-                assert self._settings is not None
-                answer = remote_memory.answer(question, self.checkout, self._settings, self.folder)
-                files.save_cache(path, key, answer)
-            self._kept[question] = key, answer
-        return self._kept[question][1]
+        return cache.get(self._checkout, "trust", build, self._key)
+
+    @cached_property
+    def _compared(self) -> _Comparison:
+        if not self._exist:
+            return [], [], frozenset()
+
+        def build(sources: cache.Sources) -> _Comparison:
+            sources.watch(ref_files(self._checkout))
+            already = set(sources.stamps)
+            files = self._remote.missing_here(sources)
+            own = self._remote.saved_here() if self._settings["sync.review"] else frozenset()
+            return files, list(sources.stamps.keys() - already), own
+
+        files, compared, saved_here = cache.get(self._checkout, "remote-memory", build, self._key)
+        self._watched.watch(compared)
+        return files, compared, saved_here
+
+    @cached_property
+    def _remote(self) -> "RemoteMemory":
+        from kcpgit.git.remote_memory import RemoteMemory  # Git's side is heavy, and most reads never need it.
+
+        return RemoteMemory(self._checkout, self._settings)
+
+
+def _key(settings: Settings) -> tuple[object, ...]:
+    """Branches drop out as they age, so an answer lasts a day at most."""
+    today = int(time.time() // _SECONDS_IN_A_DAY)
+    return (today, *(settings[name] for name in _SETTINGS))

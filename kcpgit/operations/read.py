@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from kcpgit import cache
 from kcpgit.errors import NotFoundError
-from kcpgit.git import driver
 from kcpgit.memory.model import Memory
-from kcpgit.operations.sources import CommitSource, MemorySource, RemoteSource
 from kcpgit.operations.workspace import Workspace
 from kcpgit.search import duplicates, listings, queries, ranking, relevance, results
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
 from kcpgit.search.project_files import CATEGORY, ProjectFiles
 from kcpgit.search.semantic import open_vectors
+from kcpgit.search.source import Source
 
 if TYPE_CHECKING:
     from kcpgit.search.vectors import VectorCache
@@ -107,12 +106,14 @@ def matched_words(workspace: Workspace, query: str, text: str) -> list[tuple[int
 
 def revision(workspace: Workspace) -> list[int]:
     indexes = workspace.options.indexes
-    return _read(workspace, lambda catalog: [indexes.index(source).version for source in _all_sources(workspace)])
+    return _read(workspace, lambda catalog: [indexes.index(source).version for source in workspace.sources()])
 
 
 def remote_counts(workspace: Workspace) -> dict[str, int]:
     workspace.source.refresh(workspace.settings)
-    branches = Counter(branch for _, branch in workspace.source.outlook.beyond().values())
+    branches: Counter[str] = Counter()
+    for file in workspace.source.fetched.files:
+        branches[file.branch] += len(file.bullets) or 1
     if workspace.settings["sync.review"]:
         return {branch: count for branch, count in branches.items() if not branch}
     return dict(branches.most_common())
@@ -121,7 +122,7 @@ def remote_counts(workspace: Workspace) -> dict[str, int]:
 def reindex(workspace: Workspace) -> int:
     indexes = workspace.options.indexes
     with indexes.lock:
-        for source in _all_sources(workspace):
+        for source in workspace.sources():
             indexes.index(source).discard()
         pool = _read(workspace, lambda catalog: catalog.pool, wait=True)
         if vectors := _vectors(workspace, retry=True):
@@ -133,7 +134,7 @@ def reindex(workspace: Workspace) -> int:
 def snapshot(workspace: Workspace) -> Iterator[None]:
     with workspace.options.indexes.lock:
         outer = workspace.snapshot
-        sources = outer or _all_sources(workspace)
+        sources = outer or workspace.sources()
         _read(workspace, lambda catalog: None, sources)
         workspace.snapshot = sources
         try:
@@ -183,51 +184,22 @@ def invalidate(workspace: Workspace, paths: Iterable[str]) -> None:
 
 
 def _read_local(workspace: Workspace, answer: Callable[[Catalog], T]) -> T:
-    return _read(workspace, answer, _local_sources(workspace))
+    return _read(workspace, answer, workspace.local_sources())
 
 
 def _read(
     workspace: Workspace,
     answer: Callable[[Catalog], T],
-    sources: Sequence[MemorySource] | None = None,
+    sources: Sequence[Source] | None = None,
     wait: bool = False,
 ) -> T:
     options = workspace.options
     with options.indexes.lock:
         if sources is None:
-            sources = workspace.snapshot or _all_sources(workspace)
+            sources = workspace.snapshot or workspace.sources()
         max_age = float("inf") if workspace.snapshot else options.max_age
         wait = wait or options.wait
         return options.indexes.read(sources, answer, wait=wait, max_age=max_age, progress=options.progress)
-
-
-def _local_sources(workspace: Workspace) -> list[MemorySource]:
-    if not workspace.exists:
-        return []
-    driver.set_up_on_first_use(workspace.repo)
-    workspace.source.refresh(workspace.settings)
-    return [workspace.source]
-
-
-def _all_sources(workspace: Workspace) -> list[MemorySource]:
-    """The checkout's memory, then what only fetched refs have, then the personal store's."""
-    if workspace.options.at:
-        workspace.source.refresh(workspace.settings)
-        return [CommitSource(workspace.source)]
-    sources = _local_sources(workspace)
-    checkout = workspace.optional_checkout
-    if checkout:
-        if not sources:
-            workspace.source.refresh(workspace.settings)
-        if remote_files := workspace.source.outlook.beyond():
-            sources.append(RemoteSource(workspace.source, remote_files))
-    if not workspace.is_personal:
-        personal = workspace.personal()
-        if checkout is None or checkout.root != personal.checkout.root:
-            sources += _local_sources(personal)
-    if not sources:
-        workspace.require_store()
-    return sources
 
 
 def _project_files(workspace: Workspace, query: str, room: int, filters: dict[str, Any]) -> list[Memory]:

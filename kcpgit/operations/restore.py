@@ -5,21 +5,18 @@ Where an id is asked for, an agent's name stands for its page.
 
 import contextlib
 import os
-from pathlib import Path
 
-from kcpgit import files
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.git import log as git_log
 from kcpgit.git import worktree
 from kcpgit.git.history import Past
 from kcpgit.git.history_cache import Change
 from kcpgit.git.messages import Message, about
-from kcpgit.git.remote_memory import lay_out
 from kcpgit.memory import layout, parse
-from kcpgit.memory.model import MAX_BYTES, Memory, Saved
+from kcpgit.memory.model import Memory, Saved
 from kcpgit.memory.write import edited
 from kcpgit.operations import agents, commit, read, write
-from kcpgit.operations.sources import CommitSource
+from kcpgit.operations.sources import RemoteSource
 from kcpgit.operations.workspace import Workspace
 from kcpgit.sync.withdrawn import forget_everywhere
 
@@ -53,20 +50,6 @@ def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
     return write.saved_file(workspace, path, data, "restored", committed)
 
 
-def lay_out_commit(workspace: Workspace, revision: str) -> str:
-    """Put a commit's memory where `CommitSource` reads it, and return the commit."""
-    repo, trees = workspace.repo, workspace.trees
-    named = repo.commit_named(revision)
-    contents = {}
-    for path, entry in trees.files(trees.of(named)).items():
-        if layout.kind_of(path) and repo.size(entry.oid) <= MAX_BYTES:
-            contents[path] = repo.read(entry.oid)
-    folder = CommitSource(workspace.source).root
-    with files.locked(folder + ".lock"):
-        lay_out(folder, contents)
-    return named
-
-
 def _lookup(workspace: Workspace, id: str) -> Memory | None:
     """The page or the memory that `id` names, unless it is a deleted memory."""
     with contextlib.suppress(KcpgitError):
@@ -95,7 +78,8 @@ def _version_to_restore(
         path, oid = git_log.last_version(past, id)
         return path, workspace.repo.read(oid)
     if found.source == "remote":
-        return found.path, Path(workspace.source.outlook.folder, found.path).read_bytes()
+        file = RemoteSource(workspace.source, workspace.repo).file_of(found)
+        return found.path, workspace.repo.read(file.blob)
     return found.path, _previous_version(workspace, past, id, found.path)
 
 

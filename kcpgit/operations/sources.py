@@ -1,88 +1,134 @@
-"""The places that a read takes memory from. Each labels its memories with what git knows about them."""
+"""The places that a read takes memory from: a checkout's files, the fetched refs, and one commit.
 
+Each is a `Source` with an index of its own. To add a place, subclass `CheckoutSource` or `BlobSource`, and list it in
+`Workspace.sources`. Nothing here loads Whoosh.
+"""
+
+import dataclasses
 import os
+import stat
 from functools import cached_property
 
+from kcpgit.errors import KcpgitError
+from kcpgit.git.repo import Repo
 from kcpgit.git.staleness import Staleness
-from kcpgit.git.trust import Outlook
-from kcpgit.memory.model import Memory
+from kcpgit.git.trees import Trees
+from kcpgit.git.trust import FetchedRefs, RemoteFile
+from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.places import Checkout
+from kcpgit.search import changes
+from kcpgit.search.source import Source, Versions, parse_file
 from kcpgit.settings import Settings
 
 
-class MemorySource:
-    """Memory files in one folder. The base class reports no trust or staleness."""
-
-    def __init__(self, root: str, cache: str, source: str) -> None:
-        self.root = root
-        self.cache = cache
-        self.source = source
-
-    def label(self, memory: Memory) -> None:
-        memory.source = self.source
-
-    def admits(self, memory: Memory) -> bool:
-        """Whether a reader may see this memory."""
-        return True
-
-
-class CheckoutSource(MemorySource):
+class CheckoutSource(Source):
     """The files in a checkout's store."""
 
-    def __init__(self, checkout: Checkout, source: str) -> None:
-        super().__init__(checkout.root, os.path.join(checkout.cache, "index"), source)
+    def __init__(self, checkout: Checkout, source: str, settings: Settings) -> None:
+        """`source` is what results from here give as their `source`."""
+        super().__init__("checkout", checkout.cache)
         self.checkout = checkout
-        self.outlook = Outlook(checkout)
-        self._only_reviewed = False
+        self.source = source
+        self.fetched = FetchedRefs(checkout, settings)
+        self._only_reviewed = settings["sync.review"]
 
     @cached_property
     def staleness(self) -> Staleness:
         return Staleness(self.checkout)
 
-    def refresh(self, in_force: Settings) -> None:
+    def refresh(self, settings: Settings) -> None:
         """Notice settings that have changed, and refs that have moved."""
-        self._only_reviewed = in_force["sync.review"]
-        self.outlook.look(in_force)
+        self._only_reviewed = settings["sync.review"]
+        if not self.fetched.is_current(settings):
+            self.fetched = FetchedRefs(self.checkout, settings)
+
+    def files(self) -> Versions:
+        return changes.scan(self.checkout.root)
+
+    def read(self, name: str) -> bytes:
+        path = os.path.join(self.checkout.root, name)
+        if not stat.S_ISREG(os.lstat(path).st_mode):
+            raise KcpgitError("it is a link or a special file; put the file itself there")
+        with open(path, "rb") as file:
+            return file.read(MAX_BYTES + 1)
+
+    def written(self, name: str) -> int:
+        return os.lstat(os.path.join(self.checkout.root, name)).st_mtime_ns
 
     def label(self, memory: Memory) -> None:
         memory.source = self.source
-        memory.trust = self.outlook.trust(memory)
+        memory.trust = self.fetched.trust(memory)
         if memory.paths and self.source == "project" and memory.kind == "memory":
             memory.stale, memory.stale_reason = self.staleness.of(memory)
 
     def admits(self, memory: Memory) -> bool:
-        return not self._only_reviewed or memory.trust != "shared" or self.outlook.is_own(memory)
+        return not self._only_reviewed or memory.trust != "shared" or self.fetched.is_own(memory)
 
 
-class RemoteSource(MemorySource):
+class BlobSource(Source):
+    """Files that are read from git's objects."""
+
+    def __init__(self, name: str, repo: Repo, blobs: dict[str, str]) -> None:
+        """`blobs` has the blob id for each file's name."""
+        super().__init__(name, repo.checkout.cache)
+        self.repo = repo
+        self.blobs = blobs
+
+    def files(self) -> Versions:
+        return self.blobs
+
+    def read(self, name: str) -> bytes:
+        if self.repo.size(self.blobs[name]) > MAX_BYTES:
+            raise KcpgitError("it is over the limit of 1 MiB; shorten it, or split it")
+        return self.repo.read(self.blobs[name])
+
+
+class RemoteSource(BlobSource):
     """Memory on fetched refs that the checkout lacks."""
 
-    def __init__(self, local: CheckoutSource, files: dict[str, tuple[str, str]]) -> None:
-        super().__init__(local.outlook.folder, os.path.join(local.checkout.cache, "beyond-index"), "remote")
+    def __init__(self, local: CheckoutSource, repo: Repo) -> None:
         self.local = local
-        self.files = files
+        self.fetched = local.fetched
+        self._files = {_name_of(file): file for file in self.fetched.files}
+        self._holders = {key: file for file in self.fetched.files for key in file.bullets or [file.path]}
+        super().__init__("remote", repo, {name: file.blob for name, file in self._files.items()})
+
+    def file_of(self, memory: Memory) -> RemoteFile:
+        return self._holders.get(memory.id) or self._holders[memory.path]
+
+    def memories(self, name: str) -> list[Memory]:
+        file = self._files[name]
+        found = parse_file(file.path, self.read(name))
+        if not file.bullets:
+            return found
+        # They are listed with the memories, where their branch is shown, and not as part of the checkout's page.
+        return [dataclasses.replace(bullet, kind="memory") for bullet in found if bullet.id in file.bullets]
 
     def label(self, memory: Memory) -> None:
-        # A file that another process has only just laid out counts as unmerged.
-        path, memory.unmerged = self.files.get(memory.path, (memory.path, "unknown"))
-        if path != memory.path:
+        file = self.file_of(memory)
+        if file.bullets:
             memory.kind = "bullet"
-        memory.path = path
-        memory.source = self.source
-        memory.trust = "shared" if memory.unmerged else "reviewed"
+        memory.source = "remote"
+        memory.unmerged = file.branch
+        memory.trust = "shared" if file.branch else "reviewed"
 
     def admits(self, memory: Memory) -> bool:
         return self.local.admits(memory)
 
 
-class CommitSource(MemorySource):
+class CommitSource(BlobSource):
     """The memory of one commit."""
 
-    def __init__(self, local: CheckoutSource) -> None:
-        folder = os.path.join(local.checkout.cache, "snapshot")
-        super().__init__(folder, folder + "-index", local.source)
+    def __init__(self, local: CheckoutSource, trees: Trees, commit: str) -> None:
+        entries = trees.files(trees.of(commit))
+        super().__init__("commit", trees.repo, {path: entry.oid for path, entry in entries.items()})
         self.local = local
 
     def label(self, memory: Memory) -> None:
-        memory.source = self.source
-        memory.trust = self.local.outlook.trust(memory)
+        memory.source = self.local.source
+        memory.trust = self.local.fetched.trust(memory)
+
+
+def _name_of(file: RemoteFile) -> str:
+    """Several branches can each add bullets to one page."""
+    return "\0".join([file.path, *file.bullets])

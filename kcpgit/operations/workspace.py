@@ -10,12 +10,14 @@ from pathlib import Path
 
 from kcpgit import cache, places, settings
 from kcpgit.errors import KcpgitError
+from kcpgit.git import driver
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Trees
-from kcpgit.operations.sources import CheckoutSource, MemorySource
+from kcpgit.operations.sources import CheckoutSource, CommitSource, RemoteSource
 from kcpgit.places import STORE, Checkout
 from kcpgit.progress import Progress, silent
 from kcpgit.search.library import Library
+from kcpgit.search.source import Source
 from kcpgit.settings import Settings
 
 _USE_GLOBAL = "or add --global to use your personal store"
@@ -50,11 +52,12 @@ class Workspace:
         self.is_personal = personal
         self.thread_lock = threading.RLock()
         self.holds_write_lock = False
-        self.snapshot: list[MemorySource] | None = None
+        self.snapshot: list[Source] | None = None
         """The sources that every read uses while `read.snapshot` is in force."""
         self._settings: Settings | None = None
         self._settings_sources = cache.Sources()
         self._personal: Workspace | None = None
+        self._remote: RemoteSource | None = None
 
     @property
     def checkout(self) -> Checkout:
@@ -87,7 +90,45 @@ class Workspace:
     @cached_property
     def source(self) -> CheckoutSource:
         """This checkout's own memory."""
-        return CheckoutSource(self.checkout, "personal" if self.is_personal else "project")
+        return CheckoutSource(self.checkout, "personal" if self.is_personal else "project", self.settings)
+
+    def sources(self) -> list[Source]:
+        """What a read covers: the checkout's memory, then what only fetched refs have, then the personal store's."""
+        if self.options.at:
+            self.source.refresh(self.settings)
+            return [self._commit_source]
+        sources = self.local_sources()
+        if self.optional_checkout:
+            sources += self._remote_sources()
+        if not self.is_personal:
+            personal = self.personal()
+            if self.optional_checkout is None or self.checkout.root != personal.checkout.root:
+                sources += personal.local_sources()
+        if not sources:
+            self.require_store()
+        return sources
+
+    def local_sources(self) -> list[Source]:
+        """The checkout's memory, if it has a store."""
+        if self.optional_checkout:
+            self.source.refresh(self.settings)
+        if not self.exists:
+            return []
+        driver.set_up_on_first_use(self.repo)
+        return [self.source]
+
+    def _remote_sources(self) -> list[Source]:
+        fetched = self.source.fetched
+        self.source.hidden = fetched.replaced
+        if not fetched.files:
+            return []
+        if self._remote is None or self._remote.fetched is not fetched:
+            self._remote = RemoteSource(self.source, self.repo)
+        return [self._remote]
+
+    @cached_property
+    def _commit_source(self) -> CommitSource:
+        return CommitSource(self.source, self.trees, self.options.at)
 
     def personal(self) -> "Workspace":
         """The personal store, opened with the same options."""

@@ -56,7 +56,7 @@ def start_builder(root: str, cache: str) -> None:
     with contextlib.suppress(OSError):
         files.replace(marker, b"", private=True, durable=False)
         job = subprocess.Popen(
-            [sys.executable, "-P", "-m", "kcpgit.search.builder", root, cache, marker],
+            [sys.executable, "-P", "-m", "kcpgit.operations.build_index", root, marker],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

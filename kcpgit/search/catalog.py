@@ -1,51 +1,29 @@
 """A pool of indexes as a reader may see it: without what is replaced, superseded or not admitted, and labelled."""
 
 import functools
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
 
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.memory.model import Memory
 from kcpgit.search.filters import Filters
 from kcpgit.search.pool import Pool
+from kcpgit.search.source import Source
 
 _SHORTEST_LINK = 4
 """A link written by hand may be a prefix of an id, as long as this or longer."""
 
 
-class Shelf(Protocol):
-    """One folder of memory, and what only git knows about it."""
-
-    @property
-    def root(self) -> str | os.PathLike[str]: ...
-
-    @property
-    def cache(self) -> str | os.PathLike[str]: ...
-
-    @property
-    def source(self) -> str: ...
-
-    def label(self, memory: Memory) -> None: ...
-
-    def admits(self, memory: Memory) -> bool: ...
-
-
 class Catalog:
-    def __init__(self, shelves: Sequence[Shelf], pool: Pool) -> None:
+    def __init__(self, shelves: Sequence[Source], pool: Pool) -> None:
         self.shelves = shelves
         self.pool = pool
         self._hide_replaced()
 
     def _hide_replaced(self) -> None:
-        """A memory from beyond the checkout is newer than the checkout's of the same path."""
-        sources = [shelf.source for shelf in self.shelves]
-        if "remote" not in sources or "project" not in sources:
-            return
         paths = self.pool.column("path")
-        newer = {paths[n] for at, source in enumerate(sources) if source == "remote" for n in self.pool.live(at)}
-        if newer:
-            self.pool.hidden.update(n for n in self.pool.live(sources.index("project")) if paths[n] in newer)
+        for at, source in enumerate(self.shelves if len(self.shelves) > 1 else []):
+            if source.hidden:
+                self.pool.hidden.update(n for n in self.pool.live(at) if paths[n] in source.hidden)
 
     def select(self, numbers: list[int], filters: Filters | None = None) -> Iterator[Memory]:
         return (memory for _, memory in self.numbered(numbers, filters))

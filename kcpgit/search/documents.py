@@ -2,13 +2,14 @@
 
 import marshal
 import os
-import stat
 import zlib
 from collections import Counter
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.memory.model import MAX_BYTES, Memory
+from kcpgit.memory.model import Memory
+from kcpgit.search import source as sources
 from kcpgit.search import words
 
 _TITLE_WEIGHT = 1.0
@@ -22,6 +23,7 @@ _MONTHS = (
 class Document(NamedTuple):
     """One memory. Every field before `terms` is a column that can be read for a whole index at once."""
 
+    name: str
     id: str
     path: str
     kind: str
@@ -56,7 +58,7 @@ COLUMNS = Document._fields[: Document._fields.index("terms")]
 class Source(NamedTuple):
     """One file as it was when it was read."""
 
-    stamp: int
+    stamp: Hashable
     problem: str
     documents: list[Document]
 
@@ -75,37 +77,25 @@ def memory_from(record: bytes) -> Memory:
     return Memory(**marshal.loads(record))
 
 
-def read_source(root: str, path: str) -> Source | None:
-    """Read the file at `path` below `root`; None if it is gone."""
-    from kcpgit.memory.layout import kind_of
+def read_source(source: sources.Source, name: str, stamp: Hashable) -> Source | None:
+    """None if the file is gone."""
+    from kcpgit.memory.dates import from_unix
 
-    full = os.path.join(root, path)
     try:
-        found = os.lstat(full)
-    except OSError:
+        written = source.written(name)
+        memories = source.memories(name)
+        for memory in memories:
+            memory.created = memory.created or from_unix(max(0, written / 1e9))
+        return Source(stamp, "", [document_of(memory, written)._replace(name=name) for memory in memories])
+    except FileNotFoundError:
         return None
-    try:
-        return Source(stamp_of(found), "", _read_documents(full, path, found) if kind_of(path) else [])
     except KcpgitError as error:
         problem = str(error)
     except OSError as error:
         problem = f"it cannot be opened ({error.strerror})"
     except (ValueError, LookupError, ArithmeticError, RecursionError) as error:  # One odd file stops no other.
         problem = f"it cannot be understood ({type(error).__name__})"
-    return Source(stamp_of(found), problem, [])
-
-
-def _read_documents(full: str, path: str, found: os.stat_result) -> list[Document]:
-    from kcpgit.memory.dates import from_unix
-    from kcpgit.memory.parse import read_redacted
-
-    if not stat.S_ISREG(found.st_mode):
-        raise KcpgitError("it is a link or a special file; put the file itself there")
-    with open(full, "rb") as file:
-        memories = read_redacted(path, file.read(MAX_BYTES + 1))
-    for memory in memories:
-        memory.created = memory.created or from_unix(max(0, found.st_mtime))
-    return [document_of(memory, found.st_mtime_ns) for memory in memories]
+    return Source(stamp, problem, [])
 
 
 def document_of(memory: Memory, written: int) -> Document:
@@ -117,6 +107,7 @@ def document_of(memory: Memory, written: int) -> Document:
     for word in _date_words(memory.created):
         terms.setdefault(words.term(word, False), 1.0)
     return Document(
+        memory.path,
         memory.id,
         memory.path,
         memory.kind,

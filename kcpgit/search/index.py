@@ -3,12 +3,13 @@
 import contextlib
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from kcpgit import files
 from kcpgit.cache import stamp_of
 from kcpgit.progress import Progress
 from kcpgit.search import background, changes
+from kcpgit.search import source as sources
 from kcpgit.search.documents import Source, read_source
 from kcpgit.search.parts import DamagedError, Part, Pending, Segment, load_pending, save_pending
 
@@ -27,8 +28,10 @@ _SCANS_BEFORE_WATCHING = 3
 class Index:
     """Segments hold most files. The rest are pending: parsed and searchable, but not yet in Whoosh."""
 
-    def __init__(self, root: str, cache: str) -> None:
-        self.root = root
+    def __init__(self, source: sources.Source, cache: str) -> None:
+        self.source = source
+        self._stamps: dict[str, Hashable] = {}
+        self.root: str = source.checkout.root if hasattr(source, "checkout") else ""
         self.cache = cache
         self.version = 0
         """Goes up whenever `parts` would answer differently."""
@@ -56,7 +59,7 @@ class Index:
             self._read(list(self._unread))
             if sum(len(d.record) for source in self._pending.values() for d in source.documents) < _PENDING_BYTES:
                 return
-        if wait:
+        if wait or not self.root:
             self._build(progress)
         elif time.monotonic() - self._hurried >= _HURRY_EVERY_SECONDS:
             self._read(background.most_needed(self.root, self._unread))
@@ -69,6 +72,7 @@ class Index:
         for path in paths:
             self._pending.pop(path, None)
             self._unread.add(path)
+            self._stamps[path] = changes.stamp_at(self.root, path)
             for segment, outdated in self._segments.items():
                 if path in segment.stamps:
                     outdated.add(path)
@@ -105,10 +109,11 @@ class Index:
         started = time.monotonic()
         self._scans += 1
         # Closing a watch takes milliseconds, which a single command would never win back.
-        if not self._watch and self._scans >= _SCANS_BEFORE_WATCHING and self._size() >= _WORTH_WATCHING:
+        if self.root and not self._watch and self._scans >= _SCANS_BEFORE_WATCHING and self._size() >= _WORTH_WATCHING:
             self._watch = changes.Watch.if_supported()
         self._folder_stamp = stamp_of(self._folder)
-        unseen = changes.scan(self.root, self._watch)
+        self._stamps = dict(changes.scan(self.root, self._watch) if self._watch else self.source.files())
+        unseen = dict(self._stamps)
         segments = {segment: _claim(segment.stamps, unseen) for segment in self._open_segments()}
         known = self._pending
         if any(path not in known or known[path].stamp != stamp for path, stamp in unseen.items()):
@@ -144,7 +149,7 @@ class Index:
         before = self.version
         for path in paths:
             self._unread.discard(path)
-            if source := read_source(self.root, path):
+            if source := read_source(self.source, path, self._stamps.get(path)):
                 self._pending[path] = source
                 self.version += 1
         if self.version != before:
@@ -167,7 +172,7 @@ class Index:
         paths = sorted(self._unread)
         sources = dict(self._pending)
         for path in progress(paths, len(paths), "Indexing") if progress else paths:
-            if source := read_source(self.root, path):
+            if source := read_source(self.source, path, self._stamps.get(path)):
                 sources[path] = source
             if len(sources) >= _SEGMENT_LIMIT:
                 self._segments[Segment.write(self._folder, Pending(sources))] = set()
@@ -194,7 +199,7 @@ class Index:
         return merged
 
 
-def _claim(stamps: dict[str, int], unseen: dict[str, int]) -> set[str]:
+def _claim(stamps: dict[str, Hashable], unseen: dict[str, Hashable]) -> set[str]:
     """Take the files that `stamps` has right out of `unseen`, and return the paths that it has wrong."""
     outdated = set()
     for path, stamp in stamps.items():

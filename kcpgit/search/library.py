@@ -1,14 +1,16 @@
 """The indexes that one `Store` has open, and the catalogs made of them. One thread uses it at a time."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from kcpgit.progress import Progress
-from kcpgit.search.catalog import Catalog, Shelf
+from kcpgit.search.catalog import Catalog
 from kcpgit.search.index import Index
 from kcpgit.search.parts import DamagedError
 from kcpgit.search.pool import Pool
+from kcpgit.search.source import Source
 
 T = TypeVar("T")
 
@@ -22,15 +24,16 @@ class Library:
         self._indexes: dict[str, Index] = {}
         self._catalogs: dict[tuple[Index, ...], tuple[list[int], Catalog]] = {}
 
-    def index(self, shelf: Shelf) -> Index:
-        root, cache = str(shelf.root), str(shelf.cache)
-        if cache not in self._indexes or self._indexes[cache].root != root:
-            self._indexes[cache] = Index(root, cache)
+    def index(self, shelf: Source) -> Index:
+        cache = os.path.join(shelf.cache, "index" if shelf.name == "checkout" else f"{shelf.name}-index")
+        if cache not in self._indexes:
+            self._indexes[cache] = Index(shelf, cache)
+        self._indexes[cache].source = shelf
         return self._indexes[cache]
 
     def read(
         self,
-        shelves: Sequence[Shelf],
+        shelves: Sequence[Source],
         answer: Callable[[Catalog], T],
         *,
         wait: bool,
@@ -52,7 +55,7 @@ class Library:
                     for index in indexes:
                         index.discard(error.folder)
 
-    def _catalog(self, shelves: Sequence[Shelf], indexes: tuple[Index, ...]) -> Catalog:
+    def _catalog(self, shelves: Sequence[Source], indexes: tuple[Index, ...]) -> Catalog:
         versions = [index.version for index in indexes]
         if indexes not in self._catalogs or self._catalogs[indexes][0] != versions:
             if len(self._catalogs) >= _KEPT_CATALOGS:

@@ -25,7 +25,7 @@ from kcpgit.search.documents import COLUMNS, Document, Source, document_of, memo
 if TYPE_CHECKING:
     from kcpgit.search.postings import Reader
 
-FORMAT = (1, __version__, sys.version_info[:2])
+FORMAT = (2, __version__, sys.version_info[:2])
 """Raise the number when parsing or analysis changes: an index of another format is built again."""
 
 
@@ -83,7 +83,7 @@ class Segment:
             self.size, self.has_spanish, self.cohesion, self._extents = seal
             self._table = open(os.path.join(folder, "table"), "rb", buffering=0)  # noqa: SIM115
         weakref.finalize(self, self._table.close)
-        self.stamps: dict[str, int] = self._block("stamps")
+        self.stamps: dict[str, Any] = self._block("stamps")
         self.problems: dict[str, str] = self._block("problems")
 
     @classmethod
@@ -126,9 +126,11 @@ class Segment:
         """This segment's files, ready to go into another."""
         kept = {path: stamp for path, stamp in self.stamps.items() if path not in without}
         sources = {path: Source(stamp, self.problems.get(path, ""), []) for path, stamp in kept.items()}
-        for number, (path, written) in enumerate(zip(self.column("path"), self.column("written"), strict=True)):
+        for number, (path, written) in enumerate(zip(self.column("name"), self.column("written"), strict=True)):
             if path in sources:
-                sources[path].documents.append(document_of(memory_from(self.record(number)), written))
+                sources[path].documents.append(
+                    document_of(memory_from(self.record(number)), written)._replace(name=path)
+                )
         return sources
 
     def _whoosh(self) -> "Reader":

@@ -39,7 +39,7 @@ class Pool:
     def _add(self, owner: int, part: Part, outdated: set[str]) -> None:
         self.problems |= {path: reason for path, reason in part.problems.items() if path not in outdated}
         if outdated:
-            self.hidden.update(n for n, path in enumerate(part.column("path"), self.size) if path in outdated)
+            self.hidden.update(n for n, path in enumerate(part.column("name"), self.size) if path in outdated)
         if part.size:
             self._parts.append(part)
             self._starts.append(self.size)
