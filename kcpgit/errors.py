@@ -11,3 +11,12 @@ class NotFoundError(KcpgitError):
 
 class ChangedError(KcpgitError):
     """The file is no longer the version that the caller read."""
+
+
+class UnreadableError(KcpgitError):
+    """A file cannot be read. The reason is a clause, to follow its name. `line` is 0 if no one line is at fault."""
+
+    def __init__(self, reason: str, line: int = 0) -> None:
+        super().__init__(f"{reason} (see line {line})" if line else reason)
+        self.reason = reason
+        self.line = line

@@ -5,21 +5,20 @@ import contextlib
 import marshal
 import os
 import stat
+import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from kcpgit.errors import KcpgitError
+from kcpgit.errors import KcpgitError, UnreadableError
 from kcpgit.places import private_folder
 
 TEMPORARY_SUFFIX = ".kcpgit-tmp"
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252", "gb18030", "cp932", "latin-1")
+"""What `decode` reads."""
+
+# Windows refuses to replace a file that another program has open. Readers and virus scanners soon let go.
+_REPLACE_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0) if os.name == "nt" else ()
 
 
 class Text(NamedTuple):
@@ -38,33 +37,22 @@ class Text(NamedTuple):
 
 
 def decode(data: bytes) -> Text:
-    """Read UTF-8, UTF-16, UTF-32 or Windows-1252. Line ends are left as they are."""
-    mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked_utf16(data)))
-    for candidate in [encoding] if encoding else ["utf-8", "cp1252", "latin-1"]:
-        with contextlib.suppress(UnicodeDecodeError):
-            text = _utf8(data[len(mark) :]) if candidate == "utf-8" else data[len(mark) :].decode(candidate)
-            if "\0" not in text:
-                return Text(text, candidate, mark)
-    raise KcpgitError("it is not text; save it as UTF-8")
+    """The text in `data`, with its line ends as they are."""
+    import charset_normalizer
 
-
-def _utf8(data: bytes) -> str:
-    """A few stray bytes, as a paste from Windows leaves, do not turn the rest of a file into Windows-1252."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        text = data.decode(errors="surrogateescape")
-        strays = sum("\udc80" <= letter <= "\udcff" for letter in text)
-        if 2 * strays > len(text) - len(text.encode("ascii", "ignore")):
-            raise
-    return text.translate({0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)})
-
-
-def _unmarked_utf16(data: bytes) -> str:
-    even, odd = data[0:512:2].count(0), data[1:512:2].count(0)
-    if max(even, odd) * 4 <= len(data[:512]):
-        return ""
-    return "utf-16-le" if odd > even else "utf-16-be"
+    # No reading is dropped for looking untidy: notes full of code and arrows do, and are then taken for another
+    # encoding. For the same reason a UTF-8 reading goes before the library's favourite.
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=["ascii", "utf-16", "utf-32", *ENCODINGS], threshold=float("inf"), preemptive_behaviour=False
+    )
+    texts = [reading for reading in readings if "\0" not in str(reading)]
+    if not texts:
+        raise UnreadableError("it is not text; save it as UTF-8")
+    best = min(texts, key=lambda reading: reading.encoding not in ("ascii", "utf_8"))
+    encoding = best.encoding.replace("_", "-").replace("ascii", "utf-8")
+    if encoding in ("utf-16", "utf-32"):  # Writing it back takes the byte order.
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    return Text(str(best), encoding, "\ufeff".encode(encoding) if best.bom else b"")
 
 
 def replace(
@@ -90,11 +78,22 @@ def replace(
                 os.fsync(out.fileno())
         with contextlib.suppress(FileNotFoundError):
             os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(temporary, path)
+        _move_over(temporary, path)
     except BaseException:
         with contextlib.suppress(OSError):
             os.unlink(temporary)
         raise
+
+
+def _move_over(source: str, target: str | os.PathLike[str]) -> None:
+    for pause in _REPLACE_PAUSES:
+        try:
+            os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    os.replace(source, target)
 
 
 def load_cache(path: str, key: object) -> Any:

@@ -9,7 +9,7 @@ from kcpgit import settings
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.sharing import by_branch
 from kcpgit.errors import KcpgitError
-from kcpgit.memory.header_edit import scalar
+from kcpgit.memory.frontmatter import scalar
 
 _LISTED = 20
 

@@ -10,7 +10,7 @@ from kcpgit.git.messages import LISTED, Message, about
 from kcpgit.git.repo import GitError
 from kcpgit.git.trees import Trees
 from kcpgit.memory import layout
-from kcpgit.memory.header import as_bool
+from kcpgit.memory.frontmatter import as_bool
 from kcpgit.memory.parse import title_of
 from kcpgit.places import STORE
 

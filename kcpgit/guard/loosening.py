@@ -124,10 +124,10 @@ def _harm_to_rules(path: str, new_text: str | None, checkout: places.Checkout, r
 def _fields(text: str) -> dict[str, list[str]]:
     if "deny" not in text.lower() and "supersedes" not in text.lower():
         return {}
-    from kcpgit.memory import header, parse
+    from kcpgit.memory import frontmatter, parse
 
     try:
-        return parse.read_fields(header.split(files.decode(text.encode("utf-8", "replace")).text).header)
+        return parse.read_fields(frontmatter.split(files.decode(text.encode("utf-8", "replace")).text).header)
     except KcpgitError:
         return {}
 

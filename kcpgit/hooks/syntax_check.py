@@ -53,10 +53,7 @@ def _memory(path: str, shown: str) -> str:
     try:
         read_all(shown, _bytes(path))
     except KcpgitError as error:
-        # The parser counts lines from the first one inside the frontmatter.
-        reason = re.sub(r"(?<=line )\d+", lambda number: str(int(number[0]) + 1), str(error))
-        reason = reason.replace("frontmatter is never", "frontmatter, opened at line 1, is never")
-        return f"{shown} cannot be read as a memory, so no search will find it: {reason}."
+        return f"{shown} cannot be read as a memory, so no search will find it: {error}."
     return ""
 
 

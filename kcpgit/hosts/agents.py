@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.hosts import Host
-from kcpgit.memory import header
+from kcpgit.memory import frontmatter
 from kcpgit.places import Checkout
 
 
@@ -43,8 +43,8 @@ class Agents:
 
     def parse(self, path: Path, text: str) -> Definition:
         try:
-            parts = header.split(text)
-            fields = header.load(parts.header) if parts.header.strip() else {}
+            parts = frontmatter.split(text)
+            fields = frontmatter.load(parts.header) if parts.header.strip() else {}
         except KcpgitError:
             return Definition(path.stem, path, text, {}, "")
         return Definition(str(fields.get("name") or path.stem), path, text, fields, parts.body)

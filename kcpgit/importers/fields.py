@@ -8,7 +8,7 @@ from typing import Any
 
 from kcpgit.errors import KcpgitError
 from kcpgit.importers.source import Record
-from kcpgit.memory import dates, export_format, header, layout, parse
+from kcpgit.memory import dates, export_format, frontmatter, layout, parse
 from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS, Saved
 from kcpgit.memory.redact import find_secrets
 
@@ -74,7 +74,7 @@ def usual_keys(item: dict[str, Any]) -> dict[str, Any]:
     """Keys that we know under our own names, and the rest as they are."""
     named: dict[str, Any] = {}
     for key, value in item.items():
-        usual = header.normal_key(str(key))
+        usual = frontmatter.normal_key(str(key))
         usual = _SYNONYMS.get(usual, usual)
         is_ours = usual in (*_KNOWN, *CONTENT_KEYS, "id", "uuid")
         if is_ours and (key == usual or usual not in named):
@@ -105,7 +105,7 @@ def _typed(given: dict[str, Any]) -> dict[str, Any]:
         elif key in DATE_KEYS:
             fields[key] = date(key, value)
         elif key == "pinned":
-            fields[key] = bool(header.as_bool(value))
+            fields[key] = bool(frontmatter.as_bool(value))
         else:
             fields[key] = json.dumps(value) if isinstance(value, int | float) and not value else value
     return fields

@@ -7,7 +7,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.importers import fields
 from kcpgit.importers.source import Record, Source
 from kcpgit.memory import export_format
-from kcpgit.memory.header import lines_of
+from kcpgit.memory.lines import lines_of
 from kcpgit.places import STORE
 
 _LIST_NAMES = ("memories", "records", "notes", "items", "data")

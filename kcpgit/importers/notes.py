@@ -12,7 +12,7 @@ from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import fields, json_records
 from kcpgit.importers.source import LINK_KEYS, Record, Source
-from kcpgit.memory import dates, export_format, header, layout, parse
+from kcpgit.memory import dates, export_format, frontmatter, layout, parse
 from kcpgit.memory.model import DATE_KEYS
 from kcpgit.places import STORE
 
@@ -92,9 +92,9 @@ def _read_file(source: Source, file: Path, root: Path, agent: str, listed: dict[
             source.files[layout.page_path(agent)] = text.encode(_FILE_LINK.sub(r"\1", text.text))
             return
         body = _take_index(file, body, listed)
-    keys = fields.usual_keys(header.load(parts.header)) if parts.header.strip() else {}
+    keys = fields.usual_keys(frontmatter.load_header(parts.header)) if parts.header.strip() else {}
     if body or (keys and file.name != "MEMORY.md" and "uuid" not in keys):
-        keys |= {key: value for key, value in parse.read_fields(parts.header).items() if key in ("title", "tags")}
+        keys |= {key: value for key, value in parse.raw_fields(parts.header).items() if key in ("title", "tags")}
         source.records.append(_record(file, root, keys | ({"agent": agent} if agent else {}), body, listed))
 
 

@@ -10,7 +10,7 @@ from kcpgit import files, places
 from kcpgit.errors import KcpgitError
 from kcpgit.manifests import patterns
 from kcpgit.manifests.manifest import Manifest
-from kcpgit.memory import header
+from kcpgit.memory import frontmatter
 
 MAX_BYTES = 1024**2
 
@@ -47,7 +47,7 @@ def checked_versions() -> dict[str, str]:
     """For each bundled hint whose flags were checked, the version of the tool whose help they were found in."""
     try:
         with open(os.path.join(places.bundled("manifests"), "checked.yaml"), encoding="utf-8") as file:
-            return header.load(file.read())
+            return frontmatter.load(file.read())
     except FileNotFoundError:
         return {}
 
@@ -62,7 +62,7 @@ def _entries(path: str, tier: str) -> list[Any]:
     entries: list[Any] = []
     for document in re.split(r"(?m)^(?:---|\.\.\.)[ \t]*(?:#.*)?$", text):
         if first := re.search(r"(?m)^ *([^\s#%])", document):
-            loaded = header.load(f"manifests:\n{document}" if first[1] == "-" else document)
+            loaded = frontmatter.load(f"manifests:\n{document}" if first[1] == "-" else document)
             entries += _list(loaded.get("manifests", loaded))
     if not entries:
         raise KcpgitError("it is empty; give it a `command`")
@@ -106,7 +106,7 @@ def _manifest(entry: dict[str, Any], path: str, tier: str, *, alone: bool) -> Ma
         max_lines=_max_lines(filtering),
         truncation_message=_text(filtering, "truncation_message"),
         on_failure=_text(filtering, "inject_on_failure"),
-        log=header.as_bool(logging.get("log")) is not False,
+        log=frontmatter.as_bool(logging.get("log")) is not False,
     )
 
 
@@ -161,7 +161,7 @@ def _from_output_schema(entry: dict[str, Any]) -> dict[str, Any]:
     schema = _mapping(entry.get("output_schema"), "`output_schema`")
     if not schema:
         return {}
-    if header.as_bool(schema.get("enable_filter")) is False:
+    if frontmatter.as_bool(schema.get("enable_filter")) is False:
         return {"filter": "none"}
     noise = [item.get("pattern") if isinstance(item, dict) else item for item in _list(schema.get("noise_patterns"))]
     return {**schema, "filter": "drop_matching", "patterns": noise}

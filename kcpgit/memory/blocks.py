@@ -1,117 +1,173 @@
-"""A markdown body as a row of blocks: headings, bullets, paragraphs, fenced code and table rows."""
+"""A markdown body as a row of blocks: headings, bullets, paragraphs, fenced code and table rows.
+
+A bullet's id and an item's hash are made from `Block.key`, and both are in users' histories. So where a block starts
+and ends, and how its key is spelled, must stay as they are.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from kcpgit.memory.header import lines_of
+from kcpgit.memory.lines import lines_of
 
-_NAME_LENGTH = 200
-"""How much of a heading or a bullet goes into the key of each block under it."""
+BlockKind = Literal["heading", "bullet", "row", "comment", "paragraph"]
+
+BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
+BOTH_KEPT = "kcpgit: two versions were kept"
+BOTH_KEPT_NOTE = re.compile(rf"<!-- {BOTH_KEPT} \((\w+) (\w+)\); settle them, and delete this line\. -->")
+"""What a merge writes above two blocks that it could not choose between, with the start of each one's hash."""
+
 _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{3,})[ \t]*$")
-BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
-_FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})")
+_FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?!.*`)|~{3,}+(?!.*~))")
+_NAME_LENGTH = 200
+"""How much of a heading or a bullet goes into the key of each block under it."""
+_LONGEST_COMMENT = 200
 
 
 @dataclass
 class Block:
-    kind: str
-    """`heading`, `bullet`, `row`, `comment` or `paragraph` (fenced code too)."""
+    kind: BlockKind
+    """Fenced code is a paragraph, or part of the paragraph or bullet that it directly follows."""
     gap: str
     """The blank lines before it."""
     raw: str
     line: int
+    """Its first line in the body, counted from 1."""
     heading: str = ""
     """The title of the heading that it stands under."""
     key: str = ""
-    """What makes it the same item in another version of the file."""
+    """Its heading, its outermost parent bullet, its text, and how many blocks before it have all those too."""
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Its lines, without line-end differences or trailing space."""
         return "\n".join(line.rstrip() for line in lines_of(self.raw))
 
-    @property
+    @cached_property
     def words(self) -> str:
         """Its text without the mark of a heading or a bullet."""
-        text = self.text
         if self.kind == "heading":
-            return text.partition("\n")[0].strip().lstrip("#").strip()[:_NAME_LENGTH]
-        mark = BULLET.match(text) if self.kind == "bullet" else None
-        return text[mark.end() :] if mark else text
+            return self.text.partition("\n")[0].strip().lstrip("#").strip()[:_NAME_LENGTH]
+        mark = BULLET.match(self.text)
+        if self.kind == "bullet" and mark:
+            return self.text[mark.end() :]
+        return self.text
+
+    @property
+    def level(self) -> int:
+        """A heading's level, from 1 to 6."""
+        if _HEADING.match(self.text):
+            title = self.text.lstrip()
+            return len(title) - len(title.lstrip("#"))
+        return 1 if self.text.endswith("=") else 2
+
+    @property
+    def lines(self) -> slice:
+        """Where it stands among the lines of the body."""
+        return slice(self.line - 1, self.line - 1 + len(lines_of(self.raw)))
 
 
 def split_blocks(body: str) -> list[Block]:
     """The blocks of `body`. Their gaps and texts join to all of it but its last blank lines."""
     blocks: list[Block] = []
     lines = lines_of(body)
-    start = at = 0
-    while at < len(lines):
-        if not lines[at].strip():
-            at += 1
+    gap_start = start = 0
+    while start < len(lines):
+        if not lines[start].strip():
+            start += 1
             continue
-        kind, end = _extent(lines, at)
-        blocks.append(Block(kind, "".join(lines[start:at]), "".join(lines[at:end]), at + 1))
-        start = at = end
-    _name(blocks)
+        kind, end = _kind_and_end(lines, start)
+        blocks.append(Block(kind, "".join(lines[gap_start:start]), "".join(lines[start:end]), start + 1))
+        gap_start = start = end
+    _assign_keys(blocks)
     return blocks
 
 
-def _kind(line: str) -> str:
+def split_fences(text: str) -> Iterator[tuple[list[str], bool]]:
+    """The lines of `text` in runs, each with whether it is fenced code. The fences belong to the code."""
+    lines = lines_of(text)
+    prose_start = start = 0
+    while start < len(lines):
+        end = _after_line_or_fence(lines, start)
+        if _FENCE.match(lines[start]):
+            yield lines[prose_start:start], False
+            yield lines[start:end], True
+            prose_start = end
+        start = end
+    yield lines[prose_start:], False
+
+
+def _kind_of(line: str) -> BlockKind:
     if _HEADING.match(line.rstrip()):
         return "heading"
     if BULLET.match(line.rstrip()):
         return "bullet"
-    return "row" if line.startswith("|") else "comment" if line.startswith("<!--") else "paragraph"
+    if line.startswith("|"):
+        return "row"
+    if line.startswith("<!--"):
+        return "comment"
+    return "paragraph"
 
 
-def _extent(lines: list[str], start: int) -> tuple[str, int]:
-    kind = _kind(lines[start])
+def _kind_and_end(lines: list[str], start: int) -> tuple[BlockKind, int]:
+    kind = _kind_of(lines[start])
     if kind in ("heading", "row"):
         return kind, start + 1
     if kind == "comment":
         return kind, _after_comment(lines, start)
-    if kind == "paragraph" and _UNDERLINE.match("".join(lines[start + 1 : start + 2]).rstrip()):
+    is_underlined = start + 1 < len(lines) and _UNDERLINE.match(lines[start + 1].rstrip())
+    if kind == "paragraph" and is_underlined and not _FENCE.match(lines[start]):
         return "heading", start + 2
-    at = start
-    while at < len(lines) and lines[at].strip() and (at == start or _kind(lines[at]) == "paragraph"):
-        at = _after_fence(lines, at)
-    return kind, at
+    end = _after_line_or_fence(lines, start)
+    while end < len(lines) and lines[end].strip() and _kind_of(lines[end]) == "paragraph":
+        end = _after_line_or_fence(lines, end)
+    return kind, end
 
 
 def _after_comment(lines: list[str], start: int) -> int:
     """A comment that is not closed soon, and before the next one opens, is one line."""
-    for at in range(start, min(len(lines), start + 200)):
-        if at > start and lines[at].startswith("<!--"):
+    for number in range(start, min(len(lines), start + _LONGEST_COMMENT)):
+        if number > start and lines[number].startswith("<!--"):
             break
-        if "-->" in lines[at]:
-            return at + 1
+        if "-->" in lines[number]:
+            return number + 1
     return start + 1
 
 
-def _after_fence(lines: list[str], start: int) -> int:
-    """The line after the code that opens at `start`, or simply the next line."""
+def _after_line_or_fence(lines: list[str], start: int) -> int:
+    """The line after the code that opens at `start`, or simply the next line. Unclosed code takes the rest."""
     fence = _FENCE.match(lines[start])
     if not fence:
         return start + 1
-    for at in range(start + 1, len(lines)):
-        if lines[at].strip().startswith(fence[1]) and not lines[at].strip().strip(fence[1][0]):
-            return at + 1
-    return max(at for at in range(start, len(lines)) if lines[at].strip()) + 1
+    end = start + 1
+    for number in range(start + 1, len(lines)):
+        line = lines[number].strip()
+        if line:
+            end = number + 1
+        if line.startswith(fence[1]) and not line.strip(fence[1][0]):
+            break
+    return end
 
 
-def _name(blocks: list[Block]) -> None:
-    heading = parent = ""
+def _assign_keys(blocks: list[Block]) -> None:
+    heading = ""
+    parent = ""
     seen: Counter[str] = Counter()
     for block in blocks:
         if block.kind == "heading":
-            heading, key = block.words, block.text
+            heading = block.words
+            key = block.text
         elif block.kind == "bullet" and block.raw[0] in " \t":
             key = f"{heading}\0{parent}\0- {block.words}"
         elif block.kind == "bullet":
-            parent, key = block.words[:_NAME_LENGTH], f"{heading}\0- {block.words}"
+            parent = block.words[:_NAME_LENGTH]
+            key = f"{heading}\0- {block.words}"
         else:
             key = f"{heading}\0{block.text}"
-        block.heading, block.key = heading, f"{key}\0{seen[key]}"
+        block.heading = heading
+        block.key = f"{key}\0{seen[key]}"
         seen[key] += 1

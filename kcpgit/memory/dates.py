@@ -6,19 +6,17 @@ from datetime import UTC, datetime, timedelta
 
 from kcpgit.errors import KcpgitError
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
-_MONTHS = ["jan ene", "feb", "mar", "apr abr", "may", "jun", "jul", "aug ago", "sep set", "oct", "nov", "dec dic"]
-_ZONES = {
-    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9},
+_DAY = 86400
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "mo": 30 * _DAY, "y": 365 * _DAY}
+_AGE = re.compile(r"(\d{1,6})\s*(mo|[smhdwy])")
+_UNIX_TIME = re.compile(r"\d{9,13}(\.\d+)?")
+_NUMERIC_DATE = re.compile(r"(?<![\d:])(?P<first>\d+)(?P<separator>[-/. ]) ?\d\d?[-/. ] ?(?P<last>\d+)(?![\d:])")
+_SPANISH_MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre"
+_HOURS_AHEAD = {
+    **{"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9},
     **{"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
 }
-"""Hours ahead of UTC. Names that several zones share, such as CST and IST, are not guessed."""
-_CLOCK = re.compile(
-    r"(?:T|\b)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\b\.?)?"
-    r"\s*(?P<zone>Z\b|UTC|GMT|(?!sat|oct|sept|set)(?-i:[A-Z]{2,3}T)\b)?"
-    r"\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?",
-    re.IGNORECASE,
-)
+"""dateutil knows no zone by name. Names that several zones share, such as CST and IST, are not guessed."""
 
 
 def now() -> str:
@@ -27,7 +25,8 @@ def now() -> str:
 
 def spell(moment: datetime) -> str:
     """A time without a zone counts as UTC, so that every clone reads the same."""
-    moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    if moment.tzinfo:
+        moment = moment.astimezone(UTC)
     return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
@@ -38,19 +37,20 @@ def from_unix(seconds: float) -> str:
 def parse_date(text: str) -> str:
     """Read ISO and Unix times, and dates with a month's name or an unmistakable order."""
     text = text.strip()
-    with contextlib.suppress(ValueError, OverflowError, OSError):
-        if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
-            return from_unix(float(text) / (1000 if float(text) > 1e11 else 1))
+    with contextlib.suppress(ValueError, ArithmeticError, OSError):
+        if _UNIX_TIME.fullmatch(text):
+            is_milliseconds = float(text) > 1e11
+            return from_unix(float(text) / 1000 if is_milliseconds else float(text))
         with contextlib.suppress(ValueError):
-            return spell(datetime.fromisoformat(text))
+            return spell(datetime.fromisoformat(text))  # What kcpgit writes. dateutil is slow to load.
         if len(text) < 80:
-            return spell(_spelled_out(text))
+            return spell(_only_reading(text))
     raise KcpgitError(f"{text[:80]!r} is not a date that can be read one way only; write it as 2026-12-25.")
 
 
 def parse_bound(text: str) -> str:
     """A date filter: a date, or an age such as 30m, 1h, 7d, 2w, 3mo or 1y."""
-    age = re.fullmatch(r"(\d{1,6})\s*(mo|[smhdwy])", text.strip().lower())
+    age = _AGE.fullmatch(text.strip().lower())
     with contextlib.suppress(KcpgitError, OverflowError):
         if age:
             return spell(datetime.now(UTC) - timedelta(seconds=int(age[1]) * _SECONDS[age[2]]))
@@ -58,38 +58,42 @@ def parse_bound(text: str) -> str:
     raise KcpgitError(f"{text[:80]!r} is not a date or an age; write 2026-12-25, or 30m, 1h, 7d, 2w, 3mo or 1y.")
 
 
-def _spelled_out(text: str) -> datetime:
-    clock = _CLOCK.search(text)
-    if clock is None:
-        return _day(text)
-    hour, minute, second = (int(part or 0) for part in clock.group(1, 2, 3))
-    if clock[4]:
-        hour = hour % 12 + 12 * (clock[4].lower() == "p")
-    day = _day(f"{text[: clock.start()]} {text[clock.end() :]}")
-    return day.replace(hour=hour, minute=minute, second=second) - _offset(clock)
+def _only_reading(text: str) -> datetime:
+    """Parse twice, with different guesses for what the text leaves open. Raises ValueError if that matters."""
+    from dateutil import parser
+
+    class Words(parser.parserinfo):
+        MONTHS = [  # noqa: RUF012
+            (*english, spanish, spanish[:3])  # type: ignore[misc]
+            for english, spanish in zip(parser.parserinfo.MONTHS, _SPANISH_MONTHS.split(), strict=True)
+        ]
+
+    text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)  # dateutil reads GMT+1 as POSIX does: an hour behind.
+    text = re.sub("[年月_]", "-", text).replace("日", " ")
+    defaults = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    first, second = (
+        parser.parse(text, Words(), default=default, dayfirst=day_first, fuzzy=True, tzinfos=_offset)
+        for default, day_first in zip(defaults, _day_first_guesses(text), strict=True)
+    )
+    if first != second:
+        raise ValueError(text)
+    return first
 
 
-def _offset(clock: re.Match[str]) -> timedelta:
-    if clock["sign"]:
-        return timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0)) * int(clock["sign"] + "1")
-    zone = (clock["zone"] or "UTC").upper()
-    if zone not in _ZONES:
+def _day_first_guesses(text: str) -> tuple[bool, bool]:
+    numbers = _NUMERIC_DATE.search(text)
+    if numbers is None or len(numbers["first"]) == 4:
+        return False, False
+    if len(numbers["last"]) != 4:  # Any of the three could be the year.
+        raise ValueError(text)
+    if numbers["separator"] == ".":
+        return True, True
+    return False, True
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    if seconds is not None or zone is None:
+        return seconds
+    if zone not in _HOURS_AHEAD:
         raise ValueError(zone)
-    return timedelta(hours=_ZONES[zone])
-
-
-def _day(text: str) -> datetime:
-    numbers = re.findall(r"\d+", text)
-    words = [word[:3] for word in re.findall(r"[a-z]{3,}", text.lower())]
-    months = [number for word in words for number, names in enumerate(_MONTHS, 1) if word in names.split()]
-    if months and len(numbers) == 2:
-        year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
-        return datetime(int(year) + 2000 * (len(year) == 2), months[-1], int(day))
-    first, second, third = map(int, numbers)
-    if len(numbers[0]) == 4:
-        return datetime(first, second, third)
-    if len(numbers[2]) == 4 and (first > 12 or first == second or "." in text):
-        return datetime(third, second, first)
-    if len(numbers[2]) == 4 and second > 12:
-        return datetime(third, first, second)
-    raise ValueError(text)
+    return _HOURS_AHEAD[zone] * 3600

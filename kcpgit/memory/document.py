@@ -7,8 +7,9 @@ from typing import Any
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.memory import header, parse
+from kcpgit.memory import frontmatter, parse
 from kcpgit.memory.blocks import Block, split_blocks
+from kcpgit.memory.lines import line_end, lines_of
 from kcpgit.memory.model import LIST_KEYS
 
 # An item is a letter for its kind, then a hash.
@@ -27,11 +28,11 @@ class Document:
             self.source = self.source._replace(text=_MARKER_LINES.sub("", self.source.text))
             data = self.source.encode(self.source.text)
         self.data = data
-        self.newline = header.line_end(self.source.text)
+        self.newline = line_end(self.source.text)
         self.is_yaml = path.lower().endswith((".yaml", ".yml"))
         if not self.is_yaml and not path.lower().endswith((".md", ".markdown")):
             raise KcpgitError("it is not markdown")
-        self.parts = header.Parts("", self.source.text, "", "") if self.is_yaml else parse.parts_of(data)
+        self.parts = frontmatter.Parts("", self.source.text, "", "") if self.is_yaml else parse.parts_of(data)
         if "\n---" in self.parts.header:
             raise KcpgitError("it holds several YAML documents")
         self.blocks = split_blocks(self.parts.body)
@@ -51,7 +52,7 @@ def conflict_marker_lines(text: str, *, in_code_too: bool = False) -> Iterator[i
     if not _MARKER.search(text):
         return
     fenced = False
-    for number, line in enumerate(header.lines_of(text), 1):
+    for number, line in enumerate(lines_of(text), 1):
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if _MARKER.match(line) and (in_code_too or not fenced):
             yield number
@@ -78,14 +79,14 @@ def value_items(keys: tuple[str, ...], value: Any) -> Iterator[str]:
     value = normal_value(keys, value)
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from value_items((*keys, header.normal_key(key)), inner)
+            yield from value_items((*keys, frontmatter.normal_key(key)), inner)
     else:
         yield from (value_item(keys, item) for item in (value if isinstance(value, list) else [value]))
 
 
 def _header_items(text: str) -> Iterator[str]:
     yield from value_items((), parse.raw_fields(text))
-    yield from (comment_item(line) for line in header.lines_of(text) if line.lstrip().startswith("#"))
+    yield from (comment_item(line) for line in lines_of(text) if line.lstrip().startswith("#"))
 
 
 def _item(kind: str, text: str) -> str:

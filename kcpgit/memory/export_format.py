@@ -17,7 +17,6 @@ MARK = "kcpgit_export"
 VERSION = 1
 
 _MANIFEST = re.compile(rf"{STORE}/manifests/(?:[^./][^/]*/)*[^./][^/]*\.ya?ml")
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252", "latin-1")
 _ALWAYS = ("id", "path", "title", "category", "tags", "created")
 
 
@@ -102,8 +101,8 @@ def file_bytes(entry: object) -> bytes:
     if not isinstance(entry, dict) or not isinstance(entry.get("file"), str):
         raise KcpgitError('it has no "file" with the text')
     encoding = entry.get("encoding", "utf-8")
-    if encoding not in _ENCODINGS:
-        raise KcpgitError(f'its "encoding" is not one of {", ".join(_ENCODINGS)}')
+    if encoding not in files.ENCODINGS:
+        raise KcpgitError(f'its "encoding" is not one of {", ".join(files.ENCODINGS)}')
     return files.Text("", encoding).encode(entry["file"])
 
 

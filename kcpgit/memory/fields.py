@@ -7,7 +7,7 @@ from typing import Any
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import parse
 from kcpgit.memory.dates import parse_date
-from kcpgit.memory.header import as_bool
+from kcpgit.memory.frontmatter import as_bool
 from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS
 from kcpgit.memory.redact import PRIVATE, redact
 

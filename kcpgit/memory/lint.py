@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.memory import commit_checks, dates, header, layout, pages, parse
+from kcpgit.memory import commit_checks, dates, frontmatter, layout, pages, parse
+from kcpgit.memory.lines import lines_of
 from kcpgit.memory.model import DATE_KEYS, Memory
 from kcpgit.problems import Problem
 
@@ -54,7 +55,7 @@ def _links(memory: Memory, data: bytes) -> Iterator[tuple[str, Problem]]:
 
 
 def _page_size(path: str, data: bytes) -> Iterator[Problem]:
-    count = len(header.lines_of(files.decode(data).text))
+    count = len(lines_of(files.decode(data).text))
     if count > pages.MAX_LINES or len(data) > pages.MAX_BYTES:
         limits = f"{pages.MAX_LINES} lines or {pages.MAX_BYTES} bytes"
         message = f"is oversized: {count} lines and {len(data)} bytes, over {limits}; move details into memories"
@@ -72,8 +73,8 @@ def _dates(path: str, data: bytes) -> Iterator[Problem]:
 
 def _line_of(data: bytes, key: str, value: str) -> int:
     parts = parse.parts_of(data)
-    lines, offset = header.lines_of(parts.header), len(header.lines_of(parts.opening))
-    for entry in header.entries(lines):
-        if header.normal_key(entry.key) == key:
+    lines, offset = lines_of(parts.header), len(lines_of(parts.opening))
+    for entry in frontmatter.entries(parts.header):
+        if frontmatter.normal_key(entry.key) == key:
             return offset + 1 + next((at for at in range(entry.start, entry.end) if value in lines[at]), entry.start)
     return 1

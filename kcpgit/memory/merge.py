@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.memory import header, similarity
+from kcpgit.memory import frontmatter, similarity
 from kcpgit.memory.blocks import Block, split_blocks
 from kcpgit.memory.document import BULLET, PROSE, Document, block_item, conflict_marker_lines
 from kcpgit.memory.merge_header import BOTH_KEPT, merge_headers
@@ -70,7 +70,7 @@ def unsettled(data: bytes) -> bool:
     if BOTH_KEPT.encode() not in data.replace(b"\0", b""):
         return False
     text = files.decode(data).text
-    present = {_short(block) for block in split_blocks(header.split(text).body)}
+    present = {_short(block) for block in split_blocks(frontmatter.split(text).body)}
     return f"# {BOTH_KEPT};" in text or any(present >= set(pair) for pair in _NOTE.findall(text))
 
 

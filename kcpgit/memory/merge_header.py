@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from kcpgit.memory import header, parse
+from kcpgit.memory import frontmatter, parse
 from kcpgit.memory.document import comment_item, normal_value, value_item, value_items
-from kcpgit.memory.header_edit import scalar, set_key
+from kcpgit.memory.frontmatter import scalar, set_key
+from kcpgit.memory.lines import lines_of
 
 BOTH_KEPT = "kcpgit: two versions were kept"
 
@@ -15,18 +16,18 @@ _Keys = tuple[str, ...]
 
 def merge_headers(first: str, second: str, lives: Lives) -> str:
     """Both texts, and the result, end their lines with LF."""
-    lines = [[line.rstrip("\n") + "\n" for line in header.lines_of(text)] for text in (first, second)]
+    lines = [[line.rstrip("\n") + "\n" for line in lines_of(text)] for text in (first, second)]
     return "".join(_mapping((), lines[0], lines[1], lives))
 
 
 def _pieces(lines: list[str]) -> dict[str, list[str]]:
     """The lines of each key, and each line between keys, in order."""
-    starts = {entry.start: entry for entry in header.entries(lines)}
+    starts = {entry.start: entry for entry in frontmatter.entries("".join(lines))}
     pieces: dict[str, list[str]] = {}
     at = 0
     while at < len(lines):
         entry = starts.get(at)
-        name = header.normal_key(entry.key) if entry else "\0" + (lines[at].strip() or str(at))
+        name = frontmatter.normal_key(entry.key) if entry else "\0" + (lines[at].strip() or str(at))
         end = entry.end if entry else at + 1
         piece = pieces.setdefault(name, []) if entry else []  # A repeated key adds to the earlier one.
         continues = piece[:1] == [lines[at]] and lines[at].rstrip().endswith(":")
@@ -50,7 +51,7 @@ def _mapping(keys: _Keys, first: list[str], second: list[str], lives: Lives) -> 
 
 
 def _indented_like(model: list[str], lines: list[str]) -> list[str]:
-    leads = [next((entry.lead for entry in header.entries(side)), None) for side in (model, lines)]
+    leads = [next((entry.lead for entry in frontmatter.entries("".join(side))), None) for side in (model, lines)]
     if leads[0] is None or leads[1] is None:
         return lines
     wanted, found = (lead[: -len(lead.lstrip())] for lead in (leads[0], leads[1]))
@@ -79,4 +80,4 @@ def _list(keys: _Keys, versions: list[list[str]], values: list[Any], lives: Live
     for lines, value in zip(versions, values, strict=True):
         if value == merged:
             return lines
-    return header.lines_of(set_key("".join(versions[0]), keys[-1:], merged or None))
+    return lines_of(set_key("".join(versions[0]), keys[-1:], merged or None))

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 MAX_BYTES = 1024 * 1024
+TOO_LARGE = "it is over the limit of 1 MiB; shorten it, or split it"
 DEFAULT_CATEGORY = "note"
 
 TEXT_KEYS = ("title", "gist", "category", "project", "agent", "author", "branch", "session", "status")
-LIST_KEYS = ("tags", "paths", "triggers", "related", "supersedes", "deny")
+LIST_KEYS = ("tags", "paths", "triggers", "related", "supersedes", "deny", "warn")
+RULE_KEYS = ("deny", "warn")
 DATE_KEYS = ("created", "updated")
 
 
@@ -38,6 +40,7 @@ class Memory:
     paths: list[str] = field(default_factory=list)
     triggers: list[str] = field(default_factory=list)
     deny: list[str] = field(default_factory=list)
+    warn: list[str] = field(default_factory=list)
     pinned: bool = False
     status: str = ""
     version: str = ""

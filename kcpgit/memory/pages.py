@@ -5,8 +5,9 @@ from pathlib import Path
 
 from kcpgit import files, places
 from kcpgit.errors import ChangedError
-from kcpgit.memory import header, layout, similarity
+from kcpgit.memory import frontmatter, layout, similarity
 from kcpgit.memory.blocks import BULLET, Block, split_blocks
+from kcpgit.memory.lines import line_end, lines_of
 
 MAX_LINES = 200
 MAX_BYTES = 25_000
@@ -27,8 +28,8 @@ def blank_page(agent: str, lang: str) -> bytes:
 def cleared(data: bytes) -> bytes:
     """The page with its frontmatter and headings, and nothing under them."""
     source = files.decode(data)
-    *front, body = header.split(source.text)
-    newline = header.line_end(source.text)
+    *front, body = frontmatter.split(source.text)
+    newline = line_end(source.text)
     headings = [block.raw.rstrip("\r\n") + newline for block in split_blocks(body) if block.kind == "heading"]
     return source.encode("".join(front) + newline.join(headings))
 
@@ -36,8 +37,8 @@ def cleared(data: bytes) -> bytes:
 def with_bullet(data: bytes, text: str, section: str | None) -> bytes:
     """The page with one more bullet, unless it says that already. Every other line stays as it is."""
     source = files.decode(data)
-    *front, body = header.split(source.text)
-    newline, blocks, lines = header.line_end(source.text), split_blocks(body), header.lines_of(body)
+    *front, body = frontmatter.split(source.text)
+    newline, blocks, lines = line_end(source.text), split_blocks(body), lines_of(body)
     if similarity.fingerprint(text) in (similarity.fingerprint(b.words) for b in blocks if b.kind == "bullet"):
         return data
     if lines and not lines[-1].endswith(("\n", "\r")):
@@ -54,13 +55,13 @@ def with_bullet(data: bytes, text: str, section: str | None) -> bytes:
 def with_block_replaced(path: str, data: bytes, id: str, text: str | None) -> bytes:
     """The page with the bullet or paragraph `id` reworded, or taken out for None."""
     source = files.decode(data)
-    *front, body = header.split(source.text)
+    *front, body = frontmatter.split(source.text)
     block = next((block for block in split_blocks(body) if layout.derived_id(path, block.key) == id), None)
     if block is None:
         raise ChangedError(f"{path} has just changed; read it again.")
-    mark, lines = BULLET.match(block.raw), header.lines_of(body)
-    new = [(mark.group() if mark else "") + " ".join(text.split()) + header.line_end(source.text)] if text else []
-    lines[block.line - 1 : block.line - 1 + len(header.lines_of(block.raw))] = new
+    mark, lines = BULLET.match(block.raw), lines_of(body)
+    new = [(mark.group() if mark else "") + " ".join(text.split()) + line_end(source.text)] if text else []
+    lines[block.line - 1 : block.line - 1 + len(lines_of(block.raw))] = new
     return source.encode("".join(front + lines))
 
 
@@ -84,7 +85,7 @@ def _slot(blocks: list[Block], heading: Block | None, text: str) -> tuple[int, s
     section = after[: next((at for at, block in enumerate(after) if block.kind == "heading"), len(after))]
     bullets = [block for block in section if block.kind == "bullet" and block.raw[0] in "-*+"]
     last = section[-1] if section else heading
-    end = last.line - 1 + len(header.lines_of(last.raw)) if last else 0
+    end = last.line - 1 + len(lines_of(last.raw)) if last else 0
     spaced = last is not None and last.kind not in ("bullet", "heading")
     slots = [block.line - 1 for block in bullets] + ([] if bullets and spaced else [end])
     choice = int.from_bytes(hashlib.sha256(text.encode("utf-8", "replace")).digest()[:4]) % len(slots)

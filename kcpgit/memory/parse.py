@@ -1,30 +1,46 @@
 """From a file's bytes to memories. A file as people really save it reads the same as a clean one."""
 
 import contextlib
+import posixpath
 import re
 from typing import Any
 
 from kcpgit import files
-from kcpgit.errors import KcpgitError
-from kcpgit.memory import header, layout
-from kcpgit.memory.blocks import split_blocks
+from kcpgit.errors import KcpgitError, UnreadableError
+from kcpgit.memory import frontmatter, layout
+from kcpgit.memory.blocks import BOTH_KEPT_NOTE, Block, split_blocks
 from kcpgit.memory.dates import parse_date
-from kcpgit.memory.model import DATE_KEYS, DEFAULT_CATEGORY, LIST_KEYS, MAX_BYTES, TEXT_KEYS, Memory, normal_tag
+from kcpgit.memory.lines import with_lf
+from kcpgit.memory.model import (
+    DATE_KEYS,
+    DEFAULT_CATEGORY,
+    LIST_KEYS,
+    MAX_BYTES,
+    RULE_KEYS,
+    TEXT_KEYS,
+    TOO_LARGE,
+    Memory,
+    normal_tag,
+)
 from kcpgit.memory.similarity import normalized
 
 TITLE_LENGTH = 80
 GIST_LENGTH = 200
 
-_NOTHING = ("", "~", "null", "Null", "NULL")
-_PHRASE_LISTS = ("triggers", "deny")
-_SEPARATOR = re.compile(r"[,;，、](?![^{}]{0,200}+\})|\s(?=#)|(?:^|\s)[–•]\s")
-_BOTH_KEPT = re.compile(r"<!-- kcpgit: two versions were kept \([0-9a-f ]*\); settle them, and delete this line\. -->")
+_EMPTY_VALUES = ("", "~", "null", "Null", "NULL")
+_PHRASE_LISTS = ("triggers", *RULE_KEYS)
+"""Lists whose entries may hold commas, so that a text is one entry."""
+_LIST_SEPARATOR = re.compile(r"[,;，、](?![^{}]{0,200}+\})|\s(?=#)|(?:^|\s)[–•]\s")
 _DONE = ("done", "closed", "complete", "completed", "hecho")
+_TOPIC_FILE_KEYS = {"title": "name", "gist": "description", "category": "type"}
+"""What Claude Code's topic files call these fields."""
 
 
 def read_all(path: str, data: bytes) -> list[Memory]:
     """The memories in a file: one, or a MEMORY.md's bullets."""
-    return bullets(path, data) if layout.kind_of(path) == "page" else [parse(path, data)]
+    if layout.kind_of(path) == "page":
+        return bullets(path, data)
+    return [parse(path, data)]
 
 
 def read_redacted(path: str, data: bytes) -> list[Memory]:
@@ -37,38 +53,44 @@ def read_redacted(path: str, data: bytes) -> list[Memory]:
         return memories
     masked = read_all(path, text.encode("utf-8", "replace"))
     for memory, original in zip(masked, memories, strict=False):
-        memory.id = original.id if len(masked) == len(memories) else memory.id
         memory.version = original.version
+        if len(masked) == len(memories):
+            memory.id = original.id
     return masked
 
 
 def parse(path: str, data: bytes) -> Memory:
-    """Raises KcpgitError, with the reason as a clause, for a file that cannot be read."""
+    """A memory or a session's digest. Raises UnreadableError."""
     parts = parts_of(data)
-    fields = read_fields(parts.header)
+    fields = read_fields(parts.numbered_header)
     content = tidy(parts.body)
-    session = layout.kind_of(path) == "session"
+    kind = "memory"
+    if layout.kind_of(path) == "session":
+        kind = "session"
+        fields.setdefault("category", "session_summary")
+        fields.setdefault("gist", derive_gist(content.partition("\n## ")[0]))
+    file_name = posixpath.splitext(posixpath.basename(path))[0]
     fields.setdefault("id", layout.derived_id(path))
-    fields.setdefault("title", derive_title(content) or path.rpartition("/")[2].rpartition(".")[0])
-    fields.setdefault("gist", derive_gist(content.partition("\n## ")[0] if session else content))
-    fields.setdefault("category", "session_summary" if session else DEFAULT_CATEGORY)
+    fields.setdefault("title", derive_title(content) or file_name)
+    fields.setdefault("gist", derive_gist(content))
     fields.setdefault("agent", layout.agent_of(path))
-    fields.setdefault("status", "open" if fields["category"] == "todo" else "")
-    kind = "session" if session else "memory"
+    if fields.get("category") == "todo":
+        fields.setdefault("status", "open")
     return Memory(path=path, content=content, kind=kind, version=layout.version_of(data), **fields)
 
 
 def bullets(path: str, data: bytes) -> list[Memory]:
-    """Each bullet and paragraph of a MEMORY.md, with its heading as its category."""
+    """Each bullet and paragraph of a MEMORY.md, with its heading as its category. Raises UnreadableError."""
     parts = parts_of(data)
-    fields, version = read_fields(parts.header), layout.version_of(data)
+    fields = read_fields(parts.numbered_header)
+    version = layout.version_of(data)
     return [
         Memory(
             id=layout.derived_id(path, block.key),
             path=path,
-            title=derive_title(words),
-            gist=derive_gist(words),
-            content=words,
+            title=derive_title(block.words),
+            gist=derive_gist(block.words),
+            content=block.words,
             kind="bullet",
             category=block.heading.lower() or DEFAULT_CATEGORY,
             agent=layout.agent_of(path),
@@ -77,7 +99,7 @@ def bullets(path: str, data: bytes) -> list[Memory]:
             version=version,
         )
         for block in split_blocks(tidy(parts.body))
-        if block.kind not in ("heading", "comment") and re.search(r"\w", words := block.words)
+        if _states_something(block)
     ]
 
 
@@ -89,80 +111,58 @@ def title_of(path: str, data: bytes) -> str:
     return path.partition("/")[2]
 
 
-def parts_of(data: bytes) -> header.Parts:
+def parts_of(data: bytes) -> frontmatter.Parts:
     if len(data) > MAX_BYTES:
-        raise KcpgitError("it is over the limit of 1 MiB; shorten it, or split it")
-    return header.split(files.decode(data).text)
+        raise UnreadableError(TOO_LARGE)
+    return frontmatter.split(files.decode(data).text)
 
 
-def read_fields(yaml_text: str) -> dict[str, Any]:
+def read_fields(header: str) -> dict[str, Any]:
     """The known keys of a frontmatter that are not empty, each in its own type."""
-    raw = raw_fields(yaml_text)
-    fields: dict[str, Any] = {key: _as_text(raw[key]) for key in ("id", *TEXT_KEYS) if key in raw}
-    fields.update({key: as_list(key, raw[key]) for key in LIST_KEYS if key in raw})
-    for key in DATE_KEYS:
-        with contextlib.suppress(KeyError, KcpgitError):  # `check` names a date that cannot be read.
+    raw = raw_fields(header)
+    fields: dict[str, Any] = {key: _as_text(raw.get(key)) for key in ("id", *TEXT_KEYS)}
+    for key, other_name in _TOPIC_FILE_KEYS.items():
+        fields[key] = fields[key] or _topic_file_value(raw, other_name)
+    for key in raw.keys() & LIST_KEYS:
+        fields[key] = as_list(key, raw[key])
+    for key in raw.keys() & DATE_KEYS:
+        with contextlib.suppress(KcpgitError):  # `check` names a date that cannot be read.
             fields[key] = parse_date(_as_text(raw[key]))
-    fields["pinned"] = header.as_bool(raw.get("pinned"))
-    fields["category"] = fields.get("category", "").lower()
-    status = fields.get("status", "").lower()
-    fields["status"] = "done" if status in _DONE else status
+    fields["pinned"] = frontmatter.as_bool(raw.get("pinned"))
+    fields["category"] = fields["category"].lower()
+    fields["status"] = fields["status"].lower()
+    if fields["status"] in _DONE:
+        fields["status"] = "done"
     return {key: value for key, value in fields.items() if value}
 
 
-def raw_fields(yaml_text: str) -> dict[str, Any]:
+def raw_fields(header: str) -> dict[str, Any]:
     """Every key of a frontmatter, under its usual name."""
-    if not yaml_text.strip():
+    if not header.strip():
         return {}
-    yaml_text = normalized("NFC", yaml_text)
-    loaded = header.load(yaml_text)
-    raw = {header.normal_key(key): value for key, value in loaded.items()}
-    raw.update({key: value for key, value in loaded.items() if key in raw})  # `created` beats `date`.
-    if re.search(r"#|(?i:title|gist) *: *[\[{&]", yaml_text):
-        raw.update(_as_meant(header.lines_of(yaml_text)))
+    loaded = frontmatter.load_header(normalized("NFC", header))
+    raw = {frontmatter.normal_key(key): value for key, value in loaded.items()}
+    for key in raw.keys() & loaded.keys():  # `created` goes before its synonym `date`.
+        raw[key] = loaded[key]
     return raw
 
 
-def _as_meant(lines: list[str]) -> dict[str, Any]:
-    """YAML sees a comment in `title: Fix #12` and `tags: #docker`, and a list in `title: [WIP]`; people do not."""
-    meant: dict[str, Any] = {}
-    for entry in header.entries(lines):
-        key = header.normal_key(entry.key)
-        value = re.split(r"(?:^|\s)#\s", lines[entry.start][len(entry.lead) :])[0].strip()
-        rest = [line.strip() for line in lines[entry.start + 1 : entry.end]]
-        hashed = re.search(r"(^|\s)#\w", value) and value[0] not in ("\"'“[" if key in _PHRASE_LISTS else "\"'“")
-        marked = key in ("title", "gist") and value.startswith(("[", "{", "&"))
-        if not rest and (marked or (hashed and key in ("title", "gist", "tags", *_PHRASE_LISTS))):
-            meant[key] = value
-        elif key == "tags" and any(line.startswith("- #") for line in rest):
-            meant[key] = [line[2:].split(" # ")[0].strip("\"'") for line in rest if line.startswith("- ")]
-    return meant
-
-
 def as_list(key: str, value: object) -> list[str]:
-    """A list, from a list, a comma string or a JSON string."""
-    if isinstance(value, str) and value.strip().startswith("[") and value.strip().endswith("]"):
-        listed = header.load(f"key: {' '.join(value.split())}").get("key")
-        value = listed if isinstance(listed, list) or key in _PHRASE_LISTS else value.strip()[1:-1]
-    if isinstance(value, str) and key not in _PHRASE_LISTS:
-        value = [item.strip(" \"'“”‘’") for item in _SEPARATOR.split(value)]
-    items = [_as_text(item) for item in (value if isinstance(value, list | tuple | set) else [value])]
-    return list(dict.fromkeys(filter(None, map(normal_tag, items) if key == "tags" else items)))
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {_as_text(item)}".removesuffix(": ") for key, item in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(_as_text, value))
-    text = "" if value is None else str(value).strip()
-    return "" if text in _NOTHING else text
+    """The entries of the list `key`, from a list, a comma string or a JSON string."""
+    if isinstance(value, str):
+        value = _split_list(key, value.strip())
+    values = value if isinstance(value, list | tuple | set) else [value]
+    items = [_as_text(item) for item in values]
+    if key == "tags":
+        items = [normal_tag(item) for item in items]
+    return [item for item in dict.fromkeys(items) if item]
 
 
 def tidy(body: str) -> str:
     """A body with LF line ends, and no blank lines around it."""
-    text = body.replace("\r\n", "\n").replace("\r", "\n").rstrip().removesuffix("\x1a")
-    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :].rstrip()
+    text = with_lf(body).rstrip().removesuffix("\x1a").rstrip()  # DOS programs end a file with Ctrl-Z.
+    first_letter = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, first_letter) + 1 :]
 
 
 def derive_title(content: str) -> str:
@@ -174,12 +174,15 @@ def derive_title(content: str) -> str:
 
 def derive_gist(content: str) -> str:
     """The opening sentences, on one line."""
-    start = _BOTH_KEPT.sub("Two versions, not yet settled:", content[:4000])
-    text = " ".join((re.sub(r"\A#{1,6}\s.*\n", "", start).strip() or start).split())
+    opening = BOTH_KEPT_NOTE.sub("Two versions, not yet settled:", content[:4000])
+    below_heading = re.sub(r"\A#{1,6}\s.*\n", "", opening).strip()
+    text = " ".join((below_heading or opening).split())
     if len(text) <= GIST_LENGTH:
         return text
-    end = max(text.rfind(stop, 0, GIST_LENGTH) for stop in (". ", "? ", "! ", "。"))
-    return text[: end + 1] if end > GIST_LENGTH // 2 else shorten(text, GIST_LENGTH)
+    last_stop = max(text.rfind(stop, 0, GIST_LENGTH) for stop in (". ", "? ", "! ", "。"))
+    if last_stop > GIST_LENGTH // 2:
+        return text[: last_stop + 1]
+    return shorten(text, GIST_LENGTH)
 
 
 def shorten(text: str, length: int) -> str:
@@ -188,4 +191,39 @@ def shorten(text: str, length: int) -> str:
     if len(text) <= length:
         return text
     space = text.rfind(" ", length // 2, length)
-    return text[: space if space > 0 else length - 1].rstrip(",;:") + "…"
+    cut = space if space > 0 else length - 1
+    return text[:cut].rstrip(",;:") + "…"
+
+
+def _states_something(block: Block) -> bool:
+    return block.kind not in ("heading", "comment") and bool(re.search(r"\w", block.words))
+
+
+def _topic_file_value(raw: dict[str, Any], key: str) -> str:
+    """Newer topic files keep their `type` under `metadata`."""
+    metadata = raw.get("metadata")
+    if key not in raw and isinstance(metadata, dict):
+        return _as_text(metadata.get(key))
+    return _as_text(raw.get(key))
+
+
+def _split_list(key: str, text: str) -> object:
+    if text.startswith("[") and text.endswith("]"):
+        listed = frontmatter.load(f"key: {' '.join(text.split())}").get("key")
+        if isinstance(listed, list) or key in _PHRASE_LISTS:
+            return listed
+        text = text[1:-1]
+    if key in _PHRASE_LISTS:
+        return text
+    return [item.strip(" \"'“”‘’") for item in _LIST_SEPARATOR.split(text)]
+
+
+def _as_text(value: object) -> str:
+    """Text with a colon or brackets can load as a mapping or a list. This spells it out again."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_as_text(item)}".removesuffix(": ") for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_as_text, value))
+    if value is None or str(value).strip() in _EMPTY_VALUES:
+        return ""
+    return str(value).strip()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.blocks import split_blocks
-from kcpgit.memory.header_edit import scalar
+from kcpgit.memory.frontmatter import scalar
 from kcpgit.memory.model import Memory
 from kcpgit.memory.parse import shorten
 from kcpgit.memory.redact import redact

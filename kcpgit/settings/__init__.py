@@ -73,8 +73,8 @@ def load(checkout: Checkout | None) -> Settings:
 
 def change(checkout: Checkout | None, scope: str, key: str, value: object) -> bytes:
     """What the scope's file should hold with `key` set, or unset for None."""
-    from kcpgit.memory.header import line_end
-    from kcpgit.memory.header_edit import set_key
+    from kcpgit.memory.frontmatter import set_key
+    from kcpgit.memory.lines import line_end
 
     setting = known(key)
     if scope == "team" and not setting.team:
@@ -166,7 +166,7 @@ def _flatten(text: str) -> dict[str, Any]:
     """Nested and dotted keys read alike."""
     if not text.strip():
         return {}
-    from kcpgit.memory import header
+    from kcpgit.memory import frontmatter
 
     def walk(mapping: dict[str, Any], prefix: str) -> dict[str, Any]:
         flat = {}
@@ -179,4 +179,4 @@ def _flatten(text: str) -> dict[str, Any]:
                 flat[key] = value
         return flat
 
-    return walk(header.load(text), "")
+    return walk(frontmatter.load(text), "")

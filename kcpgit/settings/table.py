@@ -76,14 +76,14 @@ def known(key: str) -> Setting:
 
 def coerce(key: str, value: object) -> Any:
     """`value`, as typed or as read from YAML, in the setting's own type."""
-    from kcpgit.memory import header
+    from kcpgit.memory import frontmatter
 
     setting = known(key)
     kind = type(setting.default)
     if isinstance(value, str) and kind in (list, dict):
-        value = header.load(f"key: {value}")["key"] if value[:1] in ("[", "{") else value or kind()
-    if kind is bool and header.as_bool(value) is not None:
-        return header.as_bool(value)
+        value = frontmatter.load(f"key: {value}")["key"] if value[:1] in ("[", "{") else value or kind()
+    if kind is bool and frontmatter.as_bool(value) is not None:
+        return frontmatter.as_bool(value)
     if kind is int and str(value).strip().isdecimal() and len(str(value)) < 16:
         return int(str(value))
     if kind is list and isinstance(value, list | str):
@@ -100,7 +100,7 @@ def coerce(key: str, value: object) -> Any:
             return value
         if value.lower() in setting.choices:
             return value.lower()
-        if "off" in setting.choices and header.as_bool(value) is False:  # YAML tools rewrite `off` as `false`.
+        if "off" in setting.choices and frontmatter.as_bool(value) is False:  # YAML tools rewrite `off` as `false`.
             return "off"
     wanted = {bool: "on or off", int: "a whole number", list: "a list", dict: "a mapping", str: "text"}[kind]
     raise KcpgitError(f"{key} cannot be {value!r}; give {' or '.join(setting.choices) or wanted}.")

@@ -5,7 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from kcpgit import context
-from kcpgit.memory import header, layout
+from kcpgit.memory import frontmatter, layout
 from kcpgit.store import Store
 from kcpgit.web.inputs import Call
 from kcpgit.web.markdown import to_html
@@ -20,7 +20,7 @@ def list_agents(store: Store, call: Call) -> Response:
 def show_agent(store: Store, call: Call) -> dict[str, Any]:
     text = store.agent_page(call.name)
     path = layout.page_path(call.name)
-    return {"name": call.name, "path": path, "content": text, "html": to_html(header.split(text).body)}
+    return {"name": call.name, "path": path, "content": text, "html": to_html(frontmatter.split(text).body)}
 
 
 def show_context(store: Store, call: Call) -> dict[str, Any]:

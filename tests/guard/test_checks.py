@@ -27,7 +27,7 @@ def check(guarded):
         ("a.toml", "a = 1\nb = \n", 2),
         ("a.toml", "a = 1\nb = [", 2),
         ("agent-memory/memories/a.md", "---\ntitle: Open\nThe body.\n", 1),
-        ("agent-memory/memories/a.md", "---\ntitle: x\ntags:\n  - a\n b: [\n---\nThe body.\n", 3),
+        ("agent-memory/memories/a.md", "---\ntitle: x\ntags:\n  - a\n b: [\n---\nThe body.\n", 5),
     ],
 )
 def test_an_error_comes_back_with_its_file_and_line(check, name, content, line):

@@ -12,7 +12,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.hosts.target import Target
 from kcpgit.install import installing
 from kcpgit.install.doctor import examine
-from kcpgit.memory import header
+from kcpgit.memory import frontmatter
 from tests.world import write
 
 OWN_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./audit.sh"}]}
@@ -179,8 +179,8 @@ def test_an_agent_is_defined_in_each_dialect_and_an_existing_one_gets_only_a_sec
 
     assert own.read_text().startswith(REVIEWER) and "agent-memory/reviewer/MEMORY.md" in own.read_text()
     assert not (repo / ".claude/agents/reviewer.md").exists()
-    parts = header.split((repo / ".opencode/agents/reviewer.md").read_text())
-    assert header.load(parts.header) == {"description": "Reviews code", "mode": "all"}
+    parts = frontmatter.split((repo / ".opencode/agents/reviewer.md").read_text())
+    assert frontmatter.load(parts.header) == {"description": "Reviews code", "mode": "all"}
     assert parts.body.count("Be strict.") == parts.body.count("## Your memory") == 1
     assert "Be strict." in tomllib.loads((repo / ".codex/agents/reviewer.toml").read_text())["developer_instructions"]
 

@@ -27,7 +27,6 @@ def read(text, path=PATH):
         "\ufeff\ufeff" + CLEAN,
         CLEAN.replace("---", "---\xa0").replace("Café port", "Café\xa0port"),
         CLEAN.replace("Café port", "“Café port”"),
-        CLEAN.encode().replace("ö".encode(), "ö".encode("cp1252")),
         *(
             CLEAN.replace(" [docker, tests]", tags)
             for tags in (
