@@ -18,7 +18,7 @@ def main() -> None:
         ["speed", "1000", "10000", "100000", "--writes", "1000"],
         ["speed", "--source-files", "100000"],
         ["main_job", folder / "gitbugs"],
-        *([name] for name in ("sync", "hooks", "filter", "filter_scale", "guard", "scan", "web")),
+        *([name] for name in ("sync", "hooks", "filter", "filter_scale", "guard", "secrets", "scan", "web")),
     ]
     failed = []
     for name, *arguments in runs:

@@ -29,6 +29,7 @@ import os
 import time
 
 from kcpgit import lean_json, places
+from kcpgit.secrets.cues import may_hold_secret
 
 LOG = "events.jsonl"
 HISTORY = "history.db"
@@ -37,13 +38,6 @@ KEPT_BYTES = 64 * 1024 * 1024
 MAX_TEXT = 8000
 
 _FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path")
-_SECRET_NAMES = ("passw", "passph", "secret", "token", "key", "contrase", "bearer", "authorization", "<private")
-_SECRET_CONTEXTS = ("://", "hooks", "xox", "xapp-", "sg.", "eyj", "cookie", "credential", "identified ", '"auth"')
-_SHORT_NAMES = ("_pass", "_pwd", ";pwd", "pwd=", "pass:", "sshpass", "storepass", "requirepass", "_auth")
-_CLIENTS = ("curl", "mysql", "mariadb", "-cli", "mongo", "sqlcmd", "mosquitto_", "ldap", " login", "sudo -s")
-_SECRET_SIGNS = _SECRET_NAMES + _SHORT_NAMES + _SECRET_CONTEXTS + _CLIENTS
-_WORD_SHAPE = b"".join(b"w" if chr(byte).isalnum() or byte in b"_-" else b" " for byte in range(128)) + b" " * 128
-_LONG_WORD = b"w" * 20
 
 
 def append(checkout: places.Checkout | None, event: dict[str, object]) -> None:
@@ -78,14 +72,6 @@ def segments(checkout: places.Checkout | None) -> list[str]:
         return []
     logs = sorted(name for name in names if name.startswith("events") and name.endswith(".jsonl"))
     return [os.path.join(folder(checkout), name) for name in logs]
-
-
-def may_hold_secret(text: str) -> bool:
-    """A cheap test that is true of all that `memory.redact` would change, and false of most commands."""
-    lowered = text.lower()
-    if any(sign in lowered for sign in _SECRET_SIGNS):
-        return True
-    return _LONG_WORD in text.encode("ascii", "replace").translate(_WORD_SHAPE)
 
 
 def scrubbed(text: str, limit: int = MAX_TEXT) -> str:

@@ -80,8 +80,8 @@ def redacted(data: bytes) -> tuple[bytes, list[str]]:
     if len(data) > MAX_BYTES:
         raise KcpgitError("it is over the limit of 1 MiB; shorten it, or split it")
     source = files.decode(data)
-    text, kinds = redact(source.text)
-    return source.encode(text) if kinds else data, kinds
+    text, kinds = redact(source.text, keep_harmless=True)
+    return source.encode(text) if kinds else data, list(kinds)
 
 
 def plain_file(fields: dict[str, Any], content: str) -> bytes:

@@ -48,7 +48,7 @@ def read_redacted(path: str, data: bytes) -> list[Memory]:
     from kcpgit.memory.redact import redact
 
     memories = read_all(path, data)
-    text, kinds = redact(files.decode(data).text)
+    text, kinds = redact(files.decode(data).text, keep_harmless=True)
     if not kinds:
         return memories
     masked = read_all(path, text.encode("utf-8", "replace"))

@@ -13,6 +13,7 @@ from kcpgit.git.commit_edits import commit_paths
 from kcpgit.git.messages import Message, about
 from kcpgit.memory import dates, layout, pages, parse
 from kcpgit.memory.fields import Cleaner
+from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
@@ -109,7 +110,7 @@ def saved_as(memory: Memory, action: str, committed: Committed) -> Saved:
 
 
 def saved_file(workspace: Workspace, path: str, data: bytes, action: str, committed: Committed) -> Saved:
-    memory = parse.parse(path, data)
+    [memory] = parse.read_redacted(path, data)
     memory.source = workspace.source.source
     return saved_as(memory, action, committed)
 
@@ -162,7 +163,7 @@ def _change(
         return _change_bullet(workspace, memory, fields, content)
     before = _file_of(workspace, memory)
     fields = {key: value for key, value in fields.items() if value != getattr(memory, key)}
-    data = edited(before, fields, content)
+    data = keep_hidden(before, edited(before, fields, content))
     has_frontmatter = parse.parts_of(data).opening
     if has_frontmatter and (confirmed or data != before):
         data = edited(data, {"updated": fields.get("updated") or dates.now()})
@@ -177,10 +178,10 @@ def _change_bullet(workspace: Workspace, bullet: Memory, fields: Fields, content
     before = _file_of(workspace, bullet)
     if content is None or any(value and value != getattr(bullet, key) for key, value in fields.items()):
         raise KcpgitError(f"{bullet.id} is a line of {bullet.path}, so only its text can be changed.")
-    data = pages.with_block_replaced(bullet.path, before, bullet.id, content)
+    data = keep_hidden(before, pages.with_block_replaced(bullet.path, before, bullet.id, content))
     committed = commit.save(workspace, {bullet.path: data}, Message(about("update", content), agent=bullet.agent))
-    old_ids = {old.id for old in parse.bullets(bullet.path, before)}
-    new_bullets = (new for new in parse.bullets(bullet.path, data) if new.id not in old_ids)
+    old_ids = {old.id for old in parse.read_redacted(bullet.path, before)}
+    new_bullets = (new for new in parse.read_redacted(bullet.path, data) if new.id not in old_ids)
     return saved_as(next(new_bullets, bullet), "updated", committed)
 
 

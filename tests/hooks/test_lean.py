@@ -12,6 +12,7 @@ from tests.world import write
 
 BUILT_IN = {"os", "os.path", "posixpath", "genericpath", "stat", "_stat", "errno", "gc", "_collections_abc", "_json"}
 OURS = {
+    *(".secrets", ".secrets.cues"),
     *("", ".errors", ".places", ".shell", ".shell.prefilter", ".history", ".history.capture", ".history.event_log"),
     *(".hosts", ".hosts.event", ".hosts.claude_code", ".hosts.claude_code.hook", ".lean_json"),
     *(".hooks", ".hooks.entry", ".hooks.call", ".hooks.session", ".hooks.compiled", ".hooks.on_shell"),

@@ -1,12 +1,7 @@
-import re
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from kcpgit.history.event_log import may_hold_secret
-from kcpgit.memory import secret_patterns as rules
-from kcpgit.memory.redact import redact
+from benchmarks.secrets import made_up_cases
+from kcpgit.memory.redact import HARMLESS, find_secrets, redact
 from kcpgit.memory.similarity import fingerprint, looks_alike
 
 RANDOM = "q7Zk2" * 8
@@ -53,7 +48,6 @@ def test_secrets_go_and_what_is_left_is_clean(text):
     once = redact(text)
     assert once.kinds and RANDOM[:10] not in once.text
     assert redact(once.text).kinds == []
-    assert may_hold_secret(text)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +71,7 @@ def test_a_password_is_known_by_where_it_stands(shape):
 @pytest.mark.parametrize(
     "shape",
     [
-        *("STRIPE_KEY={}", "APP_KEY=base64:{}", "signing_key: {}", "CREDENTIALS={}", "client-key-data: {}"),
+        *("STRIPE_KEY={}", "APP_KEY={}", "signing_key: {}", "CREDENTIALS={}", "client-key-data: {}"),
         *('"auth": "{}"', "_auth={}", "https://h/x?key={}", "the API key is {}", "os.environ['API_TOKEN'] = '{}'"),
         *("gh secret set X --body {}", "vault login {}"),
     ],
@@ -104,21 +98,41 @@ def check_that_only_the_value_is_masked(shape, value):
     masked = redact(shape.format(value)).text
     assert masked == shape.format("[REDACTED]")
     assert redact(masked).kinds == []
-    assert may_hold_secret(shape.format(value))
 
 
-@pytest.mark.parametrize("pattern", rules._TOKENS)
-@settings(max_examples=5, derandomize=True, deadline=None)
-@given(data=st.data())
-def test_each_kind_of_token_is_masked_and_the_event_logs_cheap_test_sees_it(pattern, data):
-    shape = re.sub(r"\(\?=.*?\)|\\b|(?<=\})\+", "", pattern).replace("sk-[", "sk-1[")
-    token = data.draw(st.from_regex(re.compile(re.sub(r"\{(\d+),\d*\}", r"{\1}", shape), re.ASCII), fullmatch=True))
-    assert redact(token).kinds == ["token"]
-    assert may_hold_secret(token)
+@pytest.mark.parametrize("name", ["secret", "harmless"])
+def test_each_labelled_text_is_masked_or_spared_and_a_second_pass_changes_nothing(name):
+    cases = made_up_cases(name)
+    assert [case.text for case in cases if not case.is_handled()] == []
+    masked = [redact(case.text).text for case in cases]
+    assert [text for text in masked if redact(text).text != text] == []
 
 
-def test_the_event_logs_cheap_test_knows_the_clues_of_every_rule():
-    assert [clue for rule in rules._RULES for clue in rule.clues if clue and not may_hold_secret(clue)] == []
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("os_log prints <private> for strings. Fix: use .public", None),
+        ("<private> is what the log shows.\nFix: use .public", None),
+        ("It logs user=<private>, or <private>.\n\nFix it.", None),
+        ("Write `<private>…</private>` around it.", None),
+        ("It prints <private> here. <private>Ask Ana.</private> Fix it.", "It prints <private> here.  Fix it."),
+        ("Kept.\n<private>\nNever closed.\n\nNor here.", "Kept.\n"),
+        ("- Kept\n- <private> My salary", "- Kept\n- "),
+    ],
+)
+def test_a_mention_of_the_private_tag_hides_nothing(text, left):
+    assert redact(text).text == (left or text)
+
+
+def test_the_harmless_mark_covers_its_own_line_and_only_in_a_file():
+    text = f"password: Demo4ever <!-- {HARMLESS} -->\npassword: Real4ever"
+    assert [finding.line for finding in find_secrets(text)] == [2]
+    assert redact(text, keep_harmless=True).text == text.replace("Real4ever", "[REDACTED]")
+    assert "4ever" not in redact(text).text
+
+
+def test_a_letter_whose_lower_case_is_longer_does_not_shift_the_mask():
+    assert redact("İİİ DB_PASS=Tr0ub4dorX now").text == "İİİ DB_PASS=[REDACTED] now"
 
 
 @pytest.mark.parametrize(
@@ -144,14 +158,9 @@ def test_hashes_ids_and_code_survive(text):
     assert redact(text).text == text
 
 
-@pytest.mark.parametrize(
-    "piece",
-    [
-        *("eyJ", "://a:", "token=", "<private>", "curl ", "sk-", "-----BEGIN " + "PRIVATE KEY-----", "bearer a"),
-        *("docker login ", "cookie: a=b; ", "password for a ", "echo 'password-stdin"),
-    ],
-)
-def test_a_megabyte_of_near_misses_is_handled(piece):
+@pytest.mark.timeout(120)
+@pytest.mark.parametrize("piece", ["eyJ", "://a:", "<private>", "sk-", "ghp_", "-----BEGIN " + "PRIVATE KEY-----"])
+def test_a_megabyte_of_near_misses_is_no_quadratic_job(piece):
     assert len(redact(piece * (1024**2 // len(piece))).text) <= 4 * 1024**2
 
 

@@ -1,0 +1,131 @@
+"""A value that is given to a telling name: in a shell, a settings file, code, XML or a command's option."""
+
+import re
+from collections.abc import Callable
+
+from kcpgit.secrets import values
+from kcpgit.secrets.found import Secret
+from kcpgit.secrets.judge import Place, is_secret
+from kcpgit.secrets.literals import Value, value_at
+from kcpgit.secrets.names import Holds, TellingName
+
+_GAP = r"[ \t\xa0]{0,40}+"
+_CLOSERS = r"""\\?["'`*\]]{0,4}+"""
+_TYPE = rf"(?::[ ]?&?[A-Za-z][\w\[\]|]{{1,30}}|[ ]string|\[\d{{0,4}}\])(?={_GAP}=)"
+_REMARK = r"[ ]\([^()\n]{1,60}\)\*{0,2}"
+_SIGN = r"(?:[=-]>|→|:=|\?=|=(?!=)|:(?![:?+-]|//)|：)(?:\*\*(?=\s))?"
+_CONTINUED = r"(?:\\|\(|\[|[|>][-+]?)?[ ]?\r?\n[ \t]{1,40}+(?![\w.-]{1,60}:\s|[-*#] )"
+
+# What can stand between a name and its value.
+_ASSIGNMENT = rf"{_CLOSERS}(?:{_TYPE}|{_REMARK})?{_GAP}{_SIGN}{_GAP}(?:{_CONTINUED}|\[(?=[\"']))?"
+_SHELL_DEFAULT = r":-"
+_CODE_DEFAULT = r"""["'\])]{0,3}[ ](?:\|\||\?\?|\?:|or)[ ](?=["'])"""
+_NEXT_ARGUMENT = r"""(?:["'](?:,\s{0,40}+(?:default=)?|[ ]|\]?\)\.\w{1,20}\()|\()(?=["'])"""
+_ELEMENT = r"""["']?>\s{0,40}+(?:<!\[CDATA\[)?"""
+_PAIRED_FIELD = r"""(?xi)
+    (?: ["',\s{]{1,60}+ | </\w{1,20}> | (?:type|description|sensitive) [ ]{0,20}+ [= ] [^\n]{1,100}?(?=\n|[ ]--) ){1,8}
+    (?: (?:parameter)? (?:value|default) ["']? [ ]{0,20}+ [:=] [ ]? | <(?:value|string)> | --value[ =] )
+"""
+_SPACE = r"[ \t]{1,40}+(?:\\\r?\n\s{0,40}+)?"
+
+_END_OF_FIELD = r"""[,;"'`*})\]]{0,3}[ \t]{0,40}(?:$|[\r\n|#]|\\n|//|</|<!--)"""
+# Google shows an app password as four groups of four letters, and a wallet's phrase has 12 to 24 words.
+_PHRASE = r"(?m)(?:[a-z]{4}(?: [a-z]{4}){3}|[a-z]{3,8}(?: [a-z]{3,8}){11,23})(?=[\"'`]?\r?$)"
+
+
+def assigned_to(name: TellingName, text: str) -> Secret | None:
+    for link, accepts in _FORMS:
+        found = re.compile(link).match(text, name.end)
+        value = found and _value_or_phrase(name, text, found.end())
+        if value and accepts(name, value, text):
+            return value.as_secret(name.kind)
+    return None
+
+
+def _value_or_phrase(name: TellingName, text: str, position: int) -> Value | None:
+    phrase = name.holds is Holds.PASSWORD and re.compile(_PHRASE).match(text, position)
+    if phrase and text[position - 2 : position].strip() in (":", "=", "*"):
+        return Value(position, phrase.group(), quote='"')
+    return value_at(text, position)
+
+
+def _is_assigned_secret(name: TellingName, value: Value, text: str) -> bool:
+    if _is_shell_assignment(name, value, text):
+        return _is_literal_secret(name, value, text)
+    if re.fullmatch(r"(?:[A-Z][a-z]+){2,}", name.text) and re.fullmatch(r"(?:[A-Z][a-z]+){2,}\d?", value.text):
+        return False  # One type or component beside another.
+    if value.is_string and " " in value.text and name.text.istitle():
+        return False  # As in `Password: "too short" is shown`.
+    return _is_field_secret(name, value, text)
+
+
+def _is_shell_assignment(name: TellingName, value: Value, text: str) -> bool:
+    """NAME=value, where `name=value` could be a keyword argument in code."""
+    if text[name.end : value.start] != "=":
+        return False
+    is_in_query = text[name.start - 1 : name.start] in ("?", "&", ";")
+    return name.text.isupper() or name.text.startswith("-") or "." in name.text or is_in_query
+
+
+def _is_literal_secret(name: TellingName, value: Value, text: str) -> bool:
+    if not value.is_string and values.is_code(value.text):
+        return False
+    if name.holds is Holds.TOKEN and _is_chosen_secret(name, value):
+        return is_secret(value.text, Holds.PASSWORD, Place.LITERAL)
+    return is_secret(value.text, name.holds, Place.LITERAL)
+
+
+def _is_chosen_secret(name: TellingName, value: Value) -> bool:
+    """People make up a signing secret as they do a password. A bare `secret` is more often the name of one."""
+    is_signing_secret = re.search(r"(?i)[a-z]_?secret$|secret_?key(?:_base)?$", name.text)
+    return bool(is_signing_secret) and not re.match(r"(?i)(?:tls|.*pull)", name.text) and len(value.text) >= 10
+
+
+def _is_field_secret(name: TellingName, value: Value, text: str) -> bool:
+    if value.is_string:
+        return _is_literal_secret(name, value, text)
+    if re.compile(_END_OF_FIELD).match(text, value.end):
+        return is_secret(value.text, name.holds, Place.FIELD)
+    return is_secret(value.text, name.holds, Place.SENTENCE)
+
+
+def _is_argument_secret(name: TellingName, value: Value, text: str) -> bool:
+    """The string after a name is as often another name, as in `("password", "password2")`."""
+    if values.is_slug(value.text) and not re.search(r"\d[A-Za-z]|[A-Z]", value.text):
+        return False
+    if re.match(r"(?i)[#.]?\w*(?:password|token|secret)\d?$", value.text):
+        return False
+    return is_secret(value.text, name.holds, Place.SENTENCE)
+
+
+def _is_element_secret(name: TellingName, value: Value, text: str) -> bool:
+    is_closed = re.compile(r"\s{0,40}(?:\]\]>)?</").match(text, value.end)
+    return bool(is_closed) and _is_field_secret(name, value, text)
+
+
+def _is_next_word_secret(name: TellingName, value: Value, text: str) -> bool:
+    """After an option, or a keyword of SQL or of a settings file. In a sentence, `sentences` decides."""
+    is_keyword = not name.is_one_word or re.search(r"(?i)(?:login|with|encrypted) (?:\S+\s+)?$", _before(name, text))
+    if not is_keyword:
+        return False
+    if value.is_string:
+        return _is_literal_secret(name, value, text)
+    is_option = name.text.startswith("-") and not re.search(r"(?i)\b(?:the|a|use|pass|with) $", _before(name, text))
+    if is_option or name.is_one_word:
+        return _is_field_secret(name, value, text)
+    return not value.quote and is_secret(value.text, name.holds, Place.SENTENCE)
+
+
+def _before(name: TellingName, text: str) -> str:
+    return text[max(0, name.start - 60) : name.start]
+
+
+_FORMS: tuple[tuple[str, Callable[[TellingName, Value, str], bool]], ...] = (
+    (_ASSIGNMENT, _is_assigned_secret),
+    (_SHELL_DEFAULT, _is_field_secret),
+    (_CODE_DEFAULT, _is_literal_secret),
+    (_NEXT_ARGUMENT, _is_argument_secret),
+    (_ELEMENT, _is_element_secret),
+    (_PAIRED_FIELD, _is_field_secret),
+    (_SPACE, _is_next_word_secret),
+)

@@ -1,0 +1,87 @@
+"""The words near which a secret can stand. The rules are built from these lists, and run only where one occurs.
+
+The hook that runs on every tool call asks `may_hold_secret` before it loads the rules, so this module imports nothing.
+"""
+
+# Parts of a name that tell wherever they stand, as in PGPASSWORD or csrftoken.
+PASSWORD_STEMS = (
+    *("password", "passwd", "passphrase", "passcode", "mnemonic", "seed phrase", "recovery phrase"),
+    *("contraseña", "contrasena", "passwort", "kennwort", "mot de passe", "пароль", "密码", "パスワード", "비밀번호"),
+)
+TOKEN_STEMS = ("secret", "token", "credential", "credencial", "authorization", "bearer")
+# Short words, which tell only at the end of a word: in DB_PASS, rootpw and dbPassProd, but not in "passed".
+PASSWORD_WORDS = ("pass", "pwd", "pw", "psk", "pin", "clave", "senha")
+KEY_WORDS = ("key", "keys", "auth", "creds", "login", "salt", "pepper", "hmac", "cookie", "pat", "llave")
+
+# The options, separated by "|", that take a password in each program. Options with a telling name need no entry.
+PASSWORD_OPTIONS = {
+    **dict.fromkeys(("redis-cli", "valkey-cli"), "-a"),
+    **dict.fromkeys(("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport"), "-p"),
+    **dict.fromkeys(("cqlsh", "cypher-shell", "rabbitmqadmin", "rdesktop", "login"), "-p"),
+    **dict.fromkeys(("sqlcmd", "bcp", "isql", "ipmitool", "mosquitto_pub", "mosquitto_sub", "zip", "unzip"), "-P"),
+    **dict.fromkeys(("ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami"), "-w"),
+    **dict.fromkeys(("snmpget", "snmpwalk", "snmpset"), "-c|-A|-X"),
+    "ldappasswd": "-w|-s|-a",
+    "openssl enc": "-k|-K",
+    "ssh-keygen": "-N|-P",
+    "secret set": "-b|--body|--value",
+    "security": "-w",
+}
+# Programs that take the password right after -p, with no space.
+GLUED_PASSWORD = ("mysql", "mysqldump", "mysqladmin", "mysqlsh", "mariadb", "mariadb-dump", "7z", "7za", "unrar")
+# The options that take a user's name and a password as one word.
+LOGIN_OPTIONS = {
+    "curl": "-u|-U|--user|--proxy-user",
+    "etcdctl": "--user",
+    "lftp": "-u",
+    "smbclient": "-U|--user",
+    "rpcclient": "-U",
+    "http": "-a",
+}
+# Commands in which a password has a fixed place: how many arguments, options aside, stand before it.
+PASSWORD_POSITIONS = {
+    "htpasswd": 2,
+    "add_user": 1,
+    "change_password": 1,
+    "authenticate_user": 1,
+    "alias set": 3,
+    "net use": 2,
+    "net user": 1,
+    "convertto-securestring": 0,
+    "operator unseal": 0,
+    "wpa_passphrase": 1,
+}
+ORACLE_CLIENTS = ("sqlplus", "sqlldr", "expdp", "impdp", "jdbc:oracle")
+PROGRAMS = (*PASSWORD_OPTIONS, *GLUED_PASSWORD, *LOGIN_OPTIONS, *PASSWORD_POSITIONS)
+
+# What the rules for known shapes look for.
+URL = ("://",)
+GO_DSN = ("@tcp(",)
+PGPASS = (":5432:", ":5433:", ":6432:", ":*:")
+SQL_USER = ("identified ",)
+PIPED_PASSWORD = ("password-stdin", "sudo -s", "passwd")
+PASSWORD_HASH = ("$2a$", "$2b$", "$2y$", "$apr1$", "$1$", "$5$", "$6$", "$y$", "$argon2")
+LOGIN_CALL = ("login(", "auth(", "auth=", "auth =", "authenticate(", "credential", "getconnection(")
+JWT_CALL = ("jwt.",)
+SHORT_TOKENS = ("eyj", "sg.", "xox", "q~", "ya29.", "hvs.")
+TOKEN_LENGTH = 20
+"""Any other vendor's token has this many letters, digits, dashes and underscores in a row."""
+
+_ANYWHERE = (
+    *(*PASSWORD_STEMS, *TOKEN_STEMS, *ORACLE_CLIENTS, *URL, *GO_DSN, *PGPASS, *SQL_USER, *PIPED_PASSWORD),
+    *(*PASSWORD_HASH, *LOGIN_CALL, *JWT_CALL, *SHORT_TOKENS, "<private", *(f"{program} " for program in PROGRAMS)),
+)
+_AT_END_OF_WORD = tuple(f"{word} ".encode() for word in (*PASSWORD_WORDS, *KEY_WORDS))
+_IN_CAMEL_CASE = tuple(word.capitalize() for word in (*PASSWORD_WORDS, *KEY_WORDS))
+_LETTERS_ONLY = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
+_TOKEN_SHAPE = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz0123456789_-", b"w" * 38)
+
+
+def may_hold_secret(text: str) -> bool:
+    """A quick test that is false of most commands. Where it is false, redaction changes nothing."""
+    lowered = text.lower()
+    if any(map(lowered.__contains__, _ANYWHERE)) or any(map(text.__contains__, _IN_CAMEL_CASE)):
+        return True
+    data = lowered.encode("ascii", "replace")
+    words = data.translate(_LETTERS_ONLY) + b" "
+    return any(map(words.__contains__, _AT_END_OF_WORD)) or b"w" * TOKEN_LENGTH in data.translate(_TOKEN_SHAPE)

@@ -1,0 +1,19 @@
+"""What a rule finds."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class SecretKind(StrEnum):
+    PASSWORD = "password"
+    TOKEN = "token"
+    PRIVATE_KEY = "private key"
+    PRIVATE_SECTION = "private section"
+
+
+class Secret(NamedTuple):
+    """Where in a text a secret stands."""
+
+    start: int
+    end: int
+    kind: SecretKind

@@ -1,0 +1,62 @@
+"""Whether a value is a secret, given its name and the place where it stands."""
+
+import re
+from enum import Enum, auto
+
+from kcpgit.secrets import values
+from kcpgit.secrets.names import Holds
+
+
+class Place(Enum):
+    """Where a value stands. The further down, the more it must look like a secret by itself."""
+
+    LITERAL = auto()
+    """Where only a value can stand: in quotes, after NAME= in a shell, or in a URL."""
+    FIELD = auto()
+    """All that follows `name:` on its line, or a table's cell. It could also be code or a remark."""
+    SENTENCE = auto()
+    """Among other words."""
+
+
+def is_secret(value: str, holds: Holds, place: Place) -> bool:
+    if values.is_placeholder(value) or values.is_reference(value):
+        return False
+    if place is not Place.LITERAL and values.is_code(value):
+        return False
+    if holds is Holds.PASSWORD:
+        return _is_password(value, place)
+    if holds is Holds.MAYBE_PASSWORD:
+        return values.is_chosen_password(value) and not re.fullmatch(r"(?i:test).*|.*#[\da-f]{3}.*|[a-z_]+\d", value)
+    if holds is Holds.PIN:
+        return bool(re.fullmatch(r"(?!20[123]\d$)\d{4,8}", value))
+    if holds is Holds.TOKEN:
+        return _is_token(value, place)
+    return len(value) >= 16 and " " not in value and values.is_random(value)
+
+
+def _is_password(value: str, place: Place) -> bool:
+    if values.is_chosen_password(value):
+        return True
+    if place is Place.SENTENCE:
+        return bool(re.fullmatch(r"\d{6,}", value))
+    if values.is_description(value) or _is_message(value):
+        return False
+    if place is Place.LITERAL:
+        return len(value) >= 3
+    return bool(re.fullmatch(r"[^\W\d_]{6,}|[a-z]+(?:-[a-z]+){2,}|[a-z]{4}(?: [a-z]{4}){3}|\d{4,}", value))
+
+
+def _is_message(value: str) -> bool:
+    """Whether it is text about a password, such as a form's label, or the code between two strings."""
+    if re.search(r"(?i)\b(?:password|passphrase|contraseña)|^[\s,:;)+.]", value):
+        return True
+    has_small_word = re.search(r"(?i)\b(?:must|be|is|not|at least|the|too|or|de|la|el)\b", value)
+    return " " in value and bool(has_small_word or re.match(r"[A-Z][a-z]+ [a-z]", value))
+
+
+def _is_token(value: str, place: Place) -> bool:
+    if values.is_random(value):
+        return value.count(" ") < 4
+    if place is Place.SENTENCE or len(value) < 8:
+        return False
+    return values.is_chosen_password(value) and not values.is_slug(value)

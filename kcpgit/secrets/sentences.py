@@ -1,0 +1,111 @@
+"""A secret in a sentence, in English or Spanish: "the password for staging is …", "la clave es …"."""
+
+import re
+
+from kcpgit.secrets import values
+from kcpgit.secrets.found import Secret, SecretKind
+from kcpgit.secrets.judge import Place, is_secret
+from kcpgit.secrets.literals import Value, value_at
+from kcpgit.secrets.names import Holds, TellingName
+
+_WORDS_AHEAD = 10
+_MORE_THAN_WORDS = r"[\d\"'`“!@#$%^&*+?~=]|[A-Za-z]{16}"
+_LINK = r"(?i)is|was|are|be|to|now|still|becomes|es|era|son|será|sería|a|por|ahora|sigue|siendo|[-=–—→]|[-=]>"
+_ROLE = r"(?i)(?P<value>\S{6,100})[ ](?:as|is|for|como|es)[ ](?:(?:the|its|our|my|your|la|el)[ ])?(?:\w{1,20}[ ])?$"
+# After one of these, random characters are something else.
+_OTHER_SUBJECT = (
+    r"(?i)commits?|sha\d*|hash|checksum|digest|fingerprint|ids?|uuid|guid|rev|revision|public|address|contract|tx"
+    r"|trace|request|job|run|build|session|branch|image|file|in|at|see|pr|since|ssh-\w+|name[ds]?|called|header"
+)
+_LOGIN = r"(?i)(?:login|creds|credentials?|credenciales|user(?:name)?[ /:]+pass(?:word)?)$"
+_USER = r"[`\"']?[\w.@+-]{2,60}+[`\"']?(?:[ ]?/[ ]?|:)"
+
+
+def said_of(name: TellingName, text: str) -> Secret | None:
+    """The secret that the sentence around this name gives."""
+    if value := _value_after(name, text) or _value_before(name, text):
+        return value.as_secret(name.kind)
+    if value := _password_after_user(name, text):
+        return value.as_secret(SecretKind.PASSWORD)
+    return None
+
+
+def _value_after(name: TellingName, text: str) -> Value | None:
+    if not re.compile(_MORE_THAN_WORDS).search(text, name.end, name.end + 200):
+        return None
+    position, previous = name.end, name.text
+    for distance in range(_WORDS_AHEAD):
+        is_linked = bool(re.fullmatch(_LINK, previous)) or ":" in text[position : position + 3]
+        position = _next_word(text, position)
+        value = value_at(text, position) if position else None
+        if value is None:
+            return None
+        if _is_the_secret(name, value, is_linked, distance):
+            return value
+        if re.fullmatch(_OTHER_SUBJECT, value.text) and not (value.text == "in" and _is_password(name)):
+            return None
+        position, previous = value.end, value.text
+    return None
+
+
+def _next_word(text: str, position: int) -> int:
+    """Where the next word of the same sentence starts, or 0. A colon carries a sentence on to the next line."""
+    gap = r"""(?:["'`*),]|'s){0,4}+(?::\*{0,2}\s{1,9}+(?:```\w{0,20}\s{1,9}+)?|[ \t]{1,9}+\(?)"""
+    found = re.compile(gap).match(text, position)
+    return found.end() if found else 0
+
+
+def _is_the_secret(name: TellingName, value: Value, is_linked: bool, distance: int) -> bool:
+    if re.match(r"(?i)[a-z_]+=[^=]|sha\d+[:-]", value.text):  # Another assignment, or a checksum.
+        return False
+    if len(value.text) >= 16 and values.is_random(value.text):
+        return _is_random_secret(name, value, is_linked, distance)
+    if name.holds is Holds.PIN:
+        return is_linked and name.text.isupper() and is_secret(value.text, name.holds, Place.SENTENCE)
+    if not _is_password(name) or not (is_linked or distance == 0):
+        return False
+    if value.quote and is_linked and distance <= 4 and name.holds is Holds.PASSWORD:
+        place = Place.LITERAL if value.is_string else Place.FIELD
+        return is_secret(value.text, name.holds, place) and not re.fullmatch(r"[a-z]+[A-Z][A-Za-z]+", value.text)
+    if values.is_slug(value.text) and not re.search(r"\d[A-Za-z]|^[A-Z][a-z].*\d|[a-z]\d\d", value.text):
+        return False
+    return is_secret(value.text, name.holds, Place.SENTENCE)
+
+
+def _is_random_secret(name: TellingName, value: Value, is_linked: bool, distance: int) -> bool:
+    """A commit or an id often stands near such a word too, so its form needs a closer tie."""
+    if values.is_hash_or_id(value.text) or values.is_slug(value.text) or name.holds is Holds.KEY:
+        is_tied = (is_linked and distance <= 8) or distance == 0
+        if not is_tied:
+            return False
+    return is_secret(value.text, Holds.KEY, Place.SENTENCE)
+
+
+def _is_password(name: TellingName) -> bool:
+    """As a word of a sentence, "pass" is a verb."""
+    return name.kind is SecretKind.PASSWORD and name.text.lower() != "pass"
+
+
+def _value_before(name: TellingName, text: str) -> Value | None:
+    """As in "use … as the password"."""
+    if not name.is_one_word:
+        return None
+    start = max(0, name.start - 140)
+    role = re.compile(_ROLE).search(text, start, name.start)
+    value = role and value_at(text, role.start("value"))
+    if not value or (values.is_slug(value.text) or values.is_hash_or_id(value.text)):
+        return None
+    holds = name.holds if name.holds is Holds.PASSWORD else Holds.KEY
+    return value if is_secret(value.text, holds, Place.SENTENCE) else None
+
+
+def _password_after_user(name: TellingName, text: str) -> Value | None:
+    """As in "Login: admin / …"."""
+    if not re.search(_LOGIN, text[max(0, name.start - 12) : name.end]) and name.holds is not Holds.TOKEN:
+        return None
+    lead = r"""[\w *()'-]{0,40}?(?::\**|=["']?|[ ](?:are|is|with|as|son|con))[ ]?"""
+    user = re.compile(lead + _USER).match(text, name.end)
+    value = user and value_at(text, user.end())
+    if value and not values.is_slug(value.text) and is_secret(value.text, Holds.PASSWORD, Place.SENTENCE):
+        return value
+    return None
