@@ -19,8 +19,9 @@ from pathlib import Path
 
 import yaml
 
-from kcpgit.manifests.files import read
+from kcpgit.manifests.hints import flags_in
 from kcpgit.manifests.manifest import Manifest
+from kcpgit.manifests.parse import read
 
 MANIFESTS = Path(__file__).resolve().parent.parent / "manifests"
 HEADING = (
@@ -105,10 +106,6 @@ QUIET |= {
 
 def bundled_hints() -> list[Manifest]:
     return [hint for path in sorted(MANIFESTS.glob("hints/*.yaml")) for hint in read(str(path), "bundled")[0]]
-
-
-def flags_in(hint: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"(?<!\S)--?[A-Za-z0-9][\w-]*", hint)))
 
 
 def is_documented(flag: str, help_text: str) -> bool:

@@ -9,9 +9,11 @@ import click
 from kcpgit import places, settings
 from kcpgit.cli.common import find_checkout, json_option, show, show_json, store_options, tell
 from kcpgit.filter.rules import Rules
-from kcpgit.manifests import files, hints
-from kcpgit.manifests.catalogue import load_catalogue
+from kcpgit.manifests import hints, parse
+from kcpgit.manifests.catalogue import Match, load_catalogue
 from kcpgit.manifests.manifest import Manifest
+from kcpgit.problems import Problem
+from kcpgit.settings import Settings
 from kcpgit.shell.commands import simple_commands
 
 
@@ -33,19 +35,27 @@ def manifests_command(words: tuple[str, ...], validate: bool, explain: str | Non
     action, *rest = words or ["list"]
     if action.startswith("-"):
         raise click.NoSuchOption(action)
-    if validate or action == "validate":
-        _validate(rest if action == "validate" else list(words), as_json)
-    elif explain or action != "list":
-        command = [explain] if explain else rest if action == "explain" else list(words)
-        if not command:
-            raise click.UsageError('Name the command to explain, as in: kcpgit manifests explain "npm test"')
-        _explain(command[0] if len(command) == 1 else shlex.join(command), as_json)
-    else:
+    if action == "validate":
+        _validate(rest, as_json)
+    elif validate:
+        _validate(list(words), as_json)
+    elif explain:
+        _explain([explain], as_json)
+    elif action == "explain":
+        _explain(rest, as_json)
+    elif action == "list":
         _list(as_json)
+    else:
+        _explain(list(words), as_json)
+
+
+def sentence(problem: Problem) -> str:
+    return f"{problem.path} {problem.message}."
 
 
 def _list(as_json: bool) -> None:
-    catalogue, checked = load_catalogue(find_checkout()), files.checked_versions()
+    catalogue = load_catalogue(find_checkout())
+    checked = parse.checked_versions()
     rows = [_described(manifest, checked) for manifest in catalogue.manifests]
     if as_json:
         show_json(rows)
@@ -54,63 +64,93 @@ def _list(as_json: bool) -> None:
         for row in rows:
             hint = "yes" if row["hint"] else "-"
             show(f"{row['name']:30} {row['source']:8} {hint:5} {row['filter'] or '-':14} {row['checked'] or '-'}")
-        tell(f"{len(rows)} manifests; {sum(bool(row['checked']) for row in rows)} checked against the tool's own help.")
-    tell(*catalogue.problems)
+        checked_rows = [row for row in rows if row["checked"]]
+        tell(f"{len(rows)} manifests; {len(checked_rows)} checked against the tool's own help.")
+    tell(*map(sentence, catalogue.problems))
 
 
 def _validate(paths: list[str], as_json: bool) -> None:
-    if paths:
-        results = [files.read(path, "user") for path in paths]
-        count, problems = sum(len(found) for found, _ in results), [one for _, some in results for one in some]
-    else:
+    manifests: list[Manifest] = []
+    problems: list[Problem] = []
+    for path in paths:
+        found, skipped = parse.read(path, "user")
+        manifests += found
+        problems += skipped
+    if not paths:
         catalogue = load_catalogue(find_checkout())
-        count, problems = len(catalogue.manifests), catalogue.problems
+        manifests, problems = catalogue.manifests, catalogue.problems
+    sentences = list(map(sentence, problems))
     if as_json:
-        show_json({"valid": count, "problems": problems})
+        show_json({"valid": len(manifests), "problems": sentences})
     else:
-        show("\n".join([*problems, f"{count} valid, {len(problems)} skipped."]))
+        show("\n".join([*sentences, f"{len(manifests)} valid, {len(problems)} skipped."]))
     sys.exit(1 if problems else 0)
 
 
-def _explain(line: str, as_json: bool) -> None:
+def _explain(words: list[str], as_json: bool) -> None:
+    if not words:
+        raise click.UsageError('Name the command to explain, as in: kcpgit manifests explain "npm test"')
+    line = words[0] if len(words) == 1 else shlex.join(words)
     checkout = find_checkout()
-    catalogue, in_force, commands = load_catalogue(checkout), settings.load(checkout), simple_commands(line)
-    rules, checked = Rules(commands, catalogue), files.checked_versions()
-    parts, text = [], []
-    for match in catalogue.matches(commands):
-        uses = {match.hinting: "its hint"} | {match.filtering: "its filter"}
-        if match.hinting and match.hinting == match.filtering:
-            uses[match.hinting] = "its hint and its filter"
-        found = [
-            _described(manifest, checked) | {"why": _why(manifest), "gives": uses.get(manifest, "")}
-            for manifest in match.manifests
-        ]
-        parts.append({"command": shlex.join(match.command.argv), "manifests": found})
-        text.append(shlex.join(match.command.argv) + ("" if found else "\n  No manifest matches."))
-        for one in found:
-            use = f"gives {one['gives']}" if one["gives"] else "is outranked"
-            text.append(f"  {one['name']} ({one['source']}, {one['path']}) {use}: {one['why']}.")
-        if match.hinting:
-            skipped = " (not shown: it is in hints.skip)" if hints.is_skipped(match.hinting, in_force) else ""
-            text.append(f"  Hint{skipped}: {match.hinting.hint}")
+    catalogue = load_catalogue(checkout)
+    commands = simple_commands(line)
+    rules = Rules(commands, catalogue)
+    matches = catalogue.matches(commands)
     if as_json:
+        parts = [{"command": shlex.join(match.command.argv), "manifests": _candidates(match)} for match in matches]
         name = rules.match.name if rules.match else None
         show_json({"line": line, "manifest": name, "output": _treatment(rules), "commands": parts})
     else:
-        show("\n".join([*text, f"Output: {_treatment(rules)}."]))
-    tell(*catalogue.problems)
+        in_force = settings.load(checkout)
+        for match in matches:
+            _show_match(match, in_force)
+        show(f"Output: {_treatment(rules)}.")
+    tell(*map(sentence, catalogue.problems))
+
+
+def _show_match(match: Match, in_force: Settings) -> None:
+    show(shlex.join(match.command.argv))
+    if not match.manifests:
+        show("  No manifest matches.")
+    for row in _candidates(match):
+        use = f"gives {row['gives']}" if row["gives"] else "is outranked"
+        show(f"  {row['name']} ({row['source']}, {row['path']}) {use}: {row['why']}.")
+    if match.hinting:
+        show(f"  Hint ({_when_hinted(match.hinting, in_force)}): {match.hinting.hint}")
+
+
+def _when_hinted(manifest: Manifest, in_force: Settings) -> str:
+    if hints.is_skipped(manifest, in_force):
+        return "not shown: it is in hints.skip"
+    return "on first use" if manifest.hints_on_first_use else "after a usage error"
+
+
+def _candidates(match: Match) -> list[dict[str, str]]:
+    """Each manifest that is about the command, with the reason and with what is taken from it."""
+    checked = parse.checked_versions()
+    rows = []
+    for manifest in match.manifests:
+        gives = []
+        if manifest == match.hinting:
+            gives.append("its hint")
+        if manifest == match.filtering:
+            gives.append("its filter")
+        rows.append(_described(manifest, checked) | {"why": _why(manifest), "gives": " and ".join(gives)})
+    return rows
 
 
 def _why(manifest: Manifest) -> str:
     if manifest.pattern:
         return f"the command starts with a match of the pattern `{manifest.command}`"
-    return f"the program{' and subcommand are' if len(manifest.phrases[0]) > 1 else ' is'} `{manifest.command}`"
+    if len(manifest.phrases[0]) > 1:
+        return f"the program and subcommand are `{manifest.command}`"
+    return f"the program is `{manifest.command}`"
 
 
 def _treatment(rules: Rules) -> str:
-    if rules.untouched:
+    if rules.is_piped:
         return "untouched, because it is piped or redirected"
-    if rules.whole:
+    if rules.passes_whole:
         return "passes whole, because it is what the command asks for"
     if rules.own:
         return f"filtered by {rules.own.name} ({rules.own.mode})"

@@ -10,9 +10,12 @@ import click
 
 from kcpgit import settings
 from kcpgit.cli.common import find_checkout, json_option, show, show_json, store_options, tell
+from kcpgit.cli.manifests import sentence
 from kcpgit.filter import raw_outputs
 from kcpgit.filter.filtering import CHUNK, Filtering
 from kcpgit.filter.lines import cleaned
+from kcpgit.hooks import runner
+from kcpgit.shell.commands import simple_commands
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
@@ -25,14 +28,7 @@ def run_command(ctx: click.Context, command: tuple[str, ...]) -> None:
     Example:
       kcpgit run -- pytest -v
     """
-    from kcpgit.filter import runner
-    from kcpgit.filter.relay import STDERR, STDOUT
-    from kcpgit.hooks.runner import run
-
-    if runner.is_redirected(STDOUT):
-        runner.run_plain(list(command))
-    take_stderr = runner.is_same_file(STDOUT, STDERR) or not runner.is_redirected(STDERR)
-    run(list(command), take_stderr=take_stderr, store=ctx.meta.get("store"))
+    runner.from_command_line(list(command), ctx.meta.get("store"))
 
 
 @click.command()
@@ -48,8 +44,9 @@ def filter_command(line: str, exit_code: int | None, as_json: bool) -> None:
       kcpgit filter --command "mvn test" --exit-code 1 < build.log
     """
     checkout = find_checkout()
-    filtering = Filtering(line, checkout, settings.load(checkout))
-    pieces = _filtered(filtering, exit_code)
+    filtering = Filtering(simple_commands(line), checkout, settings.load(checkout))
+    chunks = iter(lambda: sys.stdin.buffer.read(CHUNK), b"")
+    pieces = filtering.of_chunks(chunks, exit_code)
     if as_json:
         text = b"".join(pieces).decode("utf-8", "replace")
         report = filtering.report()
@@ -57,24 +54,21 @@ def filter_command(line: str, exit_code: int | None, as_json: bool) -> None:
     else:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
-    tell(*(f"kcpgit: {problem}" for problem in filtering.catalogue.problems))
-
-
-def _filtered(filtering: Filtering, exit_code: int | None) -> Iterator[bytes]:
-    while data := sys.stdin.buffer.read(CHUNK):
-        yield filtering.feed(data)
-    yield filtering.finish(exit_code)
+    tell(*(f"kcpgit: {sentence(problem)}" for problem in filtering.rules.catalogue.problems))
 
 
 def _line_range(ctx: click.Context, option: click.Parameter, value: str | None) -> slice:
     if value is None:
         return slice(None)
-    found = re.fullmatch(r"(\d{1,15})?(?:(-|:|,|\.\.)(\d{1,15})?)?", value.strip())
-    if found and (found[1] or found[3]):
-        first = max(1, int(found[1] or 1))
-        last = int(found[3]) if found[3] else None if found[2] else first
-        if last is None or last >= first:
-            return slice(first - 1, last)
+    found = re.fullmatch(r"(?P<first>\d{1,15})?(?:(?P<to>-|:|,|\.\.)(?P<last>\d{1,15})?)?", value.strip())
+    if found and (found["first"] or found["last"]):
+        start = max(1, int(found["first"] or 1)) - 1
+        if not found["to"]:
+            return slice(start, start + 1)
+        if not found["last"]:
+            return slice(start, None)
+        if int(found["last"]) > start:
+            return slice(start, int(found["last"]))
     raise click.BadParameter("give the first and the last line, as in 40-80, 40- or -80.")
 
 
@@ -115,4 +109,4 @@ def _show_found(found: Iterator[tuple[int, bytes]], search: str) -> None:
 
 
 def _text(data: bytes) -> str:
-    return cleaned(data.decode("utf-8", "replace")).removesuffix("\n")
+    return cleaned(data).removesuffix("\n")

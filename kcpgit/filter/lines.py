@@ -1,18 +1,18 @@
-"""Lines of output: cleaning them, telling which report trouble, and marking where some were cut."""
+"""Lines of output: cleaning them, telling how much each matters, and marking where some were cut."""
 
 import re
 from collections.abc import Container
+from enum import IntEnum
 
-PLAIN, NOTICE, FAULT = range(3)
-"""How much a line matters. A notice is a warning, or names a place in a file."""
+from kcpgit.terminal import without_escapes
 
-ALWAYS, IF_FAILED, IF_UNEXPLAINED = range(3)
-"""When a line is shown. The last two are for lines that a team's or a user's manifest hides."""
+_LONG_LINE = 4000
+_KEPT_START = 2000
+_KEPT_END = 800
+_KEPT_FAULTS = 3
+_DIGITS = dict.fromkeys(b"0123456789")
 
-LONG_LINE = 4000
-NO_DIGITS = dict.fromkeys(b"0123456789")
-
-_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][A-Z0-9]|[=>78M])"
+# These four are tried on lowercase text. `_FAULT` sees every line, and sharing first letters makes it faster.
 _FAULT = re.compile(
     r"err(?:or|no|!)|fa(?:il|tal|ult\b(?<!default))|panic|ex(?:ception|pected|ceeded)|traceback|assert|denied|refused"
     r"|c(?:an(?:not|'t)|ould(?: not|n't)|r(?:ash|itical)|onflict|orrupt|aused by)|no(?:t (?:found|ok)| such| space)"
@@ -22,20 +22,46 @@ _FAULT = re.compile(
 _NO_FAULT = r"\b(?:0|no) (?:error|fail)|(?:err|fail)\w*\"?(?:=|: ?)(?:0|null|none|nil|false)\b|-w[\w-]*error"
 _WARNING = re.compile(r"warn|deprecat|missing|timeout|skip|vulnerab|⚠")
 _PLACE = re.compile(r"\.[a-z]{1,10}(?::\[?|\(|\", line |:line | line )\d")
+_COUNT = (
+    r"\d (?:pass|fail|error|warning|problem|test|example|package|issue)"
+    r"|Tests run: |BUILD [A-Z]|^(?:FAILED|OK)\b|^Successfully "
+)
+
+
+class Level(IntEnum):
+    PLAIN = 0
+    NOTICE = 1
+    """A warning, or a line that names a place in a file."""
+    FAULT = 2
+
+
+class When(IntEnum):
+    """When a line is shown. All but the first are for lines that a manifest hides."""
+
+    ALWAYS = 0
+    IF_FAILED = 1
+    IF_UNEXPLAINED = 2
+    """If the command failed, and no other line says why."""
 
 
 class Line:
-    __slots__ = ("cut", "level", "number", "text", "wanted", "when")
+    """A line of the output, or a marker that stands for several."""
 
-    def __init__(self, number: int, text: str, level: int = PLAIN, *, wanted: bool = False) -> None:
+    __slots__ = ("cut", "is_protected", "level", "number", "text", "when")
+
+    def __init__(self, number: int, text: str, level: Level = Level.PLAIN, *, is_protected: bool = False) -> None:
         self.number = number
         self.text = text
         self.level = level
-        self.wanted = wanted
-        """A manifest asks for it, or it belongs to a diff."""
-        self.when = ALWAYS
+        self.is_protected = is_protected
+        """No fold may take it: a manifest asks for it, or it belongs to a diff."""
+        self.when = When.ALWAYS
         self.cut = 0
-        """For a marker, how many lines it stands for; its `text` says of what kind."""
+        """For a marker, how many lines it stands for."""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.level is Level.FAULT
 
     def shown(self) -> str:
         if not self.cut:
@@ -43,66 +69,96 @@ class Line:
         return self.text.replace("{remaining}", str(self.cut)).replace("{line}", str(self.number))
 
 
-def level_of(text: str) -> int:
+def level_of(text: str) -> Level:
+    if text.startswith("E   "):  # pytest's explanation of a failure.
+        return Level.FAULT
     lower = text.lower()
-    if text.startswith("E   ") or (_FAULT.search(lower) and _FAULT.search(re.sub(_NO_FAULT, "", lower))):
-        return FAULT
-    return NOTICE if _WARNING.search(lower) or _PLACE.search(lower) else PLAIN
+    if _FAULT.search(lower) and _FAULT.search(re.sub(_NO_FAULT, "", lower)):
+        return Level.FAULT
+    if _WARNING.search(lower) or _PLACE.search(lower):
+        return Level.NOTICE
+    return Level.PLAIN
 
 
 def names_a_place(text: str) -> bool:
+    """Whether it holds something like `cart.py:12`."""
     return bool(_PLACE.search(text.lower()))
+
+
+def is_count(text: str) -> bool:
+    """Whether the line sums a run up, as `2 failed, 7 passed` does."""
+    return bool(re.search(_COUNT, text))
 
 
 def shape_of(text: str) -> str:
     """What lines have in common when only their numbers differ."""
-    return text.translate(NO_DIGITS)
+    return text.translate(_DIGITS)
 
 
-def cleaned(text: str) -> str:
+def size(lines: list[Line]) -> int:
+    return sum(len(line.text) + 1 for line in lines)
+
+
+def cleaned(data: bytes) -> str:
     """Text as a terminal would leave it: without colours, and without progress that was written over."""
-    if "\x1b" in text:
-        text = re.sub(_ESCAPES, "", text)
+    text = without_escapes(data.decode("utf-8", "replace"))
     text = text.replace("\r\n", "\n").replace("\0", "")
-    if "\r" in text:
-        text = "\n".join(_last_written(line) if "\r" in line else line for line in text.split("\n"))
-    return text
+    if "\r" not in text:
+        return text
+    return "\n".join(map(_last_written, text.split("\n")))
 
 
 def clipped(text: str) -> str:
-    """Both ends of a very long line, and the first faults that it reports between them."""
-    head, middle, tail = text[:2000], text[2000:-800], text[-800:]
+    """A very long line is cut to its two ends, and the first faults that it reports between them."""
+    if len(text) <= _LONG_LINE:
+        return text
+    middle = text[_KEPT_START:-_KEPT_END]
+    lower = middle.lower()
     excerpts: list[str] = []
-    lower, at = middle.lower(), 0
-    while len(excerpts) < 3 and (fault := _FAULT.search(lower, at)):
-        at = fault.end() + 200
-        excerpts.append(middle[max(0, fault.start() - 100) : at])
-    return " […] ".join([head, *excerpts, tail])
+    end = 0
+    while len(excerpts) < _KEPT_FAULTS and (fault := _FAULT.search(lower, end)):
+        start = max(0, fault.start() - 100)
+        end = fault.end() + 200
+        excerpts.append(middle[start:end])
+    return " […] ".join([text[:_KEPT_START], *excerpts, text[-_KEPT_END:]])
 
 
-def without(lines: list[Line], unwanted: Container[int], note: str, least: int = 1) -> list[Line]:
-    """The lines less those at the `unwanted` places. A marker stands for each gap; one under `least` lines stays."""
+def without(lines: list[Line], unwanted: Container[int]) -> list[Line]:
+    """The lines, less those at the `unwanted` positions."""
+    return [line for position, line in enumerate(lines) if position not in unwanted or line.is_protected]
+
+
+def folded(lines: list[Line], unwanted: Container[int], note: str, shortest: int = 1) -> list[Line]:
+    """The lines, with a marker for each run of `unwanted` positions. A run of under `shortest` lines stays."""
     kept: list[Line] = []
-    gap: list[Line] = []
-    for at, line in enumerate(lines):
-        if at in unwanted or (gap and line.cut):
-            gap.append(line)
-            continue
-        if gap:
-            kept += gap if len(gap) < least else [marker(gap, note)]
-            gap = []
-        kept.append(line)
-    return kept + (gap if len(gap) < least else [marker(gap, note)])
+    run: list[Line] = []
+
+    def close_run() -> None:
+        kept.extend(run if len(run) < shortest else [marker(run, note)])
+        run.clear()
+
+    for position, line in enumerate(lines):
+        if position in unwanted or (run and line.cut):
+            run.append(line)
+        else:
+            close_run()
+            kept.append(line)
+    close_run()
+    return kept
 
 
-def marker(gap: list[Line], note: str) -> Line:
-    stand_in = Line(gap[0].number, note)
-    stand_in.cut = sum(line.cut or 1 for line in gap)
-    stand_in.when = min(line.when for line in gap)
+def marker(lines: list[Line], note: str) -> Line:
+    """A line that stands for `lines`. In `note`, `{remaining}` is their count and `{line}` the number of the first."""
+    stand_in = Line(lines[0].number, note)
+    stand_in.cut = sum(line.cut or 1 for line in lines)
+    stand_in.when = min(line.when for line in lines)
     return stand_in
 
 
 def _last_written(line: str) -> str:
-    *earlier, last = [part for part in line.split("\r") if part.strip()] or [""]
-    faults = {shape_of(part): part for part in earlier if _FAULT.search(part.lower())}
-    return " ".join([*faults.values(), last])
+    """What the carriage returns leave of a line, and any fault that they would hide."""
+    if "\r" not in line:
+        return line
+    parts = [part for part in line.split("\r") if part.strip()]
+    faults = {shape_of(part): part for part in parts[:-1] if _FAULT.search(part.lower())}
+    return " ".join([*faults.values(), *parts[-1:]])

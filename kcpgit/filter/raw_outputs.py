@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
@@ -10,13 +11,11 @@ from typing import BinaryIO
 from kcpgit import places
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.filter.lines import cleaned
-from kcpgit.manifests import patterns
 from kcpgit.places import Checkout
 
 MAX_FILES = 500
 
-_SUFFIX = ".txt"
-_MAX_END = 8 * 1024**2
+_LONGEST_END = 8 * 1024**2
 
 
 class RawOutput:
@@ -25,53 +24,67 @@ class RawOutput:
     def __init__(self, checkout: Checkout | None, cap_mb: int) -> None:
         self.ref = os.urandom(4).hex()
         self.is_complete = True
+        self._checkout = checkout
         self._cap = max(1, cap_mb) * 1024**2
-        self._folder = folder(checkout)
         self._file: BinaryIO | None = None
-        self._end_room = min(_MAX_END, self._cap // 4)
-        self._start_room = self._cap // 2 - self._end_room
+        self._room_for_end = min(_LONGEST_END, self._cap // 4)
+        self._room_for_start = self._cap // 2 - self._room_for_end
         self._end: deque[bytes] = deque()
-        self._lost_lines = 0
+        self._lines_lost = 0
 
-    def write(self, data: bytes) -> None:
-        """Add output, in whole lines where that is possible: half a secret is not recognised."""
-        if self._start_room > 0 or self._file is None:
-            self._start_room -= len(data)
-            self._save(data)
-            return
+    def keep(self, data: bytes, *, is_last: bool = False) -> bool:
+        """Add output, and say whether that worked. Give whole lines where possible: half a secret is not recognised."""
+        try:
+            if self._room_for_start > 0:
+                self._room_for_start -= len(data)
+                self._write(data)
+            else:
+                self._add_to_end(data)
+            if is_last:
+                self._close()
+        except OSError:
+            return False
+        return True
+
+    def _add_to_end(self, data: bytes) -> None:
         self._end.append(data)
-        self._end_room -= len(data)
-        while self._end_room < 0 and len(self._end) > 1:
+        self._room_for_end -= len(data)
+        while self._room_for_end < 0 and len(self._end) > 1:
             lost = self._end.popleft()
-            self._end_room += len(lost)
-            self._lost_lines += lost.count(b"\n")
+            self._room_for_end += len(lost)
+            self._lines_lost += lost.count(b"\n")
             self.is_complete = False
 
-    def close(self) -> None:
+    def _close(self) -> None:
         if not self.is_complete:
-            self._save(b"[kcpgit: %d lines here were over the size cap, and are not kept]\n" % self._lost_lines)
+            self._write(b"[kcpgit: %d lines here were over the size cap, and are not kept]\n" % self._lines_lost)
         while self._end:
-            self._save(self._end.popleft())
+            self._write(self._end.popleft())
         if self._file:
             self._file.close()
-            _prune(self._folder, self._cap)
+            _prune(os.path.dirname(self._file.name), self._cap)
 
-    def _save(self, data: bytes) -> None:
-        if self._file is None:
-            path = os.path.join(places.private_folder(self._folder), self.ref + _SUFFIX)
-            self._file = open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+    def _write(self, data: bytes) -> None:
+        self._file = self._file or _create(f"{self.ref}.txt", self._checkout)
         self._file.write(_without_secrets(data))
         self._file.flush()
 
 
-def folder(checkout: Checkout | None) -> str:
-    return os.path.join(checkout.state if checkout else places.user_state(), "outputs")
+def folders(checkout: Checkout | None) -> list[str]:
+    """Where raw outputs may be, in order of preference. A sandbox may leave only the temporary folder writable."""
+    found = [os.path.join(places.user_state(), "outputs")]
+    if checkout:
+        found.insert(0, os.path.join(checkout.state, "outputs"))
+    if os.name == "posix":
+        found.append(os.path.join(os.environ.get("TMPDIR") or "/tmp", f"kcpgit-outputs-{os.getuid()}"))
+    return found
 
 
 def path_of(ref: str, checkout: Checkout | None) -> str:
     """The file of the output with this reference, or with a unique prefix of it."""
-    kept = [path for home in {folder(checkout), folder(None)} for path in _newest_first(home)]
-    found = [path for path in kept if ref and os.path.basename(path).startswith(ref.lower())]
+    found = []
+    for folder in filter(_is_ours, folders(checkout)):
+        found += [os.path.join(folder, name) for name in os.listdir(folder) if ref and name.startswith(ref.lower())]
     if len(found) > 1:
         raise NotFoundError(f"Several outputs start with {ref!r}; give the whole reference.")
     if not found:
@@ -83,14 +96,16 @@ def path_of(ref: str, checkout: Checkout | None) -> str:
 
 def searched(lines: Iterable[tuple[int, bytes]], search: str, context: int) -> Iterator[tuple[int, bytes]]:
     """The numbered lines that hold `search`, as text or as a regular expression in any case, with `context` lines."""
+    from kcpgit.manifests import patterns  # Slow to import, and the filter itself does not need it.
+
     try:
-        pattern = re.compile(f"{re.escape(search)}|{patterns.checked(search)}", re.IGNORECASE)
-    except (KcpgitError, re.error):
-        pattern = re.compile(re.escape(search), re.IGNORECASE)
+        pattern = patterns.compiled(f"{re.escape(search)}|{patterns.checked(search)}", ignore_case=True)
+    except KcpgitError:
+        pattern = patterns.compiled(re.escape(search), ignore_case=True)
     before: deque[tuple[int, bytes]] = deque(maxlen=context)
     show_until = 0
     for number, data in lines:
-        if pattern.search(cleaned(data.decode("utf-8", "replace"))):
+        if pattern.search(cleaned(data)):
             yield from before
             before.clear()
             show_until = number + context
@@ -100,30 +115,43 @@ def searched(lines: Iterable[tuple[int, bytes]], search: str, context: int) -> I
             before.append((number, data))
 
 
+def _create(name: str, checkout: Checkout | None) -> BinaryIO:
+    """A new file that only its owner can read, in the first folder that takes one."""
+    for folder in folders(checkout):
+        with contextlib.suppress(OSError):
+            if _is_ours(places.private_folder(folder)):
+                return open(os.path.join(folder, name), "xb", opener=lambda path, flags: os.open(path, flags, 0o600))
+    raise OSError("no folder for raw outputs is writable")
+
+
+def _is_ours(folder: str) -> bool:
+    """Another user could have put a folder or a symlink of our name in the temporary folder."""
+    try:
+        status = os.lstat(folder)
+    except OSError:
+        return False
+    return stat.S_ISDIR(status.st_mode) and (os.name != "posix" or status.st_uid == os.getuid())
+
+
 def _without_secrets(data: bytes) -> bytes:
     """A lone `<private>` would hide all that follows, and macOS prints it in its logs: it is left alone."""
-    from kcpgit.memory.redact import redact
+    from kcpgit.memory.redact import redact  # Slow to import, and needed only once something is cut.
 
     text = data.decode("utf-8", "surrogateescape")
     pieces = [text] if "</private>" in text else text.split("<private>")
     return "<private>".join(redact(piece).text for piece in pieces).encode("utf-8", "surrogateescape")
 
 
-def _newest_first(home: str) -> dict[str, int]:
-    """Each file's size."""
-    found = []
-    with contextlib.suppress(OSError), os.scandir(home) as entries:
-        for entry in entries:
-            with contextlib.suppress(OSError):
-                status = entry.stat()
-                found.append((status.st_mtime_ns, entry.path, status.st_size))
-    return {path: size for _, path, size in sorted(found, reverse=True)}
-
-
-def _prune(home: str, cap: int) -> None:
+def _prune(folder: str, cap: int) -> None:
+    """Delete the oldest outputs beyond the cap. The newest always stays."""
+    outputs = []
+    for name in os.listdir(folder):
+        with contextlib.suppress(OSError):  # Another process may be pruning too.
+            status = os.stat(os.path.join(folder, name))
+            outputs.append((status.st_mtime_ns, name, status.st_size))
     total = 0
-    for number, (path, size) in enumerate(_newest_first(home).items()):
+    for count, (_, name, size) in enumerate(sorted(outputs, reverse=True), 1):
         total += size
-        if number and (total > cap or number >= MAX_FILES):
+        if count > 1 and (total > cap or count > MAX_FILES):
             with contextlib.suppress(OSError):
-                os.unlink(path)
+                os.unlink(os.path.join(folder, name))

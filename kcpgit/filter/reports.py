@@ -1,102 +1,146 @@
-"""Folding the reports of compilers and test runners. Names, messages and places in the project stay."""
+"""Folding the reports of compilers, test runners and git. Names, messages and places in the project stay."""
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from kcpgit.filter.lines import FAULT, Line, level_of, marker, names_a_place, shape_of, without
+from kcpgit.filter.lines import Level, Line, folded, level_of, marker, names_a_place, shape_of, without
 
-_SAME_WARNINGS = 2
-_FAILURES_IN_FULL = 5
-_SHARED_LINES = 4
-_LEAST_GAP = 4
+_DIAGNOSTIC = r"(?P<file>\S+?)(?::\d+(?::\d+)?|\(\d+,\d+\)): (?:fatal )?(?P<kind>warning|error)\b(?P<message>.*)"
+_EXCERPT = r" +\d* \|"
+_WARNINGS_IN_FULL = 2
 
-_DIAGNOSTIC = r"(\S+?)(?::\d+(?::\d+)?|\(\d+,\d+\)): (?:fatal )?(warning|error)\b(.*)"
+_PYTHON_WARNING = r"(?P<margin> *)\S+:\d+: (?P<message>\w*Warning: .*)"
+
 _FAILURE_TITLE = r"_{3,} .+ _{3,}$| *● \S|(?:ERROR|FAIL): \S| FAIL  \S|---- .* ----$| *\d+\) \S|\[ERROR\] .* <<< "
-_SNIPPET = r" +\d* \|"
+_FAILURES_WITH_MESSAGE = 5
+_FAILURES_COMPARED = 20
+_FEWEST_SHARED_LINES = 4
+_SHARE_IN_COMMON = 0.6
+
+_UNTRACKED_FILE = r"(?:\t|\?\? )[^/\s:]+/"
+_CHANGED_FILE = r"(?:\t(?:modified|deleted|new file|renamed): +|[ MADR][ MD] )[^/\s]\S*/"
+_FILES_WORTH_FOLDING = 25
+_EXAMPLE_FILES = 3
 
 
-def fold_warnings(lines: list[Line]) -> list[Line]:
-    """A warning that repeats one above loses its source excerpt; beside errors in other files, it is folded whole."""
-    suspects = {at for at, line in enumerate(lines) if "warning" in line.text or "error" in line.text}
-    found = {at: diagnostic for at in sorted(suspects) if (diagnostic := re.match(_DIAGNOSTIC, lines[at].text))}
-    failing = {diagnostic[1] for diagnostic in found.values() if diagnostic[2] == "error"}
+def fold_compiler_warnings(lines: list[Line]) -> list[Line]:
+    """A warning that repeats one above loses its source excerpt. Beside errors in other files, it is folded whole."""
+    diagnostics = {}
+    for position, line in enumerate(lines):
+        if line.level is not Level.PLAIN and (diagnostic := re.match(_DIAGNOSTIC, line.text)):
+            diagnostics[position] = diagnostic
+    failing_files = {diagnostic["file"] for diagnostic in diagnostics.values() if diagnostic["kind"] == "error"}
     seen: Counter[str] = Counter()
-    unwanted: set[int] = set()
-    for at, diagnostic in found.items():
-        seen[diagnostic[3]] += 1
-        if seen[diagnostic[3]] > _SAME_WARNINGS and diagnostic[1] not in failing and not lines[at].wanted:
-            end = at + 1
-            while end < len(lines) and re.match(_SNIPPET, lines[end].text):
-                end += 1
-            unwanted.update(n for n in range(_introduction(lines, at), end) if failing or n != at)
-    if not failing:
-        return [line for at, line in enumerate(lines) if at not in unwanted]
-    return without(lines, unwanted, "[… {remaining} lines of the same warnings, in other places]")
+    warnings: set[int] = set()
+    surroundings: set[int] = set()
+    for position, diagnostic in diagnostics.items():
+        seen[diagnostic["message"]] += 1
+        is_repeat = seen[diagnostic["message"]] > _WARNINGS_IN_FULL
+        if is_repeat and diagnostic["file"] not in failing_files and not lines[position].is_protected:
+            warnings.add(position)
+            surroundings.update(_around_diagnostic(lines, position))
+    if not failing_files:
+        return without(lines, surroundings - warnings)
+    return folded(lines, surroundings, "[… {remaining} lines of the same warnings, in other places]")
 
 
-def fold_tracebacks(lines: list[Line]) -> list[Line]:
-    """Fold a Python traceback's way through libraries, and source that pytest prints far above the failing line."""
-    unwanted: set[int] = set()
-    at = 0
-    for is_source, group in groupby(lines, lambda line: line.text.startswith("    ") or not line.text):
-        start, at = at, at + len(list(group))
-        if is_source and at < len(lines) and lines[at].text.startswith(">   "):
-            unwanted.update(range(start + 3, at - 8))
-    frames = [at for at, line in enumerate(lines) if line.text.startswith('  File "')]
-    for before, frame, after in zip(frames, frames[1:], frames[2:], strict=False):
-        is_between = frame - before <= 3 and after - frame <= 3
-        if is_between and all("/lib/python" in lines[at].text for at in (before, frame, after)):
-            unwanted.update(range(frame, after))
-    return without(
-        lines, {at for at in unwanted if not lines[at].wanted}, "[… {remaining} lines of source]", _LEAST_GAP
-    )
+def fold_python_warnings(lines: list[Line]) -> list[Line]:
+    """Drop the line of source that Python prints under each warning, and fold a warning that keeps coming."""
+    source = set()
+    for position, (line, below) in enumerate(pairwise(lines)):
+        warning = re.match(_PYTHON_WARNING, line.text)
+        if warning and re.match(rf"{warning['margin']}  \S", below.text):
+            source.add(position + 1)
+    lines = without(lines, source)
+    seen: Counter[str] = Counter()
+    repeats = set()
+    for position, line in enumerate(lines):
+        warning = re.match(_PYTHON_WARNING, line.text)
+        if warning and not line.is_protected:
+            seen[warning["message"]] += 1
+            if seen[warning["message"]] > _WARNINGS_IN_FULL:
+                repeats.add(position)
+        elif not line.text and position - 1 in repeats:
+            repeats.add(position)
+    return folded(lines, repeats, "[… {remaining} lines of the same warnings, in other places]")
 
 
-def fold_failures(lines: list[Line]) -> list[Line]:
+def fold_alike_failures(lines: list[Line]) -> list[Line]:
     """Of a test failure that is mostly an earlier one again, keep the name and what is new.
 
     The first few also keep their message and place.
     """
-    starts = [at for at, line in enumerate(lines) if re.match(_FAILURE_TITLE, line.text)]
+    starts = [position for position, line in enumerate(lines) if re.match(_FAILURE_TITLE, line.text)]
     if not starts:
         return lines
     kept = lines[: starts[0]]
     examples: dict[str, set[str]] = {}
-    uses: Counter[str] = Counter()
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+    repeats: Counter[str] = Counter()
+    for start, end in pairwise([*starts, len(lines)]):
         title, *body = lines[start:end]
-        texts = {line.text for line in body if line.text}
-        name = next((name for name in list(examples)[-20:] if _is_failure_again(body, texts, examples[name])), None)
+        kept.append(title)
+        name = _earlier_failure(body, examples)
         if name is None:
-            examples.setdefault(title.text.strip("_- ●")[:80], texts)
-            kept += [title, *body]
+            examples.setdefault(title.text.strip("_- ●")[:80], {line.text for line in body if line.text})
+            kept += body
             continue
-        uses[name] += 1
-        known = examples[name] - (_message_and_place(body) if uses[name] < _FAILURES_IN_FULL else set())
-        kept += [title, *(line for line in body if line.text and line.text not in known)]
-        if gap := [line for line in body if line.text in known]:
-            kept.append(marker(gap, f"[… {{remaining}} lines as in {name}]"))
+        repeats[name] += 1
+        known = examples[name]
+        if repeats[name] < _FAILURES_WITH_MESSAGE:
+            known = known - _message_and_place(body)
+        kept += [line for line in body if line.text and line.text not in known]
+        if repeated := [line for line in body if line.text in known]:
+            kept.append(marker(repeated, f"[… {{remaining}} lines as in {name}]"))
     return kept
 
 
-def _is_failure_again(body: list[Line], texts: set[str], example: set[str]) -> bool:
-    """It has each message of the example, but for the numbers, and most of its other lines."""
-    if len(texts & example) < max(_SHARED_LINES, 0.6 * len(example)) or any(line.wanted for line in body):
-        return False
+def fold_status(lines: list[Line]) -> list[Line]:
+    """Where `git status` lists many files of one folder in the same state, a few stand for the rest."""
+    unwanted: set[int] = set()
+    for listed_in, group in groupby(range(len(lines)), lambda position: _state_and_folder(lines[position])):
+        positions = list(group)
+        if listed_in and len(positions) >= _FILES_WORTH_FOLDING:
+            unwanted.update(positions[_EXAMPLE_FILES:])
+    return folded(lines, unwanted, "[… {remaining} more files in this folder]")
+
+
+def _around_diagnostic(lines: list[Line], position: int) -> range:
+    """A diagnostic with its source excerpt, and the lines that lead up to it: `In function`, and the command line."""
+    start = position
+    for sign in (": In ", " -c "):
+        if start and sign in lines[start - 1].text and not lines[start - 1].is_fault:
+            start -= 1
+    end = position + 1
+    while end < len(lines) and re.match(_EXCERPT, lines[end].text):
+        end += 1
+    return range(start, end)
+
+
+def _earlier_failure(body: list[Line], examples: dict[str, set[str]]) -> str | None:
+    """The name of an example of which `body` has every message, but for the numbers, and most other lines."""
+    if any(line.is_protected for line in body):
+        return None
+    texts = {line.text for line in body}
     shapes = set(map(shape_of, texts))
-    return all(shape_of(text) in shapes for text in example - texts if level_of(text) == FAULT)
+    for name in list(examples)[-_FAILURES_COMPARED:]:
+        example = examples[name]
+        if len(texts & example) < max(_FEWEST_SHARED_LINES, _SHARE_IN_COMMON * len(example)):
+            continue
+        if all(shape_of(text) in shapes for text in example - texts if level_of(text) is Level.FAULT):
+            return name
+    return None
 
 
 def _message_and_place(body: list[Line]) -> set[str]:
-    faults = [line.text for line in body if line.level == FAULT]
+    faults = [line.text for line in body if line.is_fault]
     places = [line.text for line in body if names_a_place(line.text)]
     return {*faults[-3:], *places[:1], *places[-1:]}
 
 
-def _introduction(lines: list[Line], at: int) -> int:
-    """Where the lines start that lead up to a diagnostic: the compiler's command line, and `In function`."""
-    for sign in (": In ", " -c "):
-        if at and sign in lines[at - 1].text and lines[at - 1].level != FAULT:
-            at -= 1
-    return at
+def _state_and_folder(line: Line) -> str:
+    """How a line of `git status` starts: up to the file's own folder, or the top one if it is untracked."""
+    if line.is_protected or names_a_place(line.text):
+        return ""
+    found = re.match(_CHANGED_FILE, line.text) or re.match(_UNTRACKED_FILE, line.text)
+    return found[0] if found else ""

@@ -1,34 +1,60 @@
 """What the manifests say about the output of one command line."""
 
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
 from kcpgit.manifests.catalogue import Catalogue, Match
-from kcpgit.manifests.manifest import Manifest
-from kcpgit.manifests.patterns import Search, any_of
 from kcpgit.shell.commands import Command
+
+Search = Callable[[str], object]
+"""Whether a line fits some patterns. A user's patterns may raise TimeoutError."""
 
 _ASKS_FOR_TEXT = ("--help", "--version", "--json", "--dry-run")
 _ASKS_FOR_PRINTS = {"-s", "-rA", "-rP", "--capture=no", "--nocapture", "--no-capture", "--show-output"}
 _SILENT = {"cd", "pushd", "popd", "export", "unset", "set", "source", ".", "true", ":", "mkdir", "rm", "cp", "sleep"}
 
 
-class Rules:
-    """`own` is a team's or a user's manifest; `bundled` are those for the tools that are known to be printing."""
+class Block(NamedTuple):
+    """Noise of several lines."""
 
+    starts: Search
+    continues: Search
+
+
+class LinePatterns(NamedTuple):
+    """The patterns of all the manifests that apply, by what they say of a line."""
+
+    is_kept: Search
+    is_noise: Search
+    is_own_noise: Search
+    """Noise according to a team's or a user's manifest, which is trusted less than a bundled one."""
+    is_heading: Search
+    is_framework_frame: Search
+    blocks: list[Block]
+
+
+class Rules:
     def __init__(self, commands: list[Command], catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        printing = [command for command in commands if not (command.piped or command.redirected)]
-        matches = catalogue.matches([command for command in printing if command.program not in _SILENT])
-        filters = [match.filtering for match in matches if match.filtering]
-        piped = any(command.fed for command in printing) and any(command.piped for command in commands)
-        self.untouched = piped or bool(commands and not printing)
-        """The output was shaped by a pipe, or went elsewhere."""
-        self.whole = self.untouched or any(map(_asks_for_text, matches))
-        self.own = next((manifest for manifest in reversed(filters) if not manifest.is_bundled), None)
-        self.keeps_only = bool(self.own and self.own.mode == "keep_matching" and len(matches) == 1)
+        printing = _printing(commands)
+        self.is_piped = bool(commands) and not printing
+        """The output went to a file, or was reshaped by another program."""
+        self.hides_exit_code = any(command.piped for command in printing)
+        """The exit code is that of `head` or `tail`."""
+        self.matches = catalogue.matches([command for command in printing if command.program not in _SILENT])
+        """The commands whose output the agent gets."""
+        self.passes_whole = self.is_piped or any(map(_asks_for_text, self.matches))
+        filters = [match.filtering for match in self.matches if match.filtering]
         self.bundled = [manifest for manifest in filters if manifest.is_bundled]
-        self.advising = [next((one for one in match.manifests if one.on_failure), None) for match in matches]
-        self.arguments = {word for match in matches for word in match.command.argv[1:]}
-        known = [match for match in matches or catalogue.matches(commands) if match.manifests]
-        self.match = next((match for match in reversed(known) if match.filtering), known[-1] if known else None)
+        """The bundled filters of the tools that are known to be printing."""
+        self.own = next((manifest for manifest in reversed(filters) if not manifest.is_bundled), None)
+        """A team's or a user's filter."""
+        self.keeps_only = len(self.matches) == 1 and self.own is not None and self.own.mode == "keep_matching"
+        """Only what `own` asks for is shown. With several commands, that would hide the others' output."""
+        self.match = _most_telling(self.matches or catalogue.matches(commands))
+        """The command that the event is filed under."""
 
     @property
     def knows_the_tool(self) -> bool:
@@ -36,57 +62,129 @@ class Rules:
 
     @property
     def wants_prints(self) -> bool:
-        """A test runner was told to show what the tests print."""
-        return self.knows_the_tool and not self.arguments.isdisjoint(_ASKS_FOR_PRINTS)
+        """Whether a test runner was told to show what the tests print."""
+        return self.knows_the_tool and any(_ASKS_FOR_PRINTS.intersection(match.command.argv) for match in self.matches)
 
     def recognise(self, text: str) -> None:
         """Add the tools that give themselves away in the output, as under `npm test`, `make check` or a script."""
         for manifest in self.catalogue.manifests:
-            if manifest.recognise and manifest not in self.bundled and any(sign in text for sign in manifest.recognise):
-                if not manifest.is_bundled:
-                    self.own = self.own or manifest
-                elif not self.own or self.own.mode == "general":
-                    self.bundled.append(manifest)
+            if not any(sign in text for sign in manifest.recognise) or manifest in self.bundled:
+                continue
+            if not manifest.is_bundled:
+                self.own = self.own or manifest
+            elif self.own is None or self.own.mode == "general":
+                self.bundled.append(manifest)
 
     def drop_own(self) -> None:
         """Go on without the manifest whose pattern ran away."""
         if self.own:
-            self.catalogue.disable(self.own)
-        self.own, self.keeps_only = None, False
+            self.catalogue.drop_runaway(self.own)
+        self.own = None
+        self.keeps_only = False
 
-    def noise(self) -> Search:
-        return any_of(tuple(one for manifest in self.bundled for one in manifest.patterns))
+    def line_patterns(self) -> LinePatterns:
+        own = self.own
+        is_keeping = own is not None and own.mode == "keep_matching"
+        own_patterns = _user_search(own.patterns if own else ())
+        blocks = []
+        for manifest in self.bundled:
+            blocks += [Block(_bundled_search([start]), _bundled_search([more])) for start, more in manifest.blocks]
+        if own:
+            blocks += [Block(_user_search([start]), _user_search([more])) for start, more in own.blocks]
+        return LinePatterns(
+            is_kept=_either(self._search("keep"), own_patterns if is_keeping else _never),
+            is_noise=_bundled_search(self._bundled_patterns("patterns")),
+            is_own_noise=_never if is_keeping else own_patterns,
+            is_heading=self._search("headings"),
+            is_framework_frame=self._search("frames"),
+            blocks=blocks,
+        )
 
-    def is_foreign_frame(self, text: str) -> bool:
-        return any(any_of(manifest.frames)(text) for manifest in self._applied() if manifest.frames)
+    def advice(self, *, was_cut: bool) -> list[str]:
+        """What to add to a failure's output. Bundled advice is only worth its space where something was cut."""
+        texts = []
+        for match in self.matches:
+            manifest = next((manifest for manifest in match.manifests if manifest.on_failure), None)
+            if manifest and (was_cut or not manifest.is_bundled) and manifest.on_failure not in texts:
+                texts.append(manifest.on_failure)
+        return texts
 
-    def headings(self) -> Search:
-        return any_of(tuple(one for manifest in self._applied() for one in manifest.headings))
+    def _search(self, key: str) -> Search:
+        return _either(_bundled_search(self._bundled_patterns(key)), _user_search(getattr(self.own, key, ())))
 
-    def blocks(self) -> list[tuple[Search, Search]]:
-        return [(any_of((start,)), any_of((more,))) for manifest in self._applied() for start, more in manifest.blocks]
+    def _bundled_patterns(self, key: str) -> list[str]:
+        return [pattern for manifest in self.bundled for pattern in getattr(manifest, key)]
 
-    def wanted(self) -> Search:
-        matching = self.own.patterns if self.own and self.own.mode == "keep_matching" else ()
-        return any_of((*matching, *(one for manifest in self._applied() for one in manifest.keep)))
 
-    def own_noise(self) -> Search:
-        return any_of(self.own.patterns if self.own and self.own.mode != "keep_matching" else ())
+def _printing(commands: list[Command]) -> list[Command]:
+    """The commands whose output reaches the agent, directly or through `head` or `tail`.
 
-    def advice(self, *, cut: bool) -> list[str]:
-        """What to add on failure. A short output needs no bundled advice."""
-        found = [one.on_failure for one in self.advising if one and (cut or not one.is_bundled)]
-        return [] if self.untouched else list(dict.fromkeys(found))
+    There are none if any other program that prints reads from a pipe: what it made of its input was asked for.
+    """
+    printing: list[Command] = []
+    is_passed_on = False
+    has_other_pipe = False
+    for command in reversed(commands):
+        if command.redirected or (command.piped and not is_passed_on):
+            has_other_pipe = has_other_pipe or command.piped
+            is_passed_on = False
+        elif _only_takes_an_end(command):
+            is_passed_on = True
+        else:
+            printing.insert(0, command)
+            is_passed_on = command.piped and not command.fed  # All of `{ a; b; } | tail` is passed on.
+    if has_other_pipe and any(command.fed for command in printing):
+        return []
+    return printing
 
-    def _applied(self) -> list[Manifest]:
-        return [*self.bundled, self.own] if self.own else self.bundled
+
+def _only_takes_an_end(command: Command) -> bool:
+    """Whether it is `head` or `tail`, reading from another command."""
+    reads_a_pipe = command.fed and command.stdin is None and not command.stdin_files
+    return reads_a_pipe and command.program in ("head", "tail")
 
 
 def _asks_for_text(match: Match) -> bool:
     """Whether the command prints contents, or has a flag that asks for a listing."""
     manifest = match.filtering
-    if manifest and manifest.mode == "none":
+    if manifest is None:
+        flags: tuple[str, ...] = _ASKS_FOR_TEXT
+    elif manifest.mode == "none":
         return True
-    general = _ASKS_FOR_TEXT if manifest is None or manifest.is_bundled else ()
-    flags = general + (manifest.whole_with if manifest else ())
+    elif manifest.is_bundled:
+        flags = _ASKS_FOR_TEXT + manifest.whole_with
+    else:
+        flags = manifest.whole_with
     return any(word in flags or word.partition("=")[0] in flags for word in match.command.argv[1:])
+
+
+def _most_telling(matches: list[Match]) -> Match | None:
+    """The last command with a filter, else the last with any manifest."""
+    known = [match for match in matches if match.manifests]
+    candidates = [match for match in known if match.filtering] or known
+    return candidates[-1] if candidates else None
+
+
+def _bundled_search(patterns: Sequence[str]) -> Search:
+    """Bundled patterns all start with `^`, so they are tried as one. `re` compiles that when it is first needed."""
+    if not patterns:
+        return _never
+    return partial(re.match, "|".join(dict.fromkeys(patterns)))
+
+
+def _user_search(patterns: Sequence[str]) -> Search:
+    if not patterns:
+        return _never
+    from kcpgit.manifests.patterns import TimedPatterns  # Slow to import, and most commands have no such patterns.
+
+    return TimedPatterns(patterns).search
+
+
+def _either(first: Search, second: Search) -> Search:
+    if second is _never:
+        return first
+    return lambda text: first(text) or second(text)
+
+
+def _never(text: str) -> bool:
+    return False

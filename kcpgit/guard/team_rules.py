@@ -12,8 +12,9 @@ from kcpgit.shell.prefilter import flatten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import re
     from collections.abc import Callable, Sequence
+
+    from regex import Pattern
 
     from kcpgit.memory.model import Memory
     from kcpgit.settings import Settings
@@ -53,8 +54,9 @@ class TeamRules:
         starts, anywhere = _texts(command, earlier)
         bare = " ".join(word for word in starts[1].split() if not word.startswith("-"))
 
-        def finds(regex: re.Pattern[str]) -> bool:
-            return any(map(regex.match, starts)) or _starts_a_word(regex, anywhere)
+        def finds(regex: Pattern[str], seconds: float) -> bool:
+            is_at_start = any(regex.match(start, timeout=seconds) for start in starts)
+            return is_at_start or _starts_a_word(regex, anywhere, seconds)
 
         for rule in rules:
             if self._fits(rule, finds) or (_is_plain(rule.pattern) and f"{bare} ".startswith(f"{rule.pattern} ")):
@@ -68,7 +70,11 @@ class TeamRules:
         """The pattern that allows this command. It must match all of it, so `rm -r data` does not allow more."""
         texts = [" ".join(command.words), " ".join([command.program, *command.argv[1:]])]
         allowing = (rule for rule in self._rules if rule.decision == "allow")
-        return next((rule.pattern for rule in allowing if self._fits(rule, lambda x: any(map(x.fullmatch, texts)))), "")
+
+        def covers(regex: Pattern[str], seconds: float) -> bool:
+            return any(regex.fullmatch(text, timeout=seconds) for text in texts)
+
+        return next((rule.pattern for rule in allowing if self._fits(rule, covers)), "")
 
     def triggers(self) -> list[str]:
         """A word for each alternative of each pattern, or "" for one that needs no particular word."""
@@ -89,21 +95,21 @@ class TeamRules:
                 found.append(f"{rule.source}: {error}.")
         return found
 
-    def _fits(self, rule: Rule, test: Callable[[re.Pattern[str]], bool]) -> bool:
+    def _fits(self, rule: Rule, test: Callable[[Pattern[str], float], bool]) -> bool:
         import re
 
-        from kcpgit.manifests.patterns import RunawayError, checked, time_limit
+        from kcpgit.manifests.patterns import compiled
 
         if not rule.pattern or rule in self._overran:
             return False
-        expression = _as_regex(rule.pattern)
+        try:
+            regex = compiled(_as_regex(rule.pattern))
+        except KcpgitError:  # What is no regular expression still forbids its own text.
+            regex = compiled(re.escape(rule.pattern))
         spent = time.process_time() - self._started > _SECONDS_IN_ALL
         try:
-            with time_limit(_SECONDS_EACH / 50 if spent else _SECONDS_EACH) as limited:
-                return test(re.compile(expression if limited else checked(expression)))
-        except (re.error, RecursionError, OverflowError):  # What is no regular expression still forbids its own text.
-            return test(re.compile(re.escape(rule.pattern)))
-        except (RunawayError, KcpgitError):
+            return test(regex, _SECONDS_EACH / 50 if spent else _SECONDS_EACH)
+        except TimeoutError:
             self._overran.append(rule)
             return False
 
@@ -167,8 +173,7 @@ def _without_messages(argv: list[str]) -> list[str]:
     return [word.partition("=")[0] if word.partition("=")[0] in _PROSE_OPTIONS else word for word in kept]
 
 
-def _starts_a_word(regex: re.Pattern[str], text: str) -> bool:
+def _starts_a_word(regex: Pattern[str], text: str, seconds: float) -> bool:
     """`rm` is not found in `terraform`."""
-    return any(
-        not (found.start() and text[found.start() - 1 :][:2].isalnum()) for found in regex.finditer(text) if text
-    )
+    hits = regex.finditer(text, timeout=seconds)
+    return any(not (found.start() and text[found.start() - 1 :][:2].isalnum()) for found in hits if text)

@@ -3,11 +3,11 @@
 import re
 
 from kcpgit.history.event_log import scrubbed
+from kcpgit.terminal import without_escapes
 
 _LINE_CHARS = 300
 _END_CHARS = 20_000
 _SHORT_LINES = 3
-_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 # Lines that say only that something failed, and quoted source code.
 _VERDICT = re.compile(
@@ -54,7 +54,7 @@ def error_line(output: str) -> str:
     """The one line of a failing command's output that best names the failure, or "" if none does."""
     if len(output) > 2 * _END_CHARS:
         output = f"{output[:_END_CHARS]}\n{output[-_END_CHARS:]}"
-    lines = [line.strip() for line in _ANSI.sub("", output).splitlines()]
+    lines = [line.strip() for line in without_escapes(output).splitlines()]
     lines = [line for line in lines if line and not _VERDICT.match(line[:_LINE_CHARS])]
     for pattern, which in _KINDS:
         if found := [at for at, line in enumerate(lines) if pattern.search(line[:_LINE_CHARS])]:

@@ -39,11 +39,12 @@ def shell(call: Call) -> dict[str, Any]:
 def _phrases(catalogue: Catalogue, chosen: settings.Settings) -> "dict[str, list[compiled.Phrase]]":
     found: dict[str, list[compiled.Phrase]] = {}
     for manifest in catalogue.manifests:
-        has_hint = manifest.hint and chosen["hints.enabled"] and not hints.is_skipped(manifest, chosen)
+        is_eager = manifest.hint and manifest.hints_on_first_use
+        has_hint = is_eager and chosen["hints.enabled"] and not hints.is_skipped(manifest, chosen)
         for phrase in map(" ".join, manifest.phrases):
             words, match = flatten(phrase).replace("/", " ").split(), catalogue.match(phrase)
             covering = (match.name, match.hash, match.best.log) if match else None
-            hint = f"hint:{manifest.name}" if has_hint else ""
+            hint = hints.key_of(manifest) if has_hint else ""
             found.setdefault(words[0] if words else "", []).append((phrase, words, hint, covering))
     return found
 

@@ -10,7 +10,9 @@ def before_shell(call: Call) -> None:
     if may_matter(line, call.cues.guarded):
         _guard(call, line)
     if not (call.reply.decision or call.is_echo) and call.shell.may_have_hint(line, call.session):
-        _hint(call, line)
+        from kcpgit.hooks import outputs
+
+        outputs.hint_on_first_use(call)
 
 
 def after_shell(call: Call) -> None:
@@ -42,15 +44,6 @@ def _guard(call: Call, line: str) -> None:
     call.enforce(
         decide(line, call.cwd, call.checkout, chosen, call.event.agent, call.rules, memory_commit_on_top), line
     )
-
-
-def _hint(call: Call, line: str) -> None:
-    from kcpgit import settings
-    from kcpgit.manifests.hints import hint
-
-    shown = {key.removeprefix("hint:") for key in call.session.shown}
-    if found := hint(line, call.checkout, settings.load(call.checkout), shown):
-        call.tell_once(f"hint:{found[0]}", found[1])
 
 
 def _recall_fixes(call: Call) -> None:

@@ -78,12 +78,8 @@ def _define_shell_functions(call: Call) -> None:
     """Claude Code sources this file before each command. Only so can a failing command's output be filtered."""
     if not call.event.env_file:
         return
-    from kcpgit.filter.shell_functions import shell_functions
+    from kcpgit.filter import shell_functions
 
     if sys.flags.no_site:
         site.main()  # The functions take their import path from ours.
-    functions = shell_functions(call.checkout, settings.load(call.checkout))
-    with open(call.event.env_file, "a+", encoding="utf-8", newline="\n") as file:
-        file.seek(0)
-        if functions not in file.read():
-            file.write(f"\n{functions}")
+    shell_functions.define(call.event.env_file, call.checkout, settings.load(call.checkout))

@@ -9,54 +9,64 @@ import shlex
 from typing import NoReturn
 
 from kcpgit import hosts, places, settings
-from kcpgit.filter import runner
+from kcpgit.filter import process, streams
+from kcpgit.filter.budget import DEFAULT_BUDGET, Budget
 from kcpgit.filter.filtering import Filtering
-from kcpgit.filter.fit import DEFAULT_ROOM, Room
-from kcpgit.filter.relay import STDERR, STDOUT, Relay
+from kcpgit.filter.relay import Relay
 from kcpgit.history.capture import Capture
+from kcpgit.shell.commands import simple_commands
 
 
-def from_shell_function(mode: str, argv: list[str]) -> NoReturn:
-    """`mode` is `filter` when the output goes to the agent, and `plain` when it is redirected."""
-    if mode != "filter":
-        runner.run_plain(argv, ends_with_parent=True)
-    run(argv, take_stderr=runner.is_same_file(STDOUT, STDERR), ends_with_parent=True)
+def from_shell_function(agent_inode: int, argv: list[str]) -> NoReturn:
+    """Filter only if stdout is still the file that the agent reads."""
+    if os.fstat(streams.STDOUT).st_ino != agent_inode:
+        process.run_plain(argv, ends_with_parent=True)
+    run(argv, take_stderr=streams.are_merged(), ends_with_parent=True)
+
+
+def from_command_line(argv: list[str], store: str | None) -> NoReturn:
+    host = hosts.running_this_command()
+    uses_a_file = host is not None and host.reads_output_from_a_file
+    if streams.is_redirected(streams.STDOUT, host_uses_a_file=uses_a_file):
+        process.run_plain(argv)
+    take_stderr = streams.are_merged() or not streams.is_redirected(streams.STDERR, host_uses_a_file=False)
+    run(argv, take_stderr=take_stderr, store=store)
 
 
 def run(argv: list[str], *, take_stderr: bool, store: str | None = None, ends_with_parent: bool = False) -> NoReturn:
     line = shlex.join(argv)
-    host = hosts.running_this_command()
     try:
+        host = hosts.running_this_command()
         checkout = places.locate(os.getcwd(), store)
         in_force = settings.load(checkout)
-        filtering = Filtering(line, checkout, in_force)
+        filtering = Filtering(simple_commands(line), checkout, in_force)
     except Exception:
         _record_crash()
-        runner.run_plain(argv, ends_with_parent=ends_with_parent)
-    relay = Relay(filtering, *_rooms(host))
-    code = runner.run(argv, relay, take_stderr=take_stderr, ends_with_parent=ends_with_parent)
+        process.run_plain(argv, ends_with_parent=ends_with_parent)
+    relay = Relay(filtering, *budgets(host))
+    code = process.run(argv, relay, take_stderr=take_stderr, ends_with_parent=ends_with_parent)
     try:
         if relay.crash:
             raise relay.crash
         report = filtering.report()
         if report.log:
-            session = os.environ.get(host.session_variable, "") if host else ""
-            capture = Capture(checkout, in_force, session=session, host=host.name if host else "", cwd=os.getcwd())
+            origin = {"host": host.name, "session": os.environ.get(host.session_variable, "")} if host else {}
+            capture = Capture(checkout, in_force, cwd=os.getcwd(), **origin)
             output = filtering.end.decode("utf-8", "replace")
-            capture.command(line, output, code if code >= 0 else 128 - code, via="run", **report.facts)
+            capture.command(line, output, process.shell_status(code), via="run", **report.facts)
     except Exception:
         _record_crash()
-    runner.exit_as(code)
+    process.exit_as(code)
 
 
-def _rooms(host: hosts.Host | None) -> tuple[Room, Room]:
+def budgets(host: hosts.Host | None) -> tuple[Budget, Budget]:
     """For a command that passes and for one that fails: somewhat less than the host would show the model uncut."""
     if not (host and host.shown_output):
-        return DEFAULT_ROOM, DEFAULT_ROOM
+        return DEFAULT_BUDGET, DEFAULT_BUDGET
     passing, failing = host.shown_output
     return (
-        Room(passing - 10_000, passing - 4_000, passing - 4_000),
-        Room(failing - 2_000, failing - 1_000, failing - 1_000),
+        Budget(passing - 10_000, passing - 4_000, passing - 4_000),
+        Budget(failing - 2_000, failing - 1_000, failing - 1_000),
     )
 
 

@@ -64,6 +64,8 @@ class Host:
     """The environment variable that tells those commands their session's id."""
     shown_output: tuple[int, int] | None = None
     """How many characters the model is shown of a command that passed, and of one that failed."""
+    reads_output_from_a_file = False
+    """Whether its shell's stdout is a file, which could be taken for a redirect."""
 
     def user_folder(self) -> str:
         """The folder of the user's own settings."""

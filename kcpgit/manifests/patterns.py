@@ -1,109 +1,99 @@
-"""Regular expressions that people wrote in manifests, which must never hang a hook."""
+"""Regular expressions that users wrote, which must never hang a hook.
 
-import re
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+They run on the `regex` library, whose `timeout` raises TimeoutError on every system and in every thread. It is slower
+to import than `re`, so only code that has met such a pattern imports this module.
+"""
+
+import time
+from collections.abc import Iterable
+
+import regex
 
 from kcpgit.errors import KcpgitError
 
-Search = Callable[[str], object]
+SECONDS = 0.2
+"""The processor time that one search may take."""
 
-_PROBE_SECONDS = 0.2
-_PROBE_LENGTH = 48
-_NESTED_REPEAT = r"\((?:[^()]|\([^()]*\))*[+*|}](?:[^()]|\([^()]*\))*\)[+*{]"
-
-
-class RunawayError(Exception):
-    """A pattern used up its time."""
+_SECONDS_IN_ALL = 1.0
+_SECONDS_EARNED_BY_A_SEARCH = 0.0001
+_PROBE_LENGTH = 1000
 
 
-@contextmanager
-def time_limit(seconds: float) -> Iterator[bool]:
-    """Raise RunawayError after that much CPU time. Yields False where there is no timer: on Windows, in a thread."""
+class TimedPatterns:
+    """Patterns to try on many lines. They share one allowance of time, which grows with each line."""
 
-    def stop(*_: object) -> None:
-        raise RunawayError
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = [compiled(_without_leading_wildcard(pattern)) for pattern in patterns]
+        self._seconds_left = _SECONDS_IN_ALL
 
+    def search(self, text: str) -> bool:
+        """Whether any pattern is found in `text`. Raises TimeoutError once the allowance is used up."""
+        if self._seconds_left <= 0:
+            raise TimeoutError
+        started = time.process_time()
+        found = any(pattern.search(text, timeout=self._seconds_left) for pattern in self._patterns)
+        earned = _SECONDS_EARNED_BY_A_SEARCH * len(self._patterns)
+        spent = time.process_time() - started
+        self._seconds_left = min(_SECONDS_IN_ALL, self._seconds_left + earned - spent)
+        return found
+
+
+def compiled(pattern: str, *, ignore_case: bool = False) -> "regex.Pattern[str]":
+    """The compiled pattern. Pass a `timeout` to each of its methods."""
     try:
-        before = signal.signal(signal.SIGVTALRM, stop)
-    except (AttributeError, ValueError):
-        before = None
-    if before is None:
-        yield False
-        return
-    try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-        yield True
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
-
-
-@cache
-def any_of(patterns: tuple[str, ...]) -> Search:
-    """A search for any of the patterns. Those that start with `^` are tried together, and only at the start."""
-    joinable = [one for one in patterns if one.startswith("^") and "(?P" not in one and _is_one_branch(one)]
-    searches = [re.compile(_without_lead(one)).search for one in patterns if one not in joinable]
-    if joinable:
-        searches.insert(0, re.compile("|".join(one[1:] for one in joinable)).match)
-    if len(searches) < 2:
-        return searches[0] if searches else frozenset().__contains__
-    return lambda text: any(search(text) for search in searches)
+        return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
+    except (regex.error, RecursionError, OverflowError, ValueError) as error:
+        raise KcpgitError(f"the pattern {pattern!r} is not a regular expression ({error}); correct it") from None
 
 
 def checked(pattern: str) -> str:
-    """The pattern as Python spells it, if it compiles and does not run away on text made to trip it."""
-    spelled = re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", pattern)
+    """The pattern, if it compiles. One with a repeated group must also not run away on repetitive text."""
+    search = compiled(pattern).search
+    if not regex.search(r"\)[+*{]", pattern):
+        return pattern
+    words = regex.findall(r"\w+", pattern)[:8]
     try:
-        compiled = re.compile(spelled)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise KcpgitError(f"the pattern {pattern!r} is not a regular expression ({error}); correct it") from None
-    if _runs_away(compiled):
-        raise KcpgitError(f"the pattern {pattern!r} is a runaway, too slow on some lines; take out its nested repeats")
-    return spelled
+        for filler in {"a", "1", " ", "a ", *words}:
+            search((filler * _PROBE_LENGTH)[:_PROBE_LENGTH] + "\0", timeout=SECONDS)
+    except TimeoutError:
+        raise KcpgitError(
+            f"the pattern {pattern!r} is a runaway, too slow on some lines; take out its nested repeats"
+        ) from None
+    return pattern
 
 
 def branches(pattern: str) -> list[str]:
     """The pattern's outermost alternatives."""
-    found, depth, at, start, in_set = [], 0, 0, 0, False
-    while at < len(pattern):
-        char = pattern[at]
-        if char == "\\":
-            at += 1
-        elif in_set or char == "[":
-            in_set = char != "]"
-        elif char in "()":
-            depth += 1 if char == "(" else -1
-        elif char == "|" and not depth:
-            found.append(pattern[start:at])
-            start = at + 1
-        at += 1
-    return [*found, pattern[start:]]
+    found = [""]
+    depth = 0
+    for token in regex.findall(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|.", pattern):
+        if token == "|" and depth == 0:
+            found.append("")
+            continue
+        if token == "(":
+            depth += 1
+        elif token == ")":
+            depth -= 1
+        found[-1] += token
+    return found
 
 
-def _without_lead(pattern: str) -> str:
+def leading_words(pattern: str) -> list[str]:
+    """The literal word that each alternative starts with, after any folder; "" for one that has none."""
+    words = []
+    for branch in branches(pattern):
+        branch = regex.sub(r"^\^?(?:\\b)?(?:\((?:\?:)?\\?\./\)\?|(?:\\?\.|[\w-]+)/)*", "", branch)
+        if required_group := regex.match(r"\((?:\?:)?([^()?][^()]*)\)(?![?*{])", branch):
+            words += leading_words(required_group[1])
+        elif word := regex.match(r"(?:(?:[\w-]|\\\.)(?![?*{]))+", branch):
+            words.append(word[0].replace("\\", ""))
+        else:
+            words.append("")
+    return words
+
+
+def _without_leading_wildcard(pattern: str) -> str:
     """A leading `.*` changes nothing in a search but its time, which it makes quadratic."""
-    return pattern if pattern.startswith((".*?", ".*+")) else pattern.removeprefix(".*")
-
-
-def _is_one_branch(pattern: str) -> bool:
-    refers_back = "\\1" in pattern or "\\2" in pattern
-    return not refers_back and ("|" not in pattern or len(branches(pattern)) == 1)
-
-
-def _runs_away(compiled: re.Pattern[str]) -> bool:
-    pattern = compiled.pattern
-    words = re.findall(r"\w+", re.sub(r"\\.", " ", pattern))[:8]
-    fillers = {"a", "1", " ", "a ", "a.", "a/", "A", *words}
-    starts = {"", *(word + gap for word in words[:1] for gap in ("", " "))}
-    try:
-        with time_limit(_PROBE_SECONDS) as limited:
-            if not limited:
-                return bool(re.search(_NESTED_REPEAT, pattern))
-            for text in [start + filler * _PROBE_LENGTH + "\0\n\n" for start in starts for filler in fillers]:
-                compiled.search(text)
-    except RunawayError:
-        return True
-    return False
+    if pattern.startswith((".*?", ".*+")):
+        return pattern
+    return pattern.removeprefix(".*")

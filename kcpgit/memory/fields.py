@@ -1,6 +1,5 @@
 """Checking and cleaning what a caller asks to store."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +9,9 @@ from kcpgit.memory.dates import parse_date
 from kcpgit.memory.frontmatter import as_bool
 from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS
 from kcpgit.memory.redact import PRIVATE, redact
+from kcpgit.terminal import without_escapes
 
 _SYNONYMS = {"tag": "tags", "path": "paths", "trigger": "triggers", "related_ids": "related", "pin": "pinned"}
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;:]{0,60}[mK]")
 _LONGEST_VALUE = 2000
 _LONGEST_LIST = 500
 
@@ -72,6 +71,6 @@ class Cleaner:
         return " ".join(self._text(str(value)).split())
 
     def _text(self, text: str) -> str:
-        redacted = redact(_COLOUR_CODE.sub("", text.encode("utf-8", "replace").decode()))
+        redacted = redact(without_escapes(text.encode("utf-8", "replace").decode()))
         self._kinds.update(dict.fromkeys(redacted.kinds))
         return redacted.text

@@ -19,7 +19,7 @@ from kcpgit.problems import Problem
 
 def check(workspace: Workspace) -> list[Problem]:
     workspace.require_store()
-    return sorted([*_in_files(workspace), *_in_settings_and_manifests(workspace), *_in_rules(workspace)])
+    return sorted([*_in_files(workspace), *_in_settings(workspace), *_in_manifests(workspace), *_in_rules(workspace)])
 
 
 def _in_files(workspace: Workspace) -> list[Problem]:
@@ -40,8 +40,15 @@ def _in_files(workspace: Workspace) -> list[Problem]:
     return lint(contents(), exists_elsewhere) + unopened
 
 
-def _in_settings_and_manifests(workspace: Workspace) -> Iterator[Problem]:
-    for text in [*workspace.settings.problems, *map(str, load_catalogue(workspace.checkout).problems)]:
+def _in_manifests(workspace: Workspace) -> Iterator[Problem]:
+    checkout = workspace.checkout
+    for problem in load_catalogue(checkout).problems:
+        if problem.path.startswith(checkout.store + os.sep):
+            yield problem._replace(path=os.path.relpath(problem.path, checkout.root).replace(os.sep, "/"))
+
+
+def _in_settings(workspace: Workspace) -> Iterator[Problem]:
+    for text in workspace.settings.problems:
         path, _, message = text.removeprefix(workspace.checkout.root + os.sep).partition(" ")
         if path.startswith(STORE):
             yield Problem(path.rstrip(":").replace(os.sep, "/"), 1, "broken", message.rstrip("."))

@@ -2,6 +2,21 @@ manifests:
   - name: git-contents
     command: git|gh
     phase_b: {filter: none}
+  - name: git-stash-contents
+    command: git stash
+    subcommand: show|list
+    phase_b: {filter: none}
+  - name: git-changes
+    command: git
+    subcommand: status|add|commit|checkout|switch|restore|reset|stash|merge|rebase|cherry-pick|apply|init
+    phase_b:
+      filter: general
+      whole_with: --porcelain -z -v --verbose
+      patterns:
+        - '^  \(use "git (?:add <file>|add/rm <file>\.\.\." to update|restore|checkout --|rm --cached|reset HEAD <file>)(?!.*resolution)'
+      blocks:
+        - start: '^You are in ''detached HEAD'' state'
+          more: '^(?:$|changes and commit|state without|If you want to create|do so \(now|  git (?:switch|checkout) -|Or undo|Turn off this)'
   - name: git-transfers
     command: git
     subcommand: clone|fetch|pull|push|submodule|gc

@@ -3,31 +3,54 @@ manifests:
     command: pytest
     phase_b:
       filter: drop_matching
-      recognise: ["= test session starts =", "= short test summary info ="]
+      recognise: ["= test session starts =", "= short test summary info =", ".py::test_", "= FAILURES ="]
       whole_with: --collect-only --co --fixtures --markers --setup-plan --setup-show
       patterns:
         - '^=+ test session starts =+$'
         - '^(?:platform \w+ -- Python |cachedir: |rootdir: |configfile: |testpaths: |plugins: |asyncio: mode|-- Docs: )'
+        - '^(?:hypothesis profile |django: version|benchmark: \d|metadata: \{|timeout(?: \w+)?: |Using --randomly-seed=)'
+        - '^(?:collecting \.\.\. )?collected [1-9]\d* items?(?: / \d+ (?:de)?selected)*$'
         - '^\S+::.* PASSED(?: +\[ *\d+%\])? *$'
         - '^\[gw\d+\] \[ *\d+%\] PASSED '
         - '^(?:\S+ )?[.sx]+ +\[ *\d+%\]$'
         - '^(?:\S+\.py )?\.+$'
         - '^(?:_ ){20}'
-        - '^ +\^+$'
+        - '^ +~*\^[~^]*$'
+        - '^\w+ = <[^<>=]+ (?:object )?at 0x[0-9a-f]+>$'  # an argument that is shown only by its address
+        - '^(?:\.\./|\S*/)?\S+\.py:\d+$'                  # the heading of a warning, which repeats its place
         - '^  File ".*/(?:_pytest|pluggy)/.*", line \d+ in '
       headings:
         - '^\S+\.py::\S+ $'
   - name: unittest
-    command: unittest|nose2|manage test|django-admin test
+    command: unittest|nose2|manage test|django-admin test|runtests
     phase_b:
       filter: drop_matching
-      recognise: [") ... ok\n"]
+      recognise: [" ... ok\n", "\nRan 1 test in ", "-----\nRan "]
       patterns:
         - '^.* \.\.\. ok$'
-        - '^(?:\.+|[-=]{70}| +~*\^+~*)$'
-        - '^ +Applying \S+\.\.\. OK$'
+        - '^(?:[.sx]*\.[.sx]*|[-=]{70}| +~*\^[~^]*)$'
       headings:
         - '^\w+ \([\w.]+\)$'
+  - name: django-test-database
+    phase_b:
+      filter: drop_matching
+      recognise: [" test database for alias ", "\nSynchronizing apps without migrations:", "Testing against Django "]
+      patterns:
+        - '^(?:Creating|Destroying|Cloning|Preserving|Using existing) (?:old )?(?:test database|clone) for alias '
+        - '^(?:Importing application |Skipping setup of unused database|System check identified no issues|Found [1-9]\d* test)'
+        - '^(?:Operations to perform:|Synchronizing apps without migrations:|Running migrations:)$'
+        - '^ +(?:Synchronize unmigrated apps:|Apply all migrations:|No migrations to apply|Applying \S+\.\.\. OK$)'
+      headings:
+        - '^ +(?:Creating tables\.\.\.|Creating table \S+|Running deferred SQL\.\.\.)$'
+  - name: python-start-up
+    phase_b:
+      filter: general
+      recognise: ["Error processing line "]
+      keep: ['^Error processing line \d+ of .*\.pth:$']
+      patterns: ['^Remainder of file ignored$']
+      blocks:                                        # the way through site.py to a broken .pth file
+        - start: '^Error processing line \d+ of .*\.pth:$'
+          more: '^(?:$|  Traceback |    File "|      )'
   - name: ruff
     command: ruff
     phase_b:
@@ -53,7 +76,8 @@ manifests:
         - '^ *(?:Looking in (?:indexes|links):|Installing collected packages:|Stored in directory:|Created wheel for) '
         - '^ +(?:Attempting uninstall:|Found existing installation:|Uninstalling \S+:$|Successfully uninstalled )'
         - '^ +(?:Installing|Getting|Preparing|Building|Checking) .*(?:started|''done''|\.\.\. done)$'
-        - '^\[notice\] '
+        - '^(?:\[notice\] |Obtaining file://|Building wheels for collected packages: |Successfully built |  Running setup\.py develop for )'
+        - '^ *(?:Compiling \S+\.pyx because it changed\.|\[ *\d+/\d+\] Cythonizing \S+)$'
         - '^ +(?:copying \S+ -> \S+|creating build/\S+|running \w+|adding ''\S+'')$'
       headings:
         - '^ *(?:Collecting|Processing) \S'

@@ -67,6 +67,7 @@
       --enable=warning adds useful checks. Findings leave the exit code 0 without --error-exitcode=1. -q hides progress.
 - command: gdb
   phase_a:
+    when: first_use
     inject: >-
       It waits at a prompt unless you give --batch. --batch -ex run -ex bt --args PROGRAM prints a crash's stack.
 - command: valgrind

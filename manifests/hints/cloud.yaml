@@ -136,6 +136,7 @@
       --query EXPR with -o tsv trims a reply. --subscription decides where it acts. --only-show-errors hides warnings.
 - command: rclone sync
   phase_a:
+    when: first_use
     inject: >-
       It deletes what the source lacks; copy does not. --dry-run lists the changes, and --max-delete N bounds them.
 - command: actionlint

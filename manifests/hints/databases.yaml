@@ -26,6 +26,7 @@
       -i drops and makes its own tables. -c N -T SECONDS runs a load, and -S only reads.
 - command: pg_ctl
   phase_a:
+    when: first_use
     inject: >-
       Give -l FILE with start, or the server holds the terminal's output open. -D DIR names the data folder.
 - command: mysql|mariadb

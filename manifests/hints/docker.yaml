@@ -41,6 +41,7 @@
       It works on stopped containers too. -a keeps owners, and -L follows a link.
 - command: docker stats
   phase_a:
+    when: first_use
     inject: >-
       It never ends without --no-stream.
 - command: docker history
@@ -53,6 +54,7 @@
       -v shows which images and volumes take the space.
 - command: docker system prune
   phase_a:
+    when: first_use
     inject: >-
       It acts on every project on the machine. --filter until=24h spares recent things, and --volumes deletes data.
 - command: docker volume ls
@@ -65,6 +67,7 @@
       --format '{{json .Containers}}' lists who is attached.
 - command: docker compose up|docker-compose up
   phase_a:
+    when: first_use
     inject: >-
       It never ends without -d. --wait returns once services are healthy. --build picks up changed code.
 - command: docker compose down|docker-compose down

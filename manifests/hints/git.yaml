@@ -61,6 +61,7 @@
       --no-edit opens no editor. --ff-only refuses to make a merge commit, and --abort backs out of conflicts.
 - command: git rebase
   phase_a:
+    when: first_use
     inject: >-
       -i opens an editor; set GIT_SEQUENCE_EDITOR=true to use it with --autosquash. GIT_EDITOR=true keeps --continue
       from waiting.
@@ -128,6 +129,7 @@
       -v names the rule that matches. A tracked file is reported only with --no-index.
 - command: git shortlog
   phase_a:
+    when: first_use
     inject: >-
       -s -n counts commits by author. Name a revision, or it waits on stdin.
 - command: git range-diff
@@ -145,6 +147,7 @@
       --comments adds the discussion. --json FIELDS with --jq EXPR prints only what you need.
 - command: gh pr list
   phase_a:
+    when: first_use
     inject: >-
       It shows 30 open ones; change that with --limit and --state. --search takes GitHub's query syntax.
 - command: gh pr checks
@@ -169,6 +172,7 @@
       --body-file FILE avoids quoting trouble. --edit-last replaces your previous comment.
 - command: gh issue list
   phase_a:
+    when: first_use
     inject: >-
       It shows 30 open ones; change that with --limit and --state. --label and --search narrow it.
 - command: gh issue view

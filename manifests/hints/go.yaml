@@ -68,6 +68,7 @@
       -func=FILE gives coverage by function. -html=FILE needs -o OUT where there is no browser.
 - command: gofmt
   phase_a:
+    when: first_use
     inject: >-
       -l lists files that differ, and still exits 0. -d shows the change and -w writes it.
 - command: golangci-lint run

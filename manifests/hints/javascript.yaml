@@ -54,6 +54,7 @@
       It checks no types. --mode NAME picks the .env file, --sourcemap helps debugging, and --logLevel warn prints less.
 - command: vite dev|vite serve
   phase_a:
+    when: first_use
     inject: >-
       It never exits, so run it in the background. --port N --strictPort fails where it would pick another port.
 - command: webpack
@@ -83,10 +84,12 @@
       It checks types as well. --debug prints more. A running dev server can share its .next folder, so stop that first.
 - command: ng test
   phase_a:
+    when: first_use
     inject: >-
       --watch=false makes it exit. --include GLOB picks specs. --browsers=ChromeHeadless needs no display.
 - command: prisma migrate
   phase_a:
+    when: first_use
     inject: >-
       migrate dev can prompt and offer to reset the database; --create-only just writes the SQL. migrate deploy applies
       without prompts.
@@ -109,6 +112,7 @@
       --check only reports. --ignore=PATHS leaves files out.
 - command: bun test
   phase_a:
+    when: first_use
     inject: >-
       -t NAME picks tests, --bail stops early, and --timeout MS lifts the five-second limit. It is not the package's
       test script.

@@ -55,6 +55,7 @@
       --for=condition=Ready with --timeout 2m replaces a polling loop.
 - command: kubectl port-forward
   phase_a:
+    when: first_use
     inject: >-
       It never ends, so run it in the background. It listens on localhost unless --address says otherwise.
 - command: kubectl top pod
@@ -116,6 +117,7 @@
       -o PATH writes the long output to a file. Helm charts need --enable-helm.
 - command: kind create cluster
   phase_a:
+    when: first_use
     inject: >-
       It switches the current kubectl context. --name keeps clusters apart, and --wait 2m waits for readiness.
 - command: minikube start

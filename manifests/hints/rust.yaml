@@ -36,6 +36,7 @@
       Give --dev or --build if it was added that way. -p NAME picks the crate.
 - command: cargo update
   phase_a:
+    when: first_use
     inject: >-
       Name one crate, or the whole lock file moves. --precise VERSION pins it. --dry-run shows the change.
 - command: cargo tree

@@ -22,6 +22,7 @@
       -l -f FILE prints a fingerprint. -F HOST looks in known_hosts. Making a key prompts unless you give -f and -N.
 - command: rsync
   phase_a:
+    when: first_use
     inject: >-
       A slash after the source copies its contents, not the folder. -n -i lists the changes first. --delete removes what
       the source lacks.
@@ -31,6 +32,7 @@
       +short prints only the answer. @SERVER asks one server, and -x ADDRESS looks up a name.
 - command: ping
   phase_a:
+    when: first_use
     inject: >-
       It never ends without -c N. -W SECONDS bounds each wait.
 - command: nc
@@ -51,10 +53,12 @@
       -i :PORT finds a port's process. -n -P skips slow name look-ups, and -t prints only process ids.
 - command: tcpdump
   phase_a:
+    when: first_use
     inject: >-
       It never ends without -c N. -n skips name look-ups, -i picks the interface, and -w FILE saves packets.
 - command: openssl s_client
   phase_a:
+    when: first_use
     inject: >-
       It waits on stdin, so redirect that from /dev/null. -connect HOST:PORT -brief is short, and -showcerts prints the
       chain.
@@ -80,6 +84,7 @@
       -e -o pid,rss,args --sort=-rss puts the largest processes first.
 - command: top
   phase_a:
+    when: first_use
     inject: >-
       It needs -b -n 1 without a terminal. -o FIELD sorts.
 - command: pgrep

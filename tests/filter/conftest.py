@@ -1,7 +1,8 @@
 import pytest
 
 from kcpgit import places, settings
-from kcpgit.filter.filtering import filter_output
+from kcpgit.filter.filtering import Filtering, filter_output
+from kcpgit.shell.commands import simple_commands
 from tests.world import write
 
 
@@ -26,6 +27,9 @@ class Bench:
 
     def program(self, name, script):
         write(self.world.root / "bin" / name, f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+    def filtering(self, line):
+        return Filtering(simple_commands(line), self.checkout, self.settings)
 
     def filter(self, line, output, exit_code=0):
         text = output if isinstance(output, str) else "".join(f"{one}\n" for one in output)

@@ -2,15 +2,16 @@ import os
 import random
 import re
 import subprocess
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
 from benchmarks import filter as benchmark
 from kcpgit.filter import raw_outputs
-from kcpgit.filter.filtering import Filtering
-from kcpgit.filter.fit import DEFAULT_ROOM, Room
+from kcpgit.filter.budget import DEFAULT_BUDGET, Budget
 from kcpgit.filter.lines import cleaned
+from tests.world import write
 
 PASSED = [f"tests/test_a.py::test_case_{n} PASSED [ 10%]" for n in range(100)]
 STEPS = [f"copying part {n}" for n in range(300)]
@@ -36,7 +37,7 @@ def test_recorded_runs_keep_what_is_needed_and_gain_no_line_of_ours_but_markers(
     assert missing == []
     assert cut >= (0.75 if folder.name == "tuning" else 0.7)
     for case in cases:
-        original = {*cleaned(case.output).split("\n"), *case.output.split("\n")}
+        original = {*cleaned(case.output.encode()).split("\n"), *case.output.split("\n")}
         added = [line for line in benchmark.filtered(case).split("\n") if line not in original]
         assert all(line.startswith(("[… ", "[kcpgit: ", "Maven's full")) for line in added if line), case.name
 
@@ -44,10 +45,10 @@ def test_recorded_runs_keep_what_is_needed_and_gain_no_line_of_ours_but_markers(
 @pytest.mark.parametrize("folder", benchmark.SETS, ids=lambda folder: folder.name)
 def test_recorded_runs_keep_what_is_needed_when_shown_live_or_from_an_unknown_script(bench, folder):
     for case in benchmark.read_cases(folder):
-        filtering, shown = Filtering(case.command, bench.checkout, bench.settings), b""
+        filtering, shown = bench.filtering(case.command), b""
         data = case.output.encode()
         for at in range(0, len(data), 701):
-            shown += filtering.feed(data[at : at + 701]) + filtering.so_far(9999, DEFAULT_ROOM, overdue=True)
+            shown += filtering.feed(data[at : at + 701]) + filtering.so_far(9999, DEFAULT_BUDGET, overdue=True)
         shown += filtering.finish(case.exit_code)
         for text in (shown.decode("utf-8", "replace"), bench.filter("./ci.sh", case.output, case.exit_code).text):
             assert [needed for needed in case.must_keep if needed not in text] == [], case.name
@@ -59,7 +60,16 @@ def test_recorded_runs_keep_what_is_needed_when_shown_live_or_from_an_unknown_sc
         "cat test.log",
         "sed -n 1,200p test.log && pytest",
         "git show",
-        "pytest -v | tail -200",
+        "cat test.log | tail -200",
+        "tail -200 test.log",
+        "pytest -v; tail -200 < test.log",
+        "pytest -v > test.log; tail -200 test.log",
+        "{ cat test.log; pytest -v; } | tail -200",
+        "pytest -v | grep PASSED | head -200",
+        "pytest -v | tail -200 | sort",
+        "pytest -v | tail -200 > test.log",
+        'echo "$(pytest -v | tail -200)" | ./report',
+        "git log | head -200",
         "pytest -v | ./report",
         "pytest --collect-only",
         "./tool --help",
@@ -68,6 +78,55 @@ def test_recorded_runs_keep_what_is_needed_when_shown_live_or_from_an_unknown_sc
 def test_contents_pipes_and_listings_pass_whole(bench, line):
     assert not bench.filter(line, PASSED).changed
     assert bench.filter("V=$(git describe) && pytest -v", PASSED).changed
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pytest -v 2>&1 | tail -200",
+        "cd api && python -m pytest -v | head -n 200",
+        "(cd api && pytest -v) | head -300 | tail -200",
+        "git stash && pytest -v | tail -200; git stash pop",
+    ],
+)
+def test_what_only_head_or_tail_passed_on_is_filtered(bench, line):
+    assert bench.filter(line, [*PASSED, "100 passed"]).filtered_lines == 1
+
+
+def test_a_failure_behind_tail_is_treated_as_one(bench):
+    bench.manifest(KEEPING)
+    output = [*STEPS, "AssertionError: 80 is not 90", "RESULT 1 failed"]
+    assert bench.filter("tool | tail -400", output, 0).text.splitlines()[:-1] == [*output[-2:], "See the reports."]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "output_schema: {noise_patterns: [{pattern: '^> Task '}, {pattern: '^BUILD'}, {pattern: 'tests'}]}",
+        "output_schema: {noise_patterns: [{pattern: '^> Task '}], max_lines: 1}",
+        "phase_b: {filter: keep_matching, patterns: ['^e: ']}",
+        "phase_b: {headings: ['^> Task ', '^BUILD', 'tests']}",
+        "phase_b: {blocks: [{start: '^> Task ', more: '.'}], keep: ['^e: ']}",
+    ],
+)
+def test_no_manifest_drops_the_verdict_of_a_failed_run(bench, rules):
+    bench.manifest(f"command: gradlew\n{rules}")
+    verdicts = ["> Task :shop:compileKotlin FAILED", "9 tests completed, 2 failed", "BUILD FAILED in 2s"]
+    tasks = [f"> Task :shop:step{n} UP-TO-DATE" for n in range(24)]
+    text = bench.filter("./gradlew build", [*tasks, "e: Cart.kt:4:9 Unresolved reference", *verdicts, *tasks], 1).text
+    assert [verdict for verdict in verdicts if verdict not in text] == []
+    assert "step9 " not in text
+
+
+def test_a_long_status_keeps_conflicts_and_folds_whole_folders(bench, world):
+    for name in ["src/cart.py", *(f"generated/{word.replace(' ', '')}.py" for word in words(60))]:
+        write(bench.root / name, "")
+    status = world.git(bench.root, "status", "--untracked-files=all")
+    conflicts = "".join(f"\tboth modified:   src/{word.replace(' ', '')}.py\n" for word in words(30))
+    text = bench.filter("git status -uall", conflicts + status).text
+    assert conflicts in text
+    assert "[… 57 more files in this folder]\n\tsrc/cart.py" in text
+    assert not bench.filter("git status --porcelain", status).changed
 
 
 def test_short_output_tables_and_documents_pass_whole(bench):
@@ -106,11 +165,11 @@ def test_a_different_failure_survives_among_thousands_alike(bench):
     assert len(text) < 60_000
 
 
-def test_a_small_room_keeps_the_fault_with_its_surroundings(bench):
-    filtering = Filtering("./job", bench.checkout, bench.settings)
+def test_a_small_budget_keeps_the_fault_with_its_surroundings(bench):
+    filtering = bench.filtering("./job")
     filler = words(3000)
     lines = [*filler[:1500], "loading tenant acme", "panic: no route", "  to shard nine", *filler[1500:]]
-    text = filtering.feed("\n".join(lines).encode()) + filtering.finish(1, Room(3000, 4000, 4000))
+    text = filtering.feed("\n".join(lines).encode()) + filtering.finish(1, Budget(3000, 4000, 4000))
     assert b"loading tenant acme\npanic: no route\n  to shard nine" in text
     assert filler[-1].encode() in text
     assert len(text) < 4500
@@ -155,9 +214,26 @@ def test_advice_is_added_to_a_short_failure_only(bench):
     assert bench.filter("tool", "good", 0).text == "good"
 
 
-def test_nothing_is_cut_when_the_raw_output_cannot_be_kept(bench):
-    Path(bench.checkout.state).mkdir()
-    Path(raw_outputs.folder(bench.checkout)).write_text("in the way")
+def block(folders):
+    """Permissions do not stop root, so put a file where each folder should be."""
+    for folder in folders:
+        write(Path(folder), "in the way")
+
+
+@pytest.mark.parametrize("read_only", [1, 2], ids=["the git directory", "the home folder too"])
+def test_in_a_sandbox_the_raw_output_is_kept_in_another_private_folder(bench, world, monkeypatch, read_only):
+    monkeypatch.setenv("TMPDIR", str(world.root))
+    block(raw_outputs.folders(bench.checkout)[:read_only])
+    path = Path(raw_outputs.path_of(bench.filter("pytest -v", PASSED).ref, bench.checkout))
+    assert path.read_text().splitlines() == PASSED
+    assert path.parent.stat().st_mode & 0o077 == 0
+
+
+def test_nothing_is_cut_when_the_raw_output_cannot_be_kept(bench, world, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(world.root))
+    *ours, shared = raw_outputs.folders(bench.checkout)
+    block(ours)
+    Path(shared).symlink_to(world.home)
     assert not bench.filter("pytest -v", PASSED).changed
     assert not bench.filter("pytest -v", PASSED * 200).changed
 
@@ -172,7 +248,7 @@ def test_raw_output_is_private_and_holds_no_secret(bench):
 def test_raw_outputs_stay_under_their_cap(bench):
     bench.configure("filter: {keep_mb: 2}")
     results = [bench.filter("pytest -v", ["first", *PASSED * 500, "last"]) for _ in range(3)]
-    assert sum(path.stat().st_size for path in Path(raw_outputs.folder(bench.checkout)).iterdir()) <= 2 * 1024**2
+    assert sum(path.stat().st_size for path in Path(raw_outputs.folders(bench.checkout)[0]).iterdir()) <= 2 * 1024**2
     kept = Path(raw_outputs.path_of(results[-1].ref, bench.checkout)).read_text()
     assert re.fullmatch(r"first\n.*over the size cap.*last\n", kept, re.DOTALL)
     assert "size cap" in results[-1].text
@@ -224,6 +300,25 @@ def test_a_traceback_keeps_the_projects_frames_and_the_last(bench):
     text = bench.filter("python app.py", lines, 1).text
     assert all(part in text for part in ("/app/pay.py", library[-2], "OSError: refused"))
     assert len(text) < 1500
+
+
+def test_a_real_pytest_failure_keeps_its_message_its_place_and_the_lines_above_it(bench, world):
+    set_up = "".join(f"    {word.replace(' ', '_')} = 1\n" for word in words(30))
+    test = f"import json\n\ndef test_load():\n{set_up}    text = '[1,'\n    json.loads(text)\n"
+    write(bench.root / "test_load.py", test)
+    no_plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    run = world.run(bench.root, "python", "-m", "pytest", "-v", env=no_plugins, check=False)
+    text = bench.filter("pytest -v", run.stdout, run.returncode).text
+    for needed in ("def test_load()", "text = '[1,'", ">       json.loads(text)", "test_load.py:35", "Expecting value"):
+        assert needed in text
+    assert len(text) < len(run.stdout) / 2
+
+
+def test_a_deep_traceback_keeps_both_ends(bench):
+    frames = [[f'  File "/app/{name}.py", line 7, in call', f"    return {name}()"] for name in words(60)]
+    text = bench.filter("python app.py", [*chain(*frames), "KeyError: 'SE'"], 1).text
+    assert all(line in text for line in (*frames[0], *frames[-1], frames[-5][0], "KeyError: 'SE'"))
+    assert frames[30][0] not in text
 
 
 def test_prints_are_folded_unless_a_flag_asks_for_them(bench):

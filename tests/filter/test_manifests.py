@@ -1,12 +1,11 @@
 import re
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kcpgit.errors import KcpgitError
-from kcpgit.manifests import patterns
+from kcpgit.manifests import hints, patterns
 from kcpgit.manifests.catalogue import load_catalogue
-from kcpgit.manifests.hints import hint
+from kcpgit.shell.commands import simple_commands
 from tests.world import write
 
 MAVEN = """\
@@ -34,9 +33,10 @@ output_schema:
 """
 
 
-def hint_of(bench, line):
-    found = hint(line, bench.checkout, bench.settings)
-    return found[1] if found else ""
+def hint_of(bench, line, shown=()):
+    matches = load_catalogue(bench.checkout).matches(simple_commands(line))
+    found = hints.on_first_use(matches, bench.settings, shown)
+    return found.text if found else ""
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def hint_of(bench, line):
         ("pip3 --no-cache-dir install flask", "pip-install"),
         ("docker compose -f ci.yml build", "docker-build"),
         ("git -C api push", "git-transfers"),
-        ("git commit -m push", "git-contents"),
+        ("git log push", "git-contents"),
         ("python manage.py test", "unittest"),
     ],
 )
@@ -64,7 +64,8 @@ def test_bundled_manifests_are_sound():
     assert catalogue.problems == []
     for one in catalogue.manifests:
         for pattern in (*one.patterns, *one.keep, *one.headings, *one.frames, *sum(one.blocks, ())):
-            assert patterns.checked(pattern) == pattern
+            re.compile(patterns.checked(pattern))
+            assert all(branch.startswith("^") for branch in patterns.branches(pattern)), pattern
 
 
 def test_a_pattern_matches_a_command_and_not_a_mention(bench):
@@ -128,7 +129,8 @@ def test_an_edit_takes_effect_and_changes_the_hash(bench):
         ("phase_a: {inject: x}", "no `command`"),
         ("command: 'a('", "not a regular expression"),
         ("command: '(a+)+$'", "runaway"),
-        ("command: a\nphase_b: {filter: drop_matching, patterns: ['^(\\w+\\s?)*$']}", "runaway"),
+        ("command: a\nphase_b: {filter: drop_matching, patterns: ['^(a|aa)+$']}", "runaway"),
+        ("command: a\nphase_a: {inject: x, when: later}", "use first_use or usage_error"),
         ("command: a\nphase_b: {filter: magic}", "no filter 'magic'"),
         ("command: a\nphase_b: {max_lines: many}", "whole number"),
         ("command: a\nphase_b: [x]", "`phase_b` must"),
@@ -138,32 +140,32 @@ def test_a_broken_manifest_is_reported_and_stops_no_other(bench, text, reason):
     bench.manifest(text, "broken.yaml")
     bench.manifest(MAVEN)
     (problem,) = load_catalogue(bench.checkout).problems
-    assert "broken.yaml" in problem
-    assert reason in problem
+    assert problem.path.endswith("broken.yaml")
+    assert reason in problem.message
     assert "our profile" in hint_of(bench, "mvn test")
 
 
-def test_a_pattern_that_runs_away_only_on_real_output_is_skipped_from_then_on(bench):
-    bench.manifest("command: tool\nphase_b: {filter: keep_matching, patterns: ['^#(=+)+$']}")
-    assert load_catalogue(bench.checkout).problems == []
-    assert "Error: disk" in bench.filter("tool", ["#" + "=" * 60 + "!"] * 30 + ["Error: disk"], 1).text
-    assert "runaway" in load_catalogue(bench.checkout).problems[0]
+def test_check_names_the_file_of_a_broken_manifest_among_good_ones(store):
+    write(store.root / "agent-memory/manifests/our tools.yaml", "- command: a\n- command: 'b('\n")
+    [problem] = store.check()
+    assert problem.path == "agent-memory/manifests/our tools.yaml"
+    assert "manifest 2" in problem.message
 
 
-def test_without_a_timer_nested_repeats_are_refused():
-    outcomes = []
+def test_a_pattern_that_runs_away_only_on_real_output_is_given_up_in_any_thread(bench):
+    bench.manifest("command: tool\nphase_b: {filter: keep_matching, patterns: ['^#(=|==)+$']}")
+    filtering = bench.filtering("tool")
+    assert filtering.rules.catalogue.problems == []
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(filtering.of_text, f"#{'=' * 60}!\n" * 30 + "the disk is full", 1).result()
+    assert "the disk is full" in result.text
+    assert "runaway" in filtering.rules.catalogue.problems[0].message
 
-    def check():
-        for pattern in ("(a+)+$", r"BUILD (SUCCESS|FAILURE)"):
-            try:
-                outcomes.append(patterns.checked(pattern))
-            except KcpgitError:
-                outcomes.append(None)
 
-    thread = threading.Thread(target=check)
-    thread.start()
-    thread.join()
-    assert outcomes == [None, "BUILD (SUCCESS|FAILURE)"]
+def test_a_command_pattern_that_runs_away_matches_nothing(bench):
+    bench.manifest("command: 'tool (=|==)+$'\nphase_a: {inject: Ours.}")
+    assert "Ours." in hint_of(bench, "tool ==")
+    assert hint_of(bench, f"tool {'=' * 60}!") == ""
 
 
 def test_a_teams_symlinks_lead_nowhere(bench, world):
@@ -178,12 +180,32 @@ def test_hints_come_once_and_not_for_skipped_commands(bench, world):
         world.home / ".kcp/manifests/a.yaml",
         "- {command: ls, phase_a: {inject: A}}\n- {command: zq, phase_a: {inject: B}}",
     )
-    assert hint("ls && zq", bench.checkout, bench.settings)[0] == "zq"
-    assert hint("ls && zq", bench.checkout, bench.settings, {"zq"}) is None
+    assert hint_of(bench, "ls && zq").endswith("B")
+    assert hint_of(bench, "ls && zq", {"hint:zq"}) == ""
     bench.configure("hints: {skip: [zq]}")
-    assert hint("zq && ls", bench.checkout, bench.settings)[0] == "ls"
+    assert hint_of(bench, "zq && ls").endswith("A")
     bench.configure("hints: {enabled: off}")
-    assert hint("zq", bench.checkout, bench.settings) is None
+    assert hint_of(bench, "zq") == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "is_given"),
+    [
+        ("pytest", False),
+        ("pip install flask", False),
+        ("docker compose up", True),
+        ("docker compose up -d", False),
+        ("rsync -avn src/ backup", False),
+        ("ng test --watch=false", False),
+    ],
+)
+def test_a_bundled_hint_comes_first_only_for_a_pitfall_whose_flags_are_unused(bench, line, is_given):
+    assert bool(hint_of(bench, line)) == is_given
+
+
+def test_a_teams_hint_comes_whatever_flags_are_used(bench):
+    bench.manifest("command: pytest\nphase_a: {inject: Give -q and --shard.}")
+    assert "--shard" in hint_of(bench, "pytest -q")
 
 
 def test_the_command_lists_explains_and_validates(bench, world):
@@ -191,7 +213,7 @@ def test_the_command_lists_explains_and_validates(bench, world):
     assert world.json(bench.root, "manifests")[0]["source"] == "team"
     explained = world.kcp(bench.root, "manifests", "explain", "cd api && ./mvnw test").stdout
     assert re.search(r"tool \(team, .*\) gives its hint: .*pattern", explained)
-    assert "pipe" in world.json(bench.root, "manifests", "explain", "mvn test | tail")["output"]
+    assert "pipe" in world.json(bench.root, "manifests", "explain", "mvn test | wc")["output"]
     world.kcp(bench.root, "manifests", "validate")
     bench.manifest("command: 'a('", "bad.yaml")
     done = world.kcp(bench.root, "manifests", "validate", check=False)

@@ -1,54 +1,30 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from kcpgit.filter.shell_functions import shell_functions
-from tests import tools
+from tests.filter.programs import NOISY, WAITING
 from tests.world import write
 
-NOISY = """
-i=0; while [ $i -lt 200 ]; do echo "tests/test_a.py::test_$i PASSED [ 10%]"; i=$((i+1)); done
-echo "E   assert 80 == 90" >&2; echo "1 failed, 200 passed"; exit 3
+RUN_WITHOUT_PROC = """
+from kcpgit.filter import streams
+from kcpgit.hooks import runner
+
+streams._PROC = "/no-such-folder"
+runner.from_command_line(["pytest"], None)
 """
-WAITING = (
-    "trap 'echo ended > ended; exit 7' TERM INT; echo listening > started; echo listening; while :; do sleep 0.1; done"
-)
 
 
 def start(bench, *argv):
     return subprocess.Popen(argv, cwd=bench.root, env=os.environ | bench.env, stdout=subprocess.PIPE, text=True)
 
 
-def wait_for(path):
-    deadline = time.monotonic() + 60
-    while not path.exists():
-        assert time.monotonic() < deadline, f"{path.name} never appeared"
-        time.sleep(0.05)
-
-
 @pytest.fixture
 def run(bench, world):
     return lambda *argv, **options: world.kcp(bench.root, "run", "--", *argv, env=bench.env, check=False, **options)
-
-
-@pytest.fixture(params=["bash", "zsh"])
-def shell(request, bench, world):
-    """Runs a line as Claude Code does: after the functions, with both streams in one."""
-    program = shutil.which(request.param) or tools.require(request.param)
-    bench.program("pytest", NOISY)
-
-    def shell(line, before=":", edit=str):
-        functions = write(world.root / "functions.sh", edit(shell_functions(bench.checkout, bench.settings)))
-        script = f"exec 2>&1; set -u; {before}; source {functions}; {line}"
-        return world.run(bench.root, program, "-c", script, env=bench.env, check=False)
-
-    return shell
 
 
 def test_a_failure_is_filtered_logged_and_keeps_its_exit_code(bench, run):
@@ -115,58 +91,37 @@ def test_a_crash_of_the_filter_loses_nothing(bench, world):
     assert "TypeError" in world.error_log()
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="only Linux tells")
-def test_run_leaves_a_shells_pipe_and_redirect_untouched(bench, world):
+@pytest.mark.parametrize("has_proc", [True, False], ids=["with /proc", "without /proc"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "RUN | wc -l",
+        "RUN > out; wc -l < out",
+        "(exec RUN > out); wc -l < out",
+        "bash -c 'RUN; true' > out; wc -l < out",
+        "bash -c 'RUN; true' | wc -l",
+        'echo "$(RUN)" | wc -l',
+    ],
+)
+def test_run_leaves_pipes_and_redirects_untouched(bench, world, line, has_proc):
     bench.program("pytest", NOISY)
-    line = "kcpgit run -- pytest | wc -l; kcpgit run -- pytest > out; wc -l < out"
-    assert world.run(bench.root, "bash", "-c", line, env=bench.env).stdout.split() == ["201", "201"]
+    run = "kcpgit run -- pytest" if has_proc else f"python {write(world.root / 'run.py', RUN_WITHOUT_PROC)}"
+    assert world.run(bench.root, "bash", "-c", line.replace("RUN", run), env=bench.env).stdout.split() == ["201"]
 
 
-def test_a_function_filters_a_failure(shell):
-    done = shell("cd . && FOO=1 pytest -v")
-    assert done.returncode == 3
-    assert done.stdout.startswith("E   assert 80 == 90\n1 failed, 200 passed\n[kcpgit: 200 of 202")
+def test_without_proc_run_filters_for_the_program_that_started_it(bench, world):
+    bench.program("pytest", NOISY)
+    assert "[kcpgit: " in world.run(bench.root, "python", "-c", RUN_WITHOUT_PROC, env=bench.env, check=False).stdout
 
 
-def test_functions_leave_pipes_and_redirects_untouched(shell):
-    line = (
-        'pytest 2>&1 | wc -l; pytest >out 2>&1; wc -l <out; echo "$(pytest 2>&1)" | wc -l; pytest 2>err >out; cat err'
-    )
-    assert shell(line).stdout.split("\n", 3) == ["202", "202", "202", "E   assert 80 == 90\n"]
-    assert "assert" not in shell("pytest 2>/dev/null").stdout
-
-
-def test_the_users_own_function_and_a_missing_program_are_left_alone(shell):
-    assert shell("pytest", before="pytest() { echo mine; }").stdout == "mine\n"
-    assert shell("command -v sbt || echo absent", before="PATH=/nowhere").stdout == "absent\n"
-
-
-def test_killing_a_background_job_ends_its_command(bench, shell):
-    bench.program("npm", WAITING)
-    shell("npm start >log 2>&1 & while [ ! -e started ]; do sleep 0.1; done; kill $!")
-    wait_for(bench.root / "ended")
-
-
-def test_the_plain_command_runs_when_kcpgit_is_broken_or_gone(shell):
-    assert "[kcpgit: " in shell("pytest").stdout
-    broken = shell("pytest", edit=lambda text: text.replace("kcpgit.hooks.runner", "kcpgit.gone"))
-    gone = shell("pytest", edit=lambda text: text.replace("/bin/python", "/bin/gone"))
-    assert [(done.returncode, done.stdout.count("\n")) for done in (broken, gone)] == [(3, 202), (3, 202)]
-
-
-def test_a_teams_manifest_gets_a_function_and_cannot_smuggle_in_code(bench, shell):
-    bench.manifest(
-        "- {command: 'x; touch hacked', phase_b: {filter: general}}\n- {command: cd|if, phase_b: {max_lines: 1}}"
-    )
-    bench.manifest("command: 'shipit.*'\nphase_b: {filter: keep_matching, patterns: [failed]}", "shipit.yaml")
-    bench.program("shipit", NOISY)
-    assert "PASSED" not in shell("cd . && shipit").stdout
-    assert not (bench.root / "hacked").exists()
-
-
-def test_functions_can_be_switched_off(bench):
-    bench.configure("filter: {shell_functions: off}")
-    assert shell_functions(bench.checkout, bench.settings) == ""
+def test_run_filters_into_the_file_that_claude_code_reads(bench, world):
+    bench.program("pytest", NOISY)
+    with (world.root / "shown").open("w") as shown:
+        line = "kcpgit run -- pytest; kcpgit run -- pytest > out; true"
+        environment = os.environ | bench.env | {"CLAUDECODE": "1"}
+        subprocess.run(["bash", "-c", line], cwd=bench.root, env=environment, stdout=shown, stderr=shown, check=True)
+    assert ("[kcpgit: " in (world.root / "shown").read_text()) == os.path.isdir("/proc/self")
+    assert (bench.root / "out").read_text().count("\n") == 201
 
 
 def test_a_prompt_after_long_output_is_shown(bench):

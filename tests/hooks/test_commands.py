@@ -8,6 +8,7 @@ from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import Event
 from kcpgit.manifests import hints
 from kcpgit.manifests.catalogue import load_catalogue
+from kcpgit.shell.commands import simple_commands
 from tests.world import write
 
 NOISE = "".join(f"tests/test_a.py::test_{number} PASSED [ 50%]\n" for number in range(3000))
@@ -54,6 +55,14 @@ def test_a_hint_comes_once_and_a_new_manifest_is_seen_at_once(store, claude):
     assert claude.before("./deploy.sh staging") == {}
 
 
+def test_a_common_tools_hint_waits_for_a_usage_error(claude):
+    complaint = "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --only\n"
+    assert claude.before("pytest --only cart") == {}
+    assert claude.failed("pytest", "1 failed") == claude.failed("pytest -xv --only cart", complaint) == ""
+    assert "-k EXPR" in claude.passed("pytest --only cart 2>&1 | tail", complaint)["additionalContext"]
+    assert claude.failed("pytest --only cart", complaint) == ""
+
+
 def test_output_that_the_host_cut_is_filtered_from_its_file(world, claude):
     whole = write(world.root / "output.txt", NOISE + VERDICT)
     reply = claude.passed("pytest -v", NOISE[:30_000], persistedOutputPath=str(whole), persistedOutputSize=1)
@@ -85,4 +94,5 @@ def test_the_cache_agrees_with_the_manifests_that_it_stands_for(store):
     for line in lines:
         match, known = catalogue.match(line), shell.manifest_of(line)
         assert known is None or known[0] == (match.name if match else ""), line
-        assert shell.may_have_hint(line, call.session) or not hints.hint(line, store.checkout, chosen), line
+        first_hint = hints.on_first_use(catalogue.matches(simple_commands(line)), chosen)
+        assert shell.may_have_hint(line, call.session) or not first_hint, line

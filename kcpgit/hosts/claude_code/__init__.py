@@ -14,6 +14,7 @@ class ClaudeCode(Host):
     shell_variable = "CLAUDECODE"
     session_variable = "CLAUDE_CODE_SESSION_ID"
     shown_output = (30_000, 10_000)
+    reads_output_from_a_file = True
 
     def user_folder(self) -> str:
         return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")

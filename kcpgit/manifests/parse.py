@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import sys
+from itertools import product
 from typing import Any
 
 from kcpgit import files, places
@@ -11,35 +12,41 @@ from kcpgit.errors import KcpgitError
 from kcpgit.manifests import patterns
 from kcpgit.manifests.manifest import Manifest
 from kcpgit.memory import frontmatter
+from kcpgit.problems import Problem
 
 MAX_BYTES = 1024**2
 
 _MODES = ("keep_matching", "drop_matching", "general", "none")
 _MODE_NAMES = {"remove_matching": "drop_matching", "passthrough": "none", "off": "none", "false": "none"}
 _PHASE_KEYS = {
-    "phase_a": "inject",
+    "phase_a": "inject when",
     "phase_b": "filter patterns keep headings frames blocks recognise whole_with max_lines inject_on_failure",
     "phase_c": "log",
 }
 _PLATFORMS = {"linux": "linux unix", "darwin": "darwin macos mac osx unix", "win32": "win32 windows"}
 _PHRASE = re.compile(r"\w[\w.-]*(?:\+\+)?(?: \w[\w.:-]*)*")
-_HINTED_FLAGS, _HINTED_INVOCATIONS = 5, 3
+_DOCUMENT_SEPARATOR = r"(?m)^(?:---|\.\.\.)[ \t]*(?:#.*)?$"
+_HINTED_FLAGS = 5
+_HINTED_INVOCATIONS = 3
 
 
-def read(path: str, tier: str) -> tuple[list[Manifest], list[str]]:
+def read(path: str, tier: str) -> tuple[list[Manifest], list[Problem]]:
     """The file's manifests for this platform, and why any was skipped."""
     try:
         entries = _entries(path, tier)
-    except (KcpgitError, OSError) as error:
-        return [], [f"{path} is skipped: {getattr(error, 'strerror', None) or error}."]
+    except KcpgitError as error:
+        return [], [Problem(path, 1, "broken", f"is skipped: {error}")]
+    except OSError as error:
+        return [], [Problem(path, 1, "broken", f"is skipped: {error.strerror}")]
+    is_alone = len(entries) == 1
     found, problems = [], []
     for number, entry in enumerate(entries, 1):
         try:
             if _is_for_this_platform(_mapping(entry, "a manifest")):
-                found.append(_manifest(entry, path, tier, alone=len(entries) == 1))
+                found.append(_manifest(entry, path, tier, is_alone=is_alone))
         except KcpgitError as error:
-            which = f"Manifest {number} of {path}" if len(entries) > 1 else path
-            problems.append(f"{which} is skipped: {error}.")
+            skipped = "is skipped" if is_alone else f"has its manifest {number} skipped"
+            problems.append(Problem(path, 1, "broken", f"{skipped}: {error}"))
     return found, problems
 
 
@@ -60,41 +67,61 @@ def _entries(path: str, tier: str) -> list[Any]:
     with open(path, "rb") as file:
         text = re.sub(r"\r\n?", "\n", files.decode(file.read()).text)
     entries: list[Any] = []
-    for document in re.split(r"(?m)^(?:---|\.\.\.)[ \t]*(?:#.*)?$", text):
-        if first := re.search(r"(?m)^ *([^\s#%])", document):
-            loaded = frontmatter.load(f"manifests:\n{document}" if first[1] == "-" else document)
-            entries += _list(loaded.get("manifests", loaded))
+    for document in re.split(_DOCUMENT_SEPARATOR, text):
+        first_character = re.search(r"(?m)^ *([^\s#%])", document)
+        if first_character is None:
+            continue
+        if first_character[1] == "-":  # The loader takes only mappings.
+            document = f"manifests:\n{document}"
+        loaded = frontmatter.load(document)
+        entries += _list(loaded.get("manifests", loaded))
     if not entries:
         raise KcpgitError("it is empty; give it a `command`")
     return entries
 
 
 def _is_for_this_platform(entry: dict[str, Any]) -> bool:
-    named = re.findall(r"\w+", " ".join(_texts(entry, "platform")).lower()) or ["all"]
-    return bool({"all", "any", *_PLATFORMS.get(sys.platform, "unix").split()}.intersection(named))
+    named = re.findall(r"\w+", _text(entry, "platform").lower())
+    ours = ["all", "any", *_PLATFORMS.get(sys.platform, "unix").split()]
+    return not named or any(name in ours for name in named)
 
 
-def _manifest(entry: dict[str, Any], path: str, tier: str, *, alone: bool) -> Manifest:
-    check = str if tier == "bundled" else patterns.checked
-    command, subcommand = ("|".join(_texts(entry, key)).strip() for key in ("command", "subcommand"))
+def _manifest(entry: dict[str, Any], path: str, tier: str, *, is_alone: bool) -> Manifest:
+    def check(pattern: str) -> str:
+        """Our tests check the bundled patterns."""
+        return pattern if tier == "bundled" else patterns.checked(pattern)
+
+    command = "|".join(_texts(entry, "command")).strip()
+    subcommand = "|".join(_texts(entry, "subcommand")).strip()
+    hinting = _phase(entry, "phase_a")
     filtering = _phase(entry, "phase_b") or _from_output_schema(entry)
     if not command and not filtering.get("recognise"):
         raise KcpgitError("it has no `command`; name the program, or give a regular expression")
+
+    pattern = ""
+    default_name = os.path.splitext(os.path.basename(path))[0]
     phrases = _phrases(command, subcommand)
-    pattern = "" if phrases else check(rf"(?:{command})\s+(?:{subcommand})\b" if subcommand else command)
-    stem = os.path.splitext(os.path.basename(path))[0]
-    hinting, logging = _phase(entry, "phase_a"), _phase(entry, "phase_c")
+    programs = [phrase[0] for phrase in phrases]
+    if phrases:
+        default_name = "-".join(phrases[0])
+    elif not is_alone:
+        default_name += f":{command}"
+    if command and not phrases:
+        pattern = check(rf"(?:{command})\s+(?:{subcommand})\b" if subcommand else command)
+        programs = patterns.leading_words(command)
+
     blocks = [_mapping(block, "each of `blocks`") for block in _list(filtering.get("blocks"))]
     return Manifest(
-        name=_text(entry, "name") or ("-".join(phrases[0]) if phrases else stem if alone else f"{stem}:{command}"),
+        name=_text(entry, "name") or default_name,
         tier=tier,
         path=path,
         hash=hashlib.sha256(repr(entry).encode("utf-8", "replace")).hexdigest()[:12],
         command=f"{command} {subcommand}".strip(),
         phrases=phrases,
         pattern=pattern,
-        programs=tuple(dict.fromkeys([phrase[0] for phrase in phrases] or _leading_words(command))) if command else (),
+        programs=tuple(dict.fromkeys(programs)),
         hint=_text(hinting, "inject") or _from_syntax(entry),
+        hints_on_first_use=_hints_on_first_use(hinting, tier),
         mode=_mode(filtering),
         patterns=tuple(map(check, _texts(filtering, "patterns"))),
         keep=tuple(map(check, _texts(filtering, "keep"))),
@@ -102,39 +129,41 @@ def _manifest(entry: dict[str, Any], path: str, tier: str, *, alone: bool) -> Ma
         frames=tuple(map(check, _texts(filtering, "frames"))),
         blocks=tuple((check(_required(block, "start")), check(_required(block, "more"))) for block in blocks),
         recognise=tuple(_texts(filtering, "recognise")),
-        whole_with=tuple(" ".join(_texts(filtering, "whole_with")).split()),
+        whole_with=tuple(_text(filtering, "whole_with").split()),
         max_lines=_max_lines(filtering),
         truncation_message=_text(filtering, "truncation_message"),
         on_failure=_text(filtering, "inject_on_failure"),
-        log=frontmatter.as_bool(logging.get("log")) is not False,
+        log=frontmatter.as_bool(_phase(entry, "phase_c").get("log")) is not False,
     )
 
 
 def _phrases(command: str, subcommand: str) -> tuple[tuple[str, ...], ...]:
     """Each alternative's words; none if the command is a regular expression."""
-    pairs = [(one.strip(), two.strip()) for one in command.split("|") for two in subcommand.split("|")]
-    phrases = [" ".join(pair).strip() for pair in pairs]
-    return tuple(tuple(phrase.split()) for phrase in phrases) if all(map(_PHRASE.fullmatch, phrases)) else ()
-
-
-def _leading_words(pattern: str) -> list[str]:
-    """The literal word that each alternative starts with, or "" for one that has none."""
-    words = []
-    for branch in patterns.branches(pattern):
-        branch = re.sub(r"^\^?(?:\\b)?(?:\((?:\?:)?\\?\./\)\?|(?:\\?\.|[\w-]+)/)*", "", branch)
-        if group := re.match(r"\((?:\?:)?([^()?][^()]*)\)(?![?*{])", branch):
-            words += _leading_words(group[1])
-        else:
-            word = re.match(r"(?:(?:[\w-]|\\\.)(?![?*{]))*", branch)
-            words.append(word[0].replace("\\", "") if word else "")
-    return words
+    phrases = []
+    for program, following in product(command.split("|"), subcommand.split("|")):
+        phrase = f"{program.strip()} {following.strip()}".strip()
+        if not _PHRASE.fullmatch(phrase):
+            return ()
+        phrases.append(tuple(phrase.split()))
+    return tuple(phrases)
 
 
 def _phase(entry: dict[str, Any], phase: str) -> dict[str, Any]:
     found = _mapping(entry.get(phase), f"`{phase}`")
-    if found and not set(found).intersection(known := _PHASE_KEYS[phase].split()):
+    known = _PHASE_KEYS[phase].split()
+    if found and found.keys().isdisjoint(known):
         raise KcpgitError(f"`{phase}` has only unknown keys; use {', '.join(known)}")
     return found
+
+
+def _hints_on_first_use(hinting: dict[str, Any], tier: str) -> bool:
+    """Models know the common tools, so a bundled hint waits for a usage error unless it says otherwise."""
+    when = _text(hinting, "when").lower().replace("-", "_")
+    if when in ("first_use", "usage_error"):
+        return when == "first_use"
+    if when:
+        raise KcpgitError(f"`when` cannot be {when!r}; use first_use or usage_error")
+    return tier != "bundled"
 
 
 def _mode(filtering: dict[str, Any]) -> str:
@@ -146,7 +175,9 @@ def _mode(filtering: dict[str, Any]) -> str:
         raise KcpgitError(f"there is no filter {written!r}; use {', '.join(_MODES)}")
     if mode == "keep_matching" and not filtering.get("patterns"):
         raise KcpgitError("`keep_matching` has no `patterns`; list the lines to keep")
-    return mode or ("general" if set(filtering) - {"inject_on_failure"} else "")
+    if not mode and filtering.keys() - {"inject_on_failure"}:
+        return "general"
+    return mode
 
 
 def _max_lines(filtering: dict[str, Any]) -> int:
@@ -170,8 +201,10 @@ def _from_output_schema(entry: dict[str, Any]) -> dict[str, Any]:
 def _from_syntax(entry: dict[str, Any]) -> str:
     """kcp-commands' description of a command as a hint of a few lines."""
     syntax = _mapping(entry.get("syntax"), "`syntax`")
-    flags = [_explained(item, "flag") for item in _list(syntax.get("key_flags"))[:_HINTED_FLAGS]]
-    uses = [_explained(item, "invocation") for item in _list(syntax.get("preferred_invocations"))[:_HINTED_INVOCATIONS]]
+    key_flags = _list(syntax.get("key_flags"))[:_HINTED_FLAGS]
+    invocations = _list(syntax.get("preferred_invocations"))[:_HINTED_INVOCATIONS]
+    flags = [_explained(item, "flag") for item in key_flags]
+    uses = [_explained(item, "invocation") for item in invocations]
     lines = [_text(entry, "description"), _text(syntax, "usage"), "; ".join(flags), "; ".join(uses)]
     return "\n".join(filter(None, lines))
 
@@ -190,7 +223,9 @@ def _mapping(value: Any, what: str) -> dict[str, Any]:
 
 
 def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
 def _texts(mapping: dict[str, Any], key: str) -> list[str]:

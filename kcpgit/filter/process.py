@@ -12,22 +12,25 @@ import threading
 import time
 from typing import NoReturn
 
-from kcpgit.filter.relay import STDERR, STDOUT, Relay, write
+from kcpgit.filter import streams
+from kcpgit.filter.relay import Relay
+from kcpgit.filter.streams import STDERR, STDOUT
 
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
-_SHELLS = ("bash", "zsh", "dash", "ksh", "busybox", "fish")
 _TICK = 0.1
-_QUIET_TICKS, _DRAIN_TICKS = 3, 30
-"""How long to read on after the command has ended, if something else holds its pipes: while silent, and at most."""
+# How long to read on after the command has ended, if something else holds its pipes: while silent, and at most.
+_QUIET_TICKS = 3
+_DRAIN_TICKS = 30
 
 
 def run(argv: list[str], relay: Relay, *, take_stderr: bool, ends_with_parent: bool = False) -> int:
     """Run the command to its end. The result is its exit code, or minus the signal that killed it."""
-    merged = take_stderr and is_same_file(STDOUT, STDERR)
-    stderr = subprocess.STDOUT if merged else subprocess.PIPE if take_stderr else None
+    stderr = None
+    if take_stderr:
+        stderr = subprocess.STDOUT if streams.are_merged() else subprocess.PIPE
     child = _started(argv, stdout=subprocess.PIPE, stderr=stderr)
     if ends_with_parent:
-        _follow_parent(child)
+        _end_with_parent(child)
     pipes = {stream: pipe.fileno() for stream, pipe in ((STDOUT, child.stdout), (STDERR, child.stderr)) if pipe}
     try:
         _pump(child, pipes, relay)
@@ -50,41 +53,29 @@ def run_plain(argv: list[str], *, ends_with_parent: bool = False) -> NoReturn:
             os.execvp(argv[0], argv)
     child = _started(argv)
     if ends_with_parent:
-        _follow_parent(child)
+        _end_with_parent(child)
     exit_as(child.wait())
 
 
 def exit_as(code: int) -> NoReturn:
     """End as the command ended: with its exit code, or by its signal."""
     if code < 0 and os.name == "posix":
-        import resource
+        import resource  # Windows lacks it.
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Our core dump would replace the command's.
         with contextlib.suppress(OSError):
             signal.signal(-code, signal.SIG_DFL)
         os.kill(os.getpid(), -code)
-    sys.exit(code if code >= 0 else 128 - code)
+    sys.exit(shell_status(code))
 
 
-def is_same_file(one: int, other: int) -> bool:
-    try:
-        return os.path.sameopenfile(one, other)
-    except OSError:
-        return False
+def shell_status(code: int) -> int:
+    """A result of `run` as a shell's `$?` has it: 128 plus the signal."""
+    return code if code >= 0 else 128 + abs(code)
 
 
-def is_redirected(stream: int) -> bool:
-    """Whether the shell that started us piped or redirected this stream. Only Linux can tell."""
-    parent = f"/proc/{os.getppid()}"
-    try:
-        shell = os.path.basename(os.readlink(f"{parent}/exe"))
-        return shell in _SHELLS and not os.path.samestat(os.stat(f"{parent}/fd/{stream}"), os.fstat(stream))
-    except OSError:
-        return False
-
-
-def _follow_parent(child: "subprocess.Popen[bytes]") -> None:
-    """`kill $!` after `npm start &` kills only the subshell that runs our shell function, so pass that on."""
+def _end_with_parent(child: "subprocess.Popen[bytes]") -> None:
+    """Killing a background job kills only the subshell that runs our shell function, so pass that on."""
     parent = os.getppid()
 
     def watch() -> None:
@@ -103,10 +94,16 @@ def _started(argv: list[str], stdout: int | None = None, stderr: int | None = No
     except OSError as error:
         if error.errno == errno.ENOEXEC and os.name == "posix":  # A script without a #! line.
             return _started(["sh", "-c", '"$@"', "sh", *argv], stdout, stderr)
-        missing = error.errno == errno.ENOENT
-        write(STDERR, os.fsencode(f"{argv[0]}: {'command not found' if missing else error.strerror}\n"))
-        sys.exit(127 if missing else 126)
+        if error.errno == errno.ENOENT:
+            streams.write(STDERR, os.fsencode(f"{argv[0]}: command not found\n"))
+            sys.exit(127)
+        streams.write(STDERR, os.fsencode(f"{argv[0]}: {error.strerror}\n"))
+        sys.exit(126)
+    _forward_signals(child)
+    return child
 
+
+def _forward_signals(child: "subprocess.Popen[bytes]") -> None:
     def forward(number: int, _: object) -> None:
         if not (number == signal.SIGINT and _has_the_terminal()):  # Ctrl-C has reached the command already.
             child.send_signal(number)
@@ -114,7 +111,6 @@ def _started(argv: list[str], stdout: int | None = None, stderr: int | None = No
     for name in _FORWARDED:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), forward)
-    return child
 
 
 def _has_the_terminal() -> bool:
@@ -133,7 +129,8 @@ def _pump(child: "subprocess.Popen[bytes]", pipes: dict[int, int], relay: Relay)
     arrivals: queue.Queue[tuple[int, bytes]] = queue.Queue(16)
     for stream, pipe in pipes.items():
         threading.Thread(target=_read, args=(pipe, stream, arrivals), daemon=True).start()
-    next_tick, ticks_since_end = time.monotonic() + _TICK, 0
+    next_tick = time.monotonic() + _TICK
+    ticks_since_end = 0
     while pipes or child.poll() is None:
         try:
             stream, data = arrivals.get(timeout=_TICK if pipes else 0.002)
@@ -145,11 +142,12 @@ def _pump(child: "subprocess.Popen[bytes]", pipes: dict[int, int], relay: Relay)
             if ticks_since_end >= _QUIET_TICKS:
                 return
         if time.monotonic() >= next_tick:
-            ticks_since_end += child.poll() is not None
+            if child.poll() is None:
+                relay.tick()
+            else:
+                ticks_since_end += 1
             if ticks_since_end > _DRAIN_TICKS:
                 return
-            if not ticks_since_end:
-                relay.tick()
             next_tick = time.monotonic() + _TICK
 
 
