@@ -30,7 +30,7 @@ CASES = {
     "after `ls -la`": ("PostToolUse", "ls -la", {"tool_response": {"stdout": "total 0\n"}}, EVERYDAY, ""),
     "parse and allow": ("PreToolUse", "cd . && rm -rf node_modules", {}, WORKING, ""),
     "parse and block": ("PreToolUse", "git push --force", {}, WORKING, '"deny"'),
-    "parse for a hint": ("PreToolUse", "mvn test", {"session_id": "{round}"}, WORKING, "hint"),
+    "parse for a hint": ("PreToolUse", "docker compose up", {"session_id": "{round}"}, WORKING, "hint"),
     "filter 400 lines": ("PostToolUse", "pytest -v", {"tool_response": {"stdout": TESTS}}, WORKING, "lines cut"),
     "after a failure": ("PostToolUseFailure", "make", {"error": "Exit code 2\nmake: *** Error 1"}, WORKING, ""),
 }

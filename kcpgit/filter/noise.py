@@ -74,7 +74,7 @@ class NoiseFilter:
                     kept.append(Line(number, ""))
             elif is_in_block or self._is_framework_frame(line.text, patterns) or patterns.is_noise(line.text):
                 self._drop(line, kept)
-            elif patterns.is_heading(line.text) and not verdicts.is_verdict(line.text):
+            elif patterns.is_heading(line.text) and not self._is_verdict_at_risk(line):
                 self.latest_noise.append(line)
                 self._heading = line
             else:
@@ -90,14 +90,17 @@ class NoiseFilter:
         kept.append(line)
 
     def _drop(self, line: Line, kept: list[Line]) -> None:
-        """No manifest may drop a failed run's verdict, so that waits to see how the run ends."""
         self.latest_noise.append(line)
-        if verdicts.is_verdict(line.text):
+        if self._is_verdict_at_risk(line):
             line.level = Level.FAULT
             line.when = When.IF_FAILED
             kept.append(line)
         elif kept and _is_first_pass_of_group(line, kept[-1]):
             kept.pop()
+
+    def _is_verdict_at_risk(self, line: Line) -> bool:
+        """No manifest may drop a failed run's verdict. Our tests hold the bundled ones to that, and this the rest."""
+        return self._rules.own is not None and verdicts.is_verdict(line.text)
 
     def _when_shown(self, line: Line, patterns: LinePatterns) -> When:
         """Apply a team's or a user's manifest. What it hides comes back if a failure needs it."""

@@ -10,7 +10,7 @@ _DIAGNOSTIC = r"(?P<file>\S+?)(?::\d+(?::\d+)?|\(\d+,\d+\)): (?:fatal )?(?P<kind
 _EXCERPT = r" +\d* \|"
 _WARNINGS_IN_FULL = 2
 
-_PYTHON_WARNING = r"(?P<margin> *)\S+:\d+: (?P<message>\w*Warning: .*)"
+_PYTHON_WARNING = r"(?P<margin> *)(?:\S*[/\\])?(?P<place>[^/\\\s]+:\d+): \w*Warning: "
 
 _FAILURE_TITLE = r"_{3,} .+ _{3,}$| *● \S|(?:ERROR|FAIL): \S| FAIL  \S|---- .* ----$| *\d+\) \S|\[ERROR\] .* <<< "
 _FAILURES_WITH_MESSAGE = 5
@@ -45,25 +45,16 @@ def fold_compiler_warnings(lines: list[Line]) -> list[Line]:
     return folded(lines, surroundings, "[… {remaining} lines of the same warnings, in other places]")
 
 
-def fold_python_warnings(lines: list[Line]) -> list[Line]:
-    """Drop the line of source that Python prints under each warning, and fold a warning that keeps coming."""
-    source = set()
-    for position, (line, below) in enumerate(pairwise(lines)):
-        warning = re.match(_PYTHON_WARNING, line.text)
-        if warning and re.match(rf"{warning['margin']}  \S", below.text):
-            source.add(position + 1)
-    lines = without(lines, source)
-    seen: Counter[str] = Counter()
-    repeats = set()
-    for position, line in enumerate(lines):
-        warning = re.match(_PYTHON_WARNING, line.text)
-        if warning and not line.is_protected:
-            seen[warning["message"]] += 1
-            if seen[warning["message"]] > _WARNINGS_IN_FULL:
-                repeats.add(position)
-        elif not line.text and position - 1 in repeats:
-            repeats.add(position)
-    return folded(lines, repeats, "[… {remaining} lines of the same warnings, in other places]")
+def trim_python_warnings(lines: list[Line]) -> list[Line]:
+    """Drop the source that Python prints under a warning, and the heading in which pytest repeats its place."""
+    warnings = [re.match(_PYTHON_WARNING, line.text) for line in lines]
+    unwanted = set()
+    for position, (above, below) in enumerate(pairwise(warnings)):
+        if above and not below and lines[position + 1].text.startswith(above["margin"] + "  "):
+            unwanted.add(position + 1)
+        elif below and not above and lines[position].text.endswith(below["place"]):
+            unwanted.add(position)
+    return without(lines, unwanted)
 
 
 def fold_alike_failures(lines: list[Line]) -> list[Line]:

@@ -113,7 +113,7 @@ def _with_reports_folded(lines: list[Line], *, failed: bool) -> list[Line]:
     if size(lines) > _WORTH_FOLDING:
         lines = tracebacks.fold_frames(lines)
         lines = tracebacks.fold_source_listings(lines)
-        lines = reports.fold_python_warnings(lines)
+        lines = reports.trim_python_warnings(lines)
         lines = reports.fold_status(lines)
     if size(lines) > _WORTH_COMPARING:
         lines = reports.fold_compiler_warnings(lines)

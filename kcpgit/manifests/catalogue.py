@@ -48,11 +48,11 @@ class Match(NamedTuple):
 
 
 class Catalogue:
-    def __init__(self, manifests: list[Manifest], problems: list[Problem], sources: list[str]) -> None:
-        self.manifests = manifests
-        self.problems = problems
+    def __init__(self) -> None:
+        self.manifests: list[Manifest] = []
+        self.problems: list[Problem] = []
         """What was skipped, and why. Paths are absolute."""
-        self.sources = sources
+        self.sources: list[str] = []
         """The files and folders that the catalogue was read from."""
 
     def match(self, line: str) -> Match | None:
@@ -88,34 +88,46 @@ class Catalogue:
 
 def load_catalogue(checkout: Checkout | None) -> Catalogue:
     """Every manifest in force. A broken one is listed in `problems`, and stops nothing."""
-    folders = {tier: _folders(tier, checkout) for tier in TIERS}
-    key = (Manifest._fields, folders)
-    manifests, problems, sources = cache.get(checkout, "manifests", lambda watched: _read(folders, watched), key)
-    return Catalogue(list(map(Manifest._make, manifests)), list(map(Problem._make, problems)), sources)
+    catalogue = Catalogue()
+    if checkout:
+        _add(catalogue, {"team": _team_folders(checkout)}, cached_in=checkout)
+    # These are the same in every checkout, and slow to parse, so a new clone finds them in the user's cache.
+    _add(catalogue, {"user": _user_folders(), "bundled": _bundled_folders()}, cached_in=None)
+    return catalogue
 
 
-def _folders(tier: str, checkout: Checkout | None) -> list[str]:
-    if tier == "bundled":
-        return [os.path.join(places.bundled("manifests"), kind) for kind in ("filters", "hints")]
-    if tier == "user":
-        kcp = os.path.join(os.path.expanduser("~"), ".kcp")
-        own = os.path.join(places.user_config(), "manifests")
-        return [own, os.path.join(kcp, "manifests"), os.path.join(kcp, "commands")]
-    if checkout is None:
-        return []
+def _team_folders(checkout: Checkout) -> list[str]:
+    """These arrive through git, so a symlink anywhere in the path could lead outside the checkout."""
     folders = [os.path.join(checkout.store, "manifests"), os.path.join(checkout.root, ".kcp", "commands")]
-    # These arrive through git, so a symlink anywhere in the path could lead outside the checkout.
     return [folder for folder in folders if os.path.realpath(folder) == folder]
+
+
+def _user_folders() -> list[str]:
+    kcp = os.path.join(os.path.expanduser("~"), ".kcp")
+    own = os.path.join(places.user_config(), "manifests")
+    return [own, os.path.join(kcp, "manifests"), os.path.join(kcp, "commands")]
+
+
+def _bundled_folders() -> list[str]:
+    return [os.path.join(places.bundled("manifests"), kind) for kind in ("filters", "hints")]
+
+
+def _add(catalogue: Catalogue, folders: dict[str, list[str]], *, cached_in: Checkout | None) -> None:
+    key = (Manifest._fields, folders)
+    manifests, problems, sources = cache.get(cached_in, "manifests", lambda watched: _read(folders, watched), key)
+    catalogue.manifests += map(Manifest._make, manifests)
+    catalogue.problems += map(Problem._make, problems)
+    catalogue.sources += sources
 
 
 def _read(folders: dict[str, list[str]], watched: cache.Sources) -> tuple[list[Any], list[Any], list[str]]:
     """The manifests and problems as plain tuples, and the paths that they came from."""
-    from kcpgit.manifests import parse  # It imports PyYAML, which a valid cache spares us.
-
     manifests: list[Any] = []
     problems: list[Any] = []
     for tier, roots in folders.items():
         for path in _manifest_files(roots, watched):
+            from kcpgit.manifests import parse  # PyYAML is slow to import, and most checkouts have no file for it.
+
             found, skipped = parse.read(path, tier)
             manifests += map(tuple, found)
             problems += map(tuple, skipped)

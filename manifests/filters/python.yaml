@@ -9,7 +9,6 @@ manifests:
         - '^=+ test session starts =+$'
         - '^(?:platform \w+ -- Python |cachedir: |rootdir: |configfile: |testpaths: |plugins: |asyncio: mode|-- Docs: )'
         - '^(?:hypothesis profile |django: version|benchmark: \d|metadata: \{|timeout(?: \w+)?: |Using --randomly-seed=)'
-        - '^(?:collecting \.\.\. )?collected [1-9]\d* items?(?: / \d+ (?:de)?selected)*$'
         - '^\S+::.* PASSED(?: +\[ *\d+%\])? *$'
         - '^\[gw\d+\] \[ *\d+%\] PASSED '
         - '^(?:\S+ )?[.sx]+ +\[ *\d+%\]$'
@@ -17,7 +16,6 @@ manifests:
         - '^(?:_ ){20}'
         - '^ +~*\^[~^]*$'
         - '^\w+ = <[^<>=]+ (?:object )?at 0x[0-9a-f]+>$'  # an argument that is shown only by its address
-        - '^(?:\.\./|\S*/)?\S+\.py:\d+$'                  # the heading of a warning, which repeats its place
         - '^  File ".*/(?:_pytest|pluggy)/.*", line \d+ in '
       headings:
         - '^\S+\.py::\S+ $'

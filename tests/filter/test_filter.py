@@ -11,6 +11,9 @@ from benchmarks import filter as benchmark
 from kcpgit.filter import raw_outputs
 from kcpgit.filter.budget import DEFAULT_BUDGET, Budget
 from kcpgit.filter.lines import cleaned
+from kcpgit.filter.rules import Rules
+from kcpgit.manifests.catalogue import load_catalogue
+from kcpgit.verdicts import is_verdict
 from tests.world import write
 
 PASSED = [f"tests/test_a.py::test_case_{n} PASSED [ 10%]" for n in range(100)]
@@ -40,6 +43,18 @@ def test_recorded_runs_keep_what_is_needed_and_gain_no_line_of_ours_but_markers(
         original = {*cleaned(case.output.encode()).split("\n"), *case.output.split("\n")}
         added = [line for line in benchmark.filtered(case).split("\n") if line not in original]
         assert all(line.startswith(("[… ", "[kcpgit: ", "Maven's full")) for line in added if line), case.name
+
+
+def test_no_bundled_manifest_takes_a_recorded_verdict_for_noise():
+    catalogue = load_catalogue(None)
+    rules = Rules([], catalogue)
+    rules.bundled = catalogue.manifests
+    patterns = rules.line_patterns()
+    outputs = [case.output for folder in benchmark.SETS for case in benchmark.read_cases(folder)]
+    verdicts = list(filter(is_verdict, cleaned("\n".join(outputs).encode()).split("\n")))
+    assert len(verdicts) > 200
+    searches = [patterns.is_noise, patterns.is_heading, *(block.starts for block in patterns.blocks)]
+    assert [line for line in verdicts if any(search(line) for search in searches)] == []
 
 
 @pytest.mark.parametrize("folder", benchmark.SETS, ids=lambda folder: folder.name)
@@ -312,6 +327,12 @@ def test_a_real_pytest_failure_keeps_its_message_its_place_and_the_lines_above_i
     for needed in ("def test_load()", "text = '[1,'", ">       json.loads(text)", "test_load.py:35", "Expecting value"):
         assert needed in text
     assert len(text) < len(run.stdout) / 2
+
+
+def test_a_python_warning_keeps_its_place_and_message_once(bench):
+    warnings = [f"/app/{name}.py:4: DeprecationWarning: use cart.total" for name in "abcdefghijklmnop"]
+    lines = [line for warning in warnings for line in (warning[5:11], warning, "  total = cart.sum()", "")]
+    assert bench.filter("pytest", [*lines, "3 passed"]).text.split("\n\n")[:-1] == warnings
 
 
 def test_a_deep_traceback_keeps_both_ends(bench):
