@@ -65,10 +65,13 @@ class World:
             self.env[_COVERAGE] = os.environ[_COVERAGE]
 
     def run(self, cwd, *argv, stdin="", check=True, env=None):
+        env = self.env | (env or {})
+        if "importtime" in argv:  # Coverage's own imports would be taken for kcpgit's.
+            env.pop(_COVERAGE, None)
         done = subprocess.run(
             [str(word) for word in argv],
             cwd=cwd,
-            env=self.env | (env or {}),
+            env=env,
             input=stdin.encode(errors="replace"),
             capture_output=True,
             timeout=300,
@@ -162,6 +165,8 @@ class Shortcuts:
     def project(self):
         path = self._world.repository()
         self._world.run(path, sys.executable, "-m", "kcpgit", "init")
+        for sample in path.glob(".git/hooks/*.sample"):  # A third of the files to copy.
+            sample.unlink()
         return path
 
     @cached_property

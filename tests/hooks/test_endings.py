@@ -1,0 +1,54 @@
+"""What goes on after a hook has returned, and turns that end badly."""
+
+import json
+import subprocess
+import time
+
+from tests.world import write
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "the background job never did its work"
+        time.sleep(0.2)
+
+
+def test_a_host_that_exits_without_a_word_gets_its_digest_once_it_is_gone(world, store):
+    """Kimi Code, when it runs without its terminal interface."""
+    store.configure("history.auto_scan", False, "user")
+
+    def digests():
+        return [digest.content for digest in store.recent(category="session_summary")]
+
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as host:
+
+        def send(name, **fields):
+            payload = {"hook_event_name": name, "session_id": "s1", "cwd": str(store.root), **fields}
+            world.kcp(store.root, "hook", "kimi", "--pid", host.pid, stdin=json.dumps(payload))
+
+        send("SessionStart", source="startup")
+        file = write(store.root / "importer.py", "pass\n")
+        send("PostToolUse", tool_name="Write", tool_input={"path": str(file), "content": "pass\n"}, tool_output="")
+        send("Stop")
+        assert digests() == []
+
+    wait_for(digests)
+    assert len(digests()) == 1 and "importer.py" in digests()[0]
+    assert world.error_log() == ""
+
+
+def test_a_failed_turn_is_logged_and_its_notes_are_committed(world, store, claude):
+    claude.wrote("agent-memory/reviewer/MEMORY.md", "- Check migrations.\n")
+    assert claude.send("StopFailure", error="rate_limit") == {}
+    assert "rate_limit" in world.kcp(store.root, "events", "--json").stdout
+    assert world.git(store.root, "status", "--porcelain") == ""
+
+
+def test_a_subagent_gets_its_own_page_and_what_it_adds_is_committed_when_it_stops(world, store, claude):
+    store.note("reviewer", "Money is an integer of cents.")
+    subagent = {"agent_id": "a1", "agent_type": "reviewer"}
+    assert "integer of cents" in claude.told("SubagentStart", **subagent)
+    write(store.root / "agent-memory/reviewer/MEMORY.md", "- Check migrations.\n")
+    assert claude.send("SubagentStop", last_assistant_message="Reviewed.", **subagent) == {}
+    assert world.git(store.root, "status", "--porcelain") == ""
