@@ -36,12 +36,14 @@ def set_up_on_first_use(repo: Repo) -> None:
 
 
 def main(base: str, ours: str, theirs: str, path: str) -> int:
-    from kcpgit.memory.merge import three_way
+    from kcpgit.memory.merge import merge
 
-    merged = three_way(path, *(Path(name).read_bytes() for name in (base, ours, theirs)))
+    merged = merge(path, *(Path(name).read_bytes() for name in (base, ours, theirs)))
     if merged is None:
         return 1
-    Path(ours).write_bytes(merged)
+    Path(ours).write_bytes(merged.data)
+    for conflict in merged.conflicts:  # The installed command drops stderr.
+        print(f"kcpgit: {conflict.path}:{conflict.line}: {conflict.message}.")
     return 0
 
 

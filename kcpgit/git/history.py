@@ -15,7 +15,7 @@ from kcpgit.git.history_cache import Change, Ledger
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Entry
 from kcpgit.memory import similarity
-from kcpgit.memory.document import HEADER
+from kcpgit.memory.items import HEADER
 
 WHOLE_FILE = "file"
 """The item that stands for a file's existence."""

@@ -11,7 +11,7 @@ from kcpgit.cache import stamp_of
 from kcpgit.git import messages
 from kcpgit.git.repo import GitError, Repo
 from kcpgit.git.trees import is_memory_file
-from kcpgit.memory.document import items_of
+from kcpgit.memory.items import items_of
 from kcpgit.places import STORE, private_folder
 
 _SCHEMA = """

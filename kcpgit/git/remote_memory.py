@@ -14,7 +14,7 @@ from kcpgit.git.history import History, Past
 from kcpgit.git.repo import Repo, split_nul
 from kcpgit.git.trees import Entry, Trees
 from kcpgit.memory import layout, parse
-from kcpgit.memory.document import Document, block_item
+from kcpgit.memory.items import bullet_items
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.places import Checkout
 from kcpgit.settings import Settings
@@ -164,9 +164,7 @@ class RemoteMemory:
     def _bullets_by_item(self, path: str, oid: str) -> dict[str, Memory]:
         with contextlib.suppress(KcpgitError):
             by_id = {bullet.id: bullet for bullet in self._bullets(path, oid)}
-            blocks = Document(path, self.repo.read(oid)).blocks
-            named = ((block_item(block), layout.derived_id(path, block.key)) for block in blocks)
-            return {item: by_id[id] for item, id in named if id in by_id}
+            return {item: by_id[id] for id, item in bullet_items(path, self.repo.read(oid)).items() if id in by_id}
         return {}
 
     def _bullets(self, path: str, oid: str) -> list[Memory]:

@@ -15,7 +15,8 @@ from kcpgit.git.repo import Repo, split_nul
 from kcpgit.git.trees import FILE, Entry, Trees
 from kcpgit.memory import layout
 from kcpgit.memory.commit_checks import hazards
-from kcpgit.memory.merge import has_conflict_markers, three_way
+from kcpgit.memory.markers import has_conflict_markers
+from kcpgit.memory.merge import merge
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.places import STORE
 
@@ -131,10 +132,10 @@ def settle_conflicts(repo: Repo, states: Mapping[str, str]) -> list[str]:
         stages = {int(stage): repo.read(oid) for _, oid, stage in rows}
         present = read(repo, path)
         if present and has_conflict_markers(present, in_code_too=True):
-            merged = three_way(path, stages.get(1, b""), stages[2], stages[3]) if {2, 3} <= set(stages) else None
+            merged = merge(path, stages.get(1, b""), stages[2], stages[3]) if {2, 3} <= set(stages) else None
             if merged is None:
                 continue
-            put(repo, path, merged)
+            put(repo, path, merged.data)
         settled.append(path)
     if settled:
         stage(repo, settled)

@@ -2,9 +2,7 @@
 
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import parse
-from kcpgit.memory.merge import Judge, merge
-
-_KEEP_EVERYTHING = Judge(lives=lambda item: True, replaced=lambda item: set())
+from kcpgit.memory.merge import merge
 
 
 def joined(path: str, stored: bytes, incoming: bytes) -> bytes:
@@ -15,7 +13,7 @@ def joined(path: str, stored: bytes, incoming: bytes) -> bytes:
         return incoming
     if not new:
         return stored
-    merged = merge(path, stored, incoming, _KEEP_EVERYTHING)
+    merged = merge(path, b"", stored, incoming)
     if merged is None:
         raise KcpgitError("it cannot be merged with the page that is here; join the two by hand")
-    return merged
+    return merged.data

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import layout
-from kcpgit.memory.document import conflict_marker_lines
+from kcpgit.memory.markers import conflict_marker_lines
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.memory.redact import HARMLESS, PRIVATE, Finding, find_secrets, hidden_spans, without
 from kcpgit.problems import Problem

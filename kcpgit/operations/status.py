@@ -7,7 +7,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.git import worktree
 from kcpgit.git.commit import obstacle
 from kcpgit.git.commit_edits import held_back
-from kcpgit.memory.merge import is_rival_copy, unsettled
+from kcpgit.memory.conflicts import unsettled
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.operations import agents, read
 from kcpgit.operations.workspace import Workspace
@@ -44,6 +44,6 @@ def _unsettled_conflicts(workspace: Workspace) -> list[str]:
     found = []
     for path in worktree.all_files(workspace.repo):
         with contextlib.suppress(KcpgitError, OSError):
-            if is_rival_copy(path) or unsettled(worktree.read(workspace.repo, path, MAX_BYTES) or b""):
+            if unsettled(path, worktree.read(workspace.repo, path, MAX_BYTES) or b""):
                 found.append(path)
     return found

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from kcpgit.git.history import WHOLE_FILE, History, Past, mark_key
 from kcpgit.git.history_cache import Change
 from kcpgit.git.trees import FILE, Entry, Trees
-from kcpgit.memory import merge
-from kcpgit.memory.document import HEADER
+from kcpgit.memory.conflicts import rival_copy, unsettled
+from kcpgit.memory.items import HEADER, without
+from kcpgit.memory.markers import has_conflict_markers, without_markers
+from kcpgit.memory.merge import merge
 
 
 @dataclass
@@ -128,22 +129,36 @@ class _Combiner:
         entries = list(dict.fromkeys(version.entry for version in sorted(versions, key=lambda v: _rank(v, versions))))
         data = self.repo.read(entries[0].oid)
         untouched = all(len(version.history.story(version.path)) < 2 for version in versions)
-        if len(entries) == 1 and untouched and not merge.has_conflict_markers(data):
+        if len(entries) == 1 and untouched and not has_conflict_markers(data):
             return {home: entries[0]}
-        judge = self._judge(home, versions)
+        ages = self._item_ages(home, versions)
+        dead = {item for item, age in ages.items() if age and age % 2 == 0}
+        returned = {item for item, age in ages.items() if age > 2} - dead
         contents = {self.repo.read(entry.oid): entry for entry in reversed(entries)}
-        merged: bytes | None = data
-        for entry in entries[1:] or entries:
-            merged = None if merged is None else merge.merge(home, merged, self.repo.read(entry.oid), judge)
-        if merged is None:
-            return self._keep_whole(home, entries, versions)
+        merged = without_markers(data)
+        for entry in entries[1:]:
+            base = without(home, without_markers(self._base(versions, entries[0], entry)), returned)
+            result = merge(home, base, merged, without_markers(self.repo.read(entry.oid)))
+            if result is None:
+                return self._keep_whole(home, entries, versions)
+            merged = result.data
+        merged = without(home, merged, dead)
         if merged in contents:
             return {home: contents[merged]}
-        if merge.unsettled(merged):
+        if unsettled(home, merged):
             self.result.conflicts.append(home)
         return {home: Entry(FILE, self.repo.write("blob", [merged])[0])}
 
-    def _judge(self, home: str, versions: list[_Version]) -> merge.Judge:
+    def _base(self, versions: list[_Version], *entries: Entry) -> bytes:
+        """The newest version of the file that the sides with these entries have both held."""
+        first, second = (
+            [change for v in versions if v.entry == entry for change in v.history.story(v.path)] for entry in entries
+        )
+        held = {change.new for change in second}
+        shared = [change for change in first if change.new and change.new in held]
+        return self.repo.read(max(shared).new) if shared else b""
+
+    def _item_ages(self, home: str, versions: list[_Version]) -> dict[str, int]:
         names = {version.path for version in versions}
         holdings = [(version, self.past.ledger.items(version.path, version.entry.oid)) for version in versions]
         ages: dict[str, int] = {}
@@ -159,18 +174,13 @@ class _Combiner:
             own_ages = (version.history.age(version.path, item) for item in items & dead if item[0] != HEADER)
             if any(age and age % 2 == 0 for age in own_ages) and home not in self.result.revived:
                 self.result.revived.append(home)
-
-        @cache
-        def replaced(item: str) -> set[str]:
-            return set().union(*(history.replaced_by(name, item) for _, history in self.sides for name in names))
-
-        return merge.Judge(lambda item: item not in dead, replaced)
+        return ages
 
     def _keep_whole(self, home: str, entries: list[Entry], versions: list[_Version]) -> dict[str, Entry]:
         """For a file that cannot be merged by item: the newest version, with any rival as a copy beside it."""
         kept = {home: entries[0]}
         for version in versions:
-            copy = merge.rival_copy(home, version.entry.oid)
+            copy = rival_copy(home, version.entry.oid)
             known = any(history.changes(copy) for _, history in self.sides)
             if version.entry.oid != entries[0].oid and not _is_outdated(version, versions) and not known:
                 kept[copy] = version.entry

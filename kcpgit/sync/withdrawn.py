@@ -15,7 +15,8 @@ from kcpgit.git.history import WHOLE_FILE, Past
 from kcpgit.git.history_cache import Change
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import FILE, Entry, Trees
-from kcpgit.memory import merge
+from kcpgit.memory.items import without
+from kcpgit.memory.merge import merge
 
 _REMOVAL = "-"
 
@@ -86,10 +87,10 @@ class Withdrawn:
             added, removed = past.effect(_change(path, theirs, ours))
             barred = _signed(added, removed) & set(items)
             if barred and ours and theirs:
-                wanted = (past.ledger.items(path, ours.oid) - barred) | {i[1:] for i in barred if i[0] == _REMOVAL}
-                judge = merge.Judge(wanted.__contains__, lambda _: set())
-                data = merge.merge(path, self.repo.read(theirs.oid), self.repo.read(ours.oid), judge)
-                changes[path] = theirs if data is None else Entry(FILE, self.repo.write("blob", [data])[0])
+                theirs_data = self.repo.read(theirs.oid)
+                base = without(path, theirs_data, {item[1:] for item in barred if item[0] == _REMOVAL})
+                merged = merge(path, base, without(path, self.repo.read(ours.oid), barred), theirs_data)
+                changes[path] = theirs if merged is None else Entry(FILE, self.repo.write("blob", [merged.data])[0])
             elif barred:
                 changes[path] = theirs
         return changes

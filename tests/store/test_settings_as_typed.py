@@ -2,7 +2,7 @@
 
 import pytest
 
-from kcpgit.memory.merge import three_way
+from kcpgit.memory.merge import merge
 from tests.world import write
 
 
@@ -32,8 +32,8 @@ def test_a_value_is_set_under_a_key_that_stands_twice(store):
 
 def test_a_merge_keeps_both_parts_of_a_key_that_stands_twice():
     base = b"guard:\n  deny: [a]\nguard:\n  ask: [b]\n"
-    merged = three_way("agent-memory/config.yaml", base, base + b"lang: es\n", base + b"commit: off\n")
-    assert merged.startswith(b"guard:\n  deny: [a]\n  ask: [b]\n")
+    merged = merge("agent-memory/config.yaml", base, base + b"lang: es\n", base + b"commit: off\n")
+    assert merged.data.startswith(base)
 
 
 def test_a_format_that_is_no_number_is_named(store):
