@@ -201,6 +201,10 @@ class Store:
         """For each fetched branch, how many of its memories this checkout lacks. The default branch is ""."""
         return operations.read.remote_counts(self._workspace)
 
+    def is_indexed(self) -> bool:
+        """Whether reads cover every file. With `wait=False` they may not, while a background job builds the index."""
+        return operations.read.is_indexed(self._workspace)
+
     def revision(self) -> list[int]:
         """A value that changes, for this `Store` object, whenever a file that its reads cover does."""
         return operations.read.revision(self._workspace)
@@ -211,7 +215,7 @@ class Store:
 
     def reindex(self) -> int:
         """Build every index again, and return the number of memories in them."""
-        return operations.read.reindex(self._workspace)
+        return operations.indexing.reindex(self._workspace)
 
     def index_project(self) -> dict[str, int]:
         """Describe each tracked file, for search. Counts the `files`, and those `read`, `unchanged` and `removed`."""

@@ -4,8 +4,10 @@ Each is a `Source` with an index of its own. To add a place, subclass `CheckoutS
 `Workspace.sources`. Nothing here loads Whoosh.
 """
 
+import contextlib
 import dataclasses
 import os
+import re
 import stat
 from functools import cached_property
 
@@ -14,23 +16,30 @@ from kcpgit.git.repo import Repo
 from kcpgit.git.staleness import Staleness
 from kcpgit.git.trees import Trees
 from kcpgit.git.trust import FetchedRefs, RemoteFile
-from kcpgit.memory.model import MAX_BYTES, Memory
-from kcpgit.places import Checkout
-from kcpgit.search import changes
+from kcpgit.memory import layout
+from kcpgit.memory.model import MAX_BYTES, TOO_LARGE, Memory
+from kcpgit.search.folder import Folder
 from kcpgit.search.source import Source, Versions, parse_file
 from kcpgit.settings import Settings
+
+_PREVIEWED_FILES = 3000
+_GLANCED_BYTES = 2048
+_STANDING = re.compile(rb"\n(?:pinned:|deny:|warn:|status: open|category: todo)")
+_CREATED = re.compile(rb"\ncreated: *['\"]?(.*)")
 
 
 class CheckoutSource(Source):
     """The files in a checkout's store."""
 
-    def __init__(self, checkout: Checkout, source: str, settings: Settings) -> None:
+    def __init__(self, folder: Folder, source: str, settings: Settings) -> None:
         """`source` is what results from here give as their `source`."""
-        super().__init__("checkout", checkout.cache)
-        self.checkout = checkout
+        super().__init__("checkout", folder.checkout.cache)
+        self.folder = folder
+        self.checkout = folder.checkout
         self.source = source
-        self.fetched = FetchedRefs(checkout, settings)
+        self.fetched = FetchedRefs(self.checkout, settings)
         self._only_reviewed = settings["sync.review"]
+        self._is_preview = False
 
     @cached_property
     def staleness(self) -> Staleness:
@@ -43,21 +52,42 @@ class CheckoutSource(Source):
             self.fetched = FetchedRefs(self.checkout, settings)
 
     def files(self) -> Versions:
-        return changes.scan(self.checkout.root)
+        self._is_preview = False
+        return self.folder.files()
+
+    def preview(self) -> Versions:
+        newest = self.folder.newest(_PREVIEWED_FILES)
+        self._is_preview = newest is not None
+        return newest or self.folder.files()
+
+    def most_needed(self, names: list[str], *, quickly: bool) -> list[str]:
+        """Pages, then pins, open todos and rules, then the newest: as a glance at each file's first lines tells."""
+        names = super().most_needed(names, quickly=quickly)
+        return sorted(names[:_PREVIEWED_FILES] if quickly else names, key=self._need, reverse=True)
+
+    def _need(self, name: str) -> tuple[bool, bool, bytes]:
+        start = b""
+        with contextlib.suppress(OSError, KcpgitError):
+            start = self._read(name, _GLANCED_BYTES)
+        created = _CREATED.search(start)
+        return layout.kind_of(name) == "page", bool(_STANDING.search(start)), created[1] if created else b""
 
     def read(self, name: str) -> bytes:
+        return self._read(name, MAX_BYTES + 1)
+
+    def _read(self, name: str, most: int) -> bytes:
         path = os.path.join(self.checkout.root, name)
         if not stat.S_ISREG(os.lstat(path).st_mode):
             raise KcpgitError("it is a link or a special file; put the file itself there")
         with open(path, "rb") as file:
-            return file.read(MAX_BYTES + 1)
+            return file.read(most)
 
     def written(self, name: str) -> int:
         return os.lstat(os.path.join(self.checkout.root, name)).st_mtime_ns
 
     def label(self, memory: Memory) -> None:
         memory.source = self.source
-        memory.trust = self.fetched.trust(memory)
+        memory.trust = self.fetched.trust(memory, by_folder=self._is_preview)
         if memory.paths and self.source == "project" and memory.kind == "memory":
             memory.stale, memory.stale_reason = self.staleness.of(memory)
 
@@ -79,7 +109,7 @@ class BlobSource(Source):
 
     def read(self, name: str) -> bytes:
         if self.repo.size(self.blobs[name]) > MAX_BYTES:
-            raise KcpgitError("it is over the limit of 1 MiB; shorten it, or split it")
+            raise KcpgitError(TOO_LARGE)
         return self.repo.read(self.blobs[name])
 
 
@@ -121,7 +151,8 @@ class CommitSource(BlobSource):
 
     def __init__(self, local: CheckoutSource, trees: Trees, commit: str) -> None:
         entries = trees.files(trees.of(commit))
-        super().__init__("commit", trees.repo, {path: entry.oid for path, entry in entries.items()})
+        blobs = {path: entry.oid for path, entry in entries.items() if layout.kind_of(path)}
+        super().__init__("commit", trees.repo, blobs)
         self.local = local
 
     def label(self, memory: Memory) -> None:

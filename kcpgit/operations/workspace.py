@@ -16,7 +16,8 @@ from kcpgit.git.trees import Trees
 from kcpgit.operations.sources import CheckoutSource, CommitSource, RemoteSource
 from kcpgit.places import STORE, Checkout
 from kcpgit.progress import Progress, silent
-from kcpgit.search.library import Library
+from kcpgit.search.catalog import Catalog
+from kcpgit.search.indexes import OpenIndexes
 from kcpgit.search.source import Source
 from kcpgit.settings import Settings
 
@@ -40,7 +41,7 @@ class Options:
     """Takes a sentence for the user that belongs to no result."""
     at: str = ""
     """A commit whose memory is read in place of the checkout's. Such a store cannot be written to."""
-    indexes: Library = field(default_factory=Library)
+    indexes: OpenIndexes = field(default_factory=OpenIndexes)
     """The open search indexes. Stores that share them see each other's writes at once."""
 
 
@@ -52,8 +53,8 @@ class Workspace:
         self.is_personal = personal
         self.thread_lock = threading.RLock()
         self.holds_write_lock = False
-        self.snapshot: list[Source] | None = None
-        """The sources that every read uses while `read.snapshot` is in force."""
+        self.snapshot: Catalog | None = None
+        """What every read uses while `read.snapshot` is in force."""
         self._settings: Settings | None = None
         self._settings_sources = cache.Sources()
         self._personal: Workspace | None = None
@@ -90,7 +91,8 @@ class Workspace:
     @cached_property
     def source(self) -> CheckoutSource:
         """This checkout's own memory."""
-        return CheckoutSource(self.checkout, "personal" if self.is_personal else "project", self.settings)
+        folder = self.options.indexes.folder(self.checkout, self.options.max_age)
+        return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings)
 
     def sources(self) -> list[Source]:
         """What a read covers: the checkout's memory, then what only fetched refs have, then the personal store's."""

@@ -1,66 +1,169 @@
-"""A pool of indexes as a reader may see it: without what is replaced, superseded or not admitted, and labelled."""
+"""The indexes of one read as one table: its documents are numbered from 0, and share their term statistics.
 
-import functools
+It shows what a reader may see: nothing that is outdated, hidden, superseded or not admitted.
+"""
+
+import bisect
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
 
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.memory.model import Memory
+from kcpgit.search.document import NO_MEMORY
 from kcpgit.search.filters import Filters
-from kcpgit.search.pool import Pool
+from kcpgit.search.index import Contents
+from kcpgit.search.parts import Part
 from kcpgit.search.source import Source
 
 _SHORTEST_LINK = 4
 """A link written by hand may be a prefix of an id, as long as this or longer."""
+_SATURATION = 1.2
+_LENGTH_SHARE = 0.75
+"""These two are BM25's k1 and b."""
+_CACHED_POSTINGS = 300_000
 
 
 class Catalog:
-    def __init__(self, shelves: Sequence[Source], pool: Pool) -> None:
-        self.shelves = shelves
-        self.pool = pool
-        self._hide_replaced()
+    """It answers for the files as they were when it was made."""
 
-    def _hide_replaced(self) -> None:
-        paths = self.pool.column("path")
-        for at, source in enumerate(self.shelves if len(self.shelves) > 1 else []):
-            if source.hidden:
-                self.pool.hidden.update(n for n in self.pool.live(at) if paths[n] in source.hidden)
+    def __init__(self, indexes: Sequence[tuple[Source, Contents, frozenset[str]]]) -> None:
+        """Each source comes with its index's contents, and the paths and ids to hide from it."""
+        self.indexes = indexes
+        self.is_complete = all(contents.is_complete for _, contents, _ in indexes)
+        self.parts: list[Part] = []
+        self.problems: dict[str, str] = {}
+        """Each file that cannot be read, and why."""
+        self._starts: list[int] = []
+        self._sources: list[Source] = []
+        self._total = 0
+        self._left_out: set[int] = set()
+        self._columns: dict[str, list[Any]] = {}
+        self._strengths: dict[str, dict[int, float]] = {}
+        self._cached_postings = 0
+        for source, contents, hidden in indexes:
+            for part, outdated in contents.parts:
+                self._add(source, part, outdated, hidden)
+        self.size = self._total - len(self._left_out)
+        """How many memories count."""
 
-    def select(self, numbers: list[int], filters: Filters | None = None) -> Iterator[Memory]:
-        return (memory for _, memory in self.numbered(numbers, filters))
+    def _add(self, source: Source, part: Part, outdated: frozenset[int], hidden: frozenset[str]) -> None:
+        left_out = set(outdated)
+        for number in set(_positions(part.column("kind"), NO_MEMORY)) - outdated:
+            left_out.add(number)
+            if problem := part.column("problem")[number]:
+                self.problems[part.column("path")[number]] = problem
+        if hidden:
+            for name in ("path", "id"):
+                left_out.update(number for number, value in enumerate(part.column(name)) if value in hidden)
+        if part.size:
+            self._left_out.update(self._total + number for number in left_out)
+            self.parts.append(part)
+            self._sources.append(source)
+            self._starts.append(self._total)
+            self._total += part.size
 
-    def numbered(self, numbers: list[int], filters: Filters | None = None) -> Iterator[tuple[int, Memory]]:
-        """Those of `numbers` that a reader may see, loaded and labelled one by one as they are asked for."""
-        filters = filters or Filters()
-        seen = set()
-        for number in self.candidates(numbers, filters):
-            memory = self.admitted(number)
-            if memory and filters.accepts(memory) and (memory.id, memory.version) not in seen:
-                seen.add((memory.id, memory.version))
-                yield number, memory
+    # Columns
 
-    def candidates(self, numbers: list[int], filters: Filters) -> Iterable[int]:
-        """What can be told without loading a memory."""
-        numbers = filters.narrow(self.pool, numbers)
-        if filters.superseded or not self._claims:
-            return numbers
-        return (number for number in numbers if not self.superseders(number))
+    def column(self, name: str) -> list[Any]:
+        """One of `document.COLUMNS`, by document number."""
+        if name not in self._columns:
+            self._columns[name] = list(itertools.chain.from_iterable(part.column(name) for part in self.parts))
+        return self._columns[name]
 
-    def admitted(self, number: int, everything: bool = False) -> Memory | None:
-        memory = self.labelled(number)
-        memory.superseded_by = self.superseders(number)
-        return memory if everything or self._admits(number, memory) else None
+    def all(self) -> list[int]:
+        return self._counting(range(self._total))
+
+    def having(self, name: str) -> list[int]:
+        """The documents in which this column is not empty."""
+        return self._counting(itertools.compress(itertools.count(), self.column(name)))
+
+    def where(self, name: str, value: object) -> list[int]:
+        return self._counting(_positions(self.column(name), value))
+
+    def newest_first(self, numbers: list[int]) -> list[int]:
+        for name in ("path", "written", "created"):
+            numbers = sorted(numbers, key=self.column(name).__getitem__)
+        return numbers[::-1]
+
+    @cached_property
+    def digests(self) -> set[int]:
+        return set(self.where("kind", "session"))
+
+    def _counting(self, numbers: Iterable[int]) -> list[int]:
+        return list(itertools.filterfalse(self._left_out.__contains__, numbers))
+
+    # Terms
+
+    def strengths(self, term: str) -> dict[int, float]:
+        """For each document that holds `term`, BM25's measure of how much it does: more than 0, less than 1."""
+        if term not in self._strengths:
+            if self._cached_postings > _CACHED_POSTINGS:
+                self._strengths, self._cached_postings = {}, 0
+            self._strengths[term] = self._read_strengths(term)
+            self._cached_postings += 1 + len(self._strengths[term])
+        return self._strengths[term]
+
+    def _read_strengths(self, term: str) -> dict[int, float]:
+        found: dict[int, float] = {}
+        least = _SATURATION * (1 - _LENGTH_SHARE)
+        per_term = _SATURATION * _LENGTH_SHARE / self._average_length
+        for start, part in zip(self._starts, self.parts, strict=True):
+            lengths = part.column("length")
+            for number, count in part.postings(term).items():
+                found[start + number] = count / (count + least + per_term * lengths[number])
+        for number in found.keys() & self._left_out:
+            del found[number]
+        return found
+
+    @cached_property
+    def _average_length(self) -> float:
+        lengths: list[int] = self.column("length")
+        total = sum(lengths) - sum(lengths[number] for number in self._left_out)
+        return max(1, total) / max(1, self.size)
+
+    # Memories
+
+    def memory(self, number: int) -> Memory:
+        """As it was indexed, without labels."""
+        at = self._part_of(number)
+        return Memory(**self.parts[at].stored(number - self._starts[at]))
 
     def labelled(self, number: int) -> Memory:
-        memory = self.pool.memory(number)
-        self.shelves[self.pool.owner(number)].label(memory)
+        memory = self.memory(number)
+        self._sources[self._part_of(number)].label(memory)
         return memory
+
+    def select(self, numbers: Iterable[int], filters: Filters | None = None) -> Iterator[Memory]:
+        return (memory for _, memory in self.numbered(numbers, filters or Filters()))
+
+    def numbered(self, numbers: Iterable[int], filters: Filters) -> Iterator[tuple[int, Memory]]:
+        """Those of `numbers` that a reader may see, loaded and labelled one by one as they are asked for.
+
+        The caller has narrowed `numbers` by the filters' columns.
+        """
+        seen = set()
+        for number in self.current(numbers, filters):
+            memory = self._load(number)
+            identity = memory.id, memory.version
+            if identity not in seen and self._admits(number, memory) and filters.accepts(memory):
+                seen.add(identity)
+                yield number, memory
+
+    def current(self, numbers: Iterable[int], filters: Filters) -> Iterable[int]:
+        """Without the superseded ones, unless the filters ask for those."""
+        if filters.superseded or not self._claims:
+            return numbers
+        return (number for number in numbers if not self._superseders(number))
 
     def find(self, id: str, *, everything: bool = False) -> tuple[int, Memory]:
         """The memory with this id, this unique prefix of an id, or this path; with `everything`, admitted or not."""
         id = id.strip()
         found: dict[str, tuple[int, Memory]] = {}
         for number in self._named(id):
-            if memory := self.admitted(number, everything):
+            memory = self._load(number)
+            if everything or self._admits(number, memory):
                 found.setdefault(memory.id, (number, memory))
             if len(found) > 1:
                 raise KcpgitError(f"{id!r} fits more than one memory, such as {' and '.join(found)}; give a whole id.")
@@ -69,49 +172,68 @@ class Catalog:
         return found.popitem()[1]
 
     def _named(self, id: str) -> list[int]:
-        if exact := self.pool.where("id", id) or self.pool.where("path", id):
-            return exact
-        ids, start = self.pool.column("id"), id.lower()
-        return [number for number in self.pool.live() if ids[number].lower().startswith(start)] if id else []
-
-    def newest_first(self, numbers: list[int]) -> list[int]:
-        numbers = sorted(numbers, key=self.pool.column("written").__getitem__)
-        return sorted(numbers, key=self.pool.column("created").__getitem__)[::-1]
-
-    def linking_to(self, id: str) -> list[int]:
-        links = {name: self.pool.column(name) for name in ("related", "supersedes")}
-        names = set(_names_for(id))
-        return list({n for name, column in links.items() for n in self.pool.having(name) if names & set(column[n])})
-
-    def superseders(self, number: int) -> list[str]:
-        """The ids of the memories that replace this one. Of two that claim to replace each other, the newer does."""
-        if not self._claims:
+        if not id:
             return []
-        ids, created = self.pool.column("id"), self.pool.column("created")
-        return [
-            ids[other]
-            for other in self._claimants(number)
-            if (number not in self._claimants(other) or (created[other], other) > (created[number], number))
-            and self._may_supersede(other)
-        ]
+        if exact := self.where("id", id) or self.where("path", id):
+            return exact
+        ids, start = self.column("id"), id.lower()
+        return [number for number in self.all() if ids[number].lower().startswith(start)]
 
-    def _claimants(self, number: int) -> list[int]:
-        return [other for name in _names_for(self.pool.column("id")[number]) for other in self._claims.get(name, ())]
-
-    def _may_supersede(self, number: int) -> bool:
+    def _load(self, number: int) -> Memory:
         memory = self.labelled(number)
-        return not memory.unmerged and self._admits(number, memory)
+        memory.superseded_by = self._superseders(number)
+        return memory
 
     def _admits(self, number: int, memory: Memory) -> bool:
-        return self.shelves[self.pool.owner(number)].admits(memory)
+        return self._sources[self._part_of(number)].admits(memory)
 
-    @functools.cached_property
+    def _part_of(self, number: int) -> int:
+        return bisect.bisect_right(self._starts, number) - 1
+
+    # Links
+
+    def linking_to(self, id: str) -> list[int]:
+        names = set(_names_for(id))
+        found: set[int] = set()
+        for key in ("related", "supersedes"):
+            found.update(number for number in self.having(key) if names.intersection(self.column(key)[number]))
+        return list(found)
+
+    def _superseders(self, number: int) -> list[str]:
+        """The ids of the memories that replace this one."""
+        if not self._claims:
+            return []
+        return [self.column("id")[other] for other in self._claimants(number) if self._replaces(other, number)]
+
+    def _replaces(self, claimant: int, number: int) -> bool:
+        """Of two that claim to replace each other, the newer does. One on an unmerged branch replaces nothing."""
+        ids, created = self.column("id"), self.column("created")
+        is_mutual = number in self._claimants(claimant)
+        if is_mutual and (created[claimant], ids[claimant]) <= (created[number], ids[number]):
+            return False
+        memory = self.labelled(claimant)
+        return not memory.unmerged and self._admits(claimant, memory)
+
+    def _claimants(self, number: int) -> list[int]:
+        """The documents that name this one under `supersedes`."""
+        names = _names_for(self.column("id")[number])
+        return [other for name in names for other in self._claims.get(name, ())]
+
+    @cached_property
     def _claims(self) -> dict[str, list[int]]:
         claims: dict[str, list[int]] = {}
-        for number in self.pool.having("supersedes"):
-            for target in self.pool.column("supersedes")[number]:
+        for number in self.having("supersedes"):
+            for target in self.column("supersedes")[number]:
                 claims.setdefault(target, []).append(number)
         return claims
+
+
+def _positions(values: list[Any], wanted: object) -> Iterator[int]:
+    """Through `list.index`, which is several times quicker than a loop."""
+    at = -1
+    for _ in range(values.count(wanted)):
+        at = values.index(wanted, at + 1)
+        yield at
 
 
 def _names_for(id: str) -> list[str]:

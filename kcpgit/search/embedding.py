@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -10,7 +11,7 @@ from tokenizers import Tokenizer, Truncation
 
 from kcpgit.errors import KcpgitError
 
-Vectors = NDArray[np.float32]
+Vector = NDArray[np.floating[Any]]
 
 _WEIGHTS = ("model_quantized.onnx", "model_int8.onnx", "model.onnx")
 _GRAPHS = [f"{folder}{name}" for name in _WEIGHTS for folder in ("onnx/", "")]
@@ -35,12 +36,12 @@ class Model:
         except Exception as error:  # Neither library has an error class of its own.
             raise KcpgitError(f"{name} cannot be loaded as an embedding model") from error
 
-    def embed(self, text: str) -> Vectors:
+    def embed(self, text: str) -> Vector:
         """A unit vector. Texts go one at a time, as a quantised model's output depends on the rest of a batch."""
         tokens = self._tokenizer.encode(text[: 16 * _MOST_TOKENS].encode("utf-8", "replace").decode())
         given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         output = self._session.run(None, {name: np.array([given[name]], np.int64) for name in self._inputs})[0][0]
-        vector: Vectors = np.atleast_2d(output).mean(axis=0, dtype=np.float32)
+        vector: Vector = np.atleast_2d(output).mean(axis=0, dtype=np.float32)
         return vector / np.float32(np.linalg.norm(vector) or 1)
 
 
@@ -53,16 +54,15 @@ def _locate(name: str, download: bool) -> tuple[str, str]:
         return os.path.join(folder, "tokenizer.json"), graphs[0]
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
         raise KcpgitError(f"{name} is neither an absolute path nor a name such as Xenova/all-MiniLM-L6-v2")
-    for online in (False, True) if download else (False,):
-        tokenizer = _from_hub(name, "tokenizer.json", online)
-        graph = tokenizer and next(filter(None, (_from_hub(name, file, online) for file in _GRAPHS)), "")
-        if graph:
-            return tokenizer, graph
+    if tokenizer := _from_hub(name, "tokenizer.json", download):
+        for file in _GRAPHS:
+            if graph := _from_hub(name, file, download):
+                return tokenizer, graph
     raise KcpgitError(f"{name} could not be fetched from the Hugging Face hub")
 
 
 def _from_hub(repository: str, file: str, online: bool) -> str:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download  # Slow to load, and not needed for a model in a folder.
 
     try:
         return str(hf_hub_download(repository, file, local_files_only=not online))

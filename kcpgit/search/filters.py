@@ -1,11 +1,11 @@
 """What a read can be narrowed by."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from kcpgit.errors import KcpgitError
+from kcpgit.memory import dates
 from kcpgit.memory.model import Memory, normal_tag
-from kcpgit.search.pool import Pool
 
 TRUSTS = ("reviewed", "shared", "local")
 
@@ -48,20 +48,20 @@ class Filters:
     def needs_labels(self) -> bool:
         return bool(self.trust or self.stale)
 
-    def narrow(self, pool: Pool, numbers: list[int]) -> list[int]:
+    def narrow(self, column: Callable[[str], list[Any]], numbers: list[int]) -> list[int]:
         """Those of `numbers` that the index's columns let through, in the same order."""
         for name, wanted in self.names.items():
-            column = pool.column(name)
-            spellings = {value for value in set(column) if value.casefold() == wanted}
-            numbers = [number for number in numbers if column[number] in spellings]
+            values = column(name)
+            spellings = {value for value in set(values) if value.casefold() == wanted}
+            numbers = [number for number in numbers if values[number] in spellings]
         if self.tags:
-            tags = pool.column("tags")
+            tags = column("tags")
             numbers = [number for number in numbers if self.tags.issubset(tags[number])]
         if self.pinned:
-            pinned = pool.column("pinned")
+            pinned = column("pinned")
             numbers = [number for number in numbers if pinned[number]]
         if self.since or self.before:
-            created = pool.column("created")
+            created = column("created")
             numbers = [number for number in numbers if self.since <= created[number] < (self.before or "~")]
         return numbers
 
@@ -69,7 +69,9 @@ class Filters:
         """Whether a labelled memory has the trust and staleness asked for."""
         if self.trust and memory.trust != self.trust:
             return False
-        return not self.stale or (bool(memory.stale) if self.stale is True else memory.stale == self.stale)
+        if self.stale is True:
+            return bool(memory.stale)
+        return not self.stale or memory.stale == self.stale
 
 
 def _tags(value: str | Iterable[str] | None) -> list[str]:
@@ -78,8 +80,4 @@ def _tags(value: str | Iterable[str] | None) -> list[str]:
 
 
 def _bound(value: object) -> str:
-    if not value:
-        return ""
-    from kcpgit.memory.dates import parse_bound
-
-    return parse_bound(str(value))
+    return dates.parse_bound(str(value)) if value else ""

@@ -1,218 +1,202 @@
-"""The index of one folder of memory, kept current whoever changes the files."""
+"""The index of one source, kept current whoever changes the files.
+
+A saved document counts only while its file's version is the one that the source lists. Other files are read there and
+then. So a reader is right whatever state the saved index is in, and saving is only a way to be quick next time.
+"""
 
 import contextlib
+import glob
+import itertools
 import os
-import time
-from collections.abc import Hashable, Iterable
+import shutil
+from collections.abc import Hashable, Iterable, Iterator
+from types import ModuleType
 
-from kcpgit import files
-from kcpgit.cache import stamp_of
+from kcpgit import __version__, cache
 from kcpgit.progress import Progress
-from kcpgit.search import background, changes
-from kcpgit.search import source as sources
-from kcpgit.search.documents import Source, read_source
-from kcpgit.search.parts import DamagedError, Part, Pending, Segment, load_pending, save_pending
+from kcpgit.search.document import Document, read_documents
+from kcpgit.search.parts import DamagedError, Part, UnsavedDocuments
+from kcpgit.search.source import Source, Versions
 
-PENDING_LIMIT = 64
-"""This many changed files are folded into a segment."""
-_PENDING_BYTES = 256 * 1024
-"""So are fewer, if they are large."""
-_SEGMENT_LIMIT = 12_000
-"""Files in a segment, which bounds the memory and the time that building one takes."""
-_MERGE_RATIO = 3
-_HURRY_EVERY_SECONDS = 1.0
-_WORTH_WATCHING = 300
-_SCANS_BEFORE_WATCHING = 3
+FORMAT = f"{__version__}-1"
+"""Raise the last number with any change to the schema, the analysis or the parsing of files."""
+
+FEW_FILES = 50
+"""As many as can be read without a noticeable wait."""
+_FILES_IN_THE_FIRST_COMMIT = 200
+_FILES_IN_A_COMMIT = 10_000
+_MOST_MERGED = 2500
+_MOST_MERGED_IN_A_HURRY = 200
+
+
+class Contents:
+    """An index at one moment."""
+
+    def __init__(self, parts: list[tuple[Part, frozenset[int]]], is_complete: bool) -> None:
+        self.parts = parts
+        """Each part, with its documents that no longer count."""
+        self.is_complete = is_complete
 
 
 class Index:
-    """Segments hold most files. The rest are pending: parsed and searchable, but not yet in Whoosh."""
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._segments: list[Part] | None = None
+        """None while there is no saved index that can be opened."""
+        self._stamps: dict[str, cache.Stamp] = {}
+        """Those of the saved index's files, when it was opened."""
+        self._saved: dict[str, Hashable] = {}
+        self._unsaved: dict[tuple[str, Hashable], list[Document]] = {}
+        self._files: Versions = {}
+        self._changed: list[str] = []
+        self._contents: Contents | None = None
+        self._is_settled = False
+        """Whether saving what `_contents` holds has been tried."""
 
-    def __init__(self, source: sources.Source, cache: str) -> None:
-        self.source = source
-        self._stamps: dict[str, Hashable] = {}
-        self.root: str = source.checkout.root if hasattr(source, "checkout") else ""
-        self.cache = cache
-        self.version = 0
-        """Goes up whenever `parts` would answer differently."""
-        self._folder = os.path.join(cache, "segments")
-        self._pending_file = os.path.join(cache, "pending")
-        self._segments: dict[Segment, set[str]] = {}
-        """Each segment, with those of its files that have changed since."""
-        self._pending: dict[str, Source] = {}
-        self._unread: set[str] = set()
-        self._watch: changes.Watch | None = None
-        self._scans = 0
-        self._scan_due = self._checked = self._hurried = float("-inf")
-        self._folder_stamp: object = None
+    def contents(self, source: Source, *, wait: bool, save: bool, progress: Progress) -> Contents:
+        """Catch up with the source. The same object comes back for as long as nothing changes.
 
-    def parts(self) -> list[tuple[Part, set[str]]]:
-        """Each part, with the paths in it that no longer count."""
-        return [*self._segments.items(), (Pending(self._pending), set())]
+        Without `wait`, only a few changed files are read. Without `save`, a few are left unsaved.
+        """
+        self._reopen()
+        files = source.files() if wait or self._segments is not None else source.preview()
+        if self._contents is None or files is not self._files:
+            self._compare(files)
+        is_few = len(self._changed) <= FEW_FILES
+        if not self._is_settled and (save if is_few else wait):
+            with contextlib.suppress(OSError):  # The disk is full or read-only, or another process is writing.
+                self._save(source, wait, progress)
+            self._is_settled = True
+        if self._contents is None or (wait and not self._contents.is_complete):
+            self._contents = self._gather(source, wait)
+        return self._contents
 
-    def refresh(self, *, wait: bool = True, max_age: float = 0.0, progress: Progress | None = None) -> None:
-        """Catch up with the files. Without `wait`, read what can be read at once and leave the rest to a builder."""
-        if time.monotonic() - self._checked >= max_age:
-            self._find_changes()
-            self._checked = time.monotonic()
-        if len(self._unread) + len(self._pending) < PENDING_LIMIT:
-            self._read(list(self._unread))
-            if sum(len(d.record) for source in self._pending.values() for d in source.documents) < _PENDING_BYTES:
+    def saved_files(self) -> Versions:
+        self._reopen()
+        return self._saved
+
+    def saved_contents(self) -> Contents:
+        """What is saved, without a look at the source."""
+        self._reopen()
+        return Contents([(segment, segment.deleted) for segment in self._segments or []], is_complete=True)
+
+    def discard(self) -> None:
+        """Give up the saved index, so that it is built again."""
+        for table_of_contents in glob.glob(os.path.join(glob.escape(self.folder), "*.toc")):
+            with contextlib.suppress(OSError):
+                os.unlink(table_of_contents)
+        self._stamps = _stamps_in(self.folder)
+        self._use(None)
+
+    def _reopen(self) -> None:
+        """Notice what other processes have saved."""
+        stamps = _stamps_in(self.folder)
+        if stamps == self._stamps:
+            return
+        self._stamps = stamps
+        try:
+            self._use(_storage().open_segments(self.folder))
+        except DamagedError:
+            self._use(None)
+
+    def _use(self, segments: list[Part] | None) -> None:
+        self._saved = {}
+        for segment in segments or []:
+            versions = zip(segment.column("file"), segment.column("version"), strict=True)
+            self._saved.update(pair for number, pair in enumerate(versions) if number not in segment.deleted)
+        self._segments = segments
+        self._contents = None
+
+    def _compare(self, files: Versions) -> None:
+        self._files = files
+        self._changed = [file for file, version in files.items() if self._saved.get(file) != version]
+        self._contents = None
+        self._is_settled = self._segments is not None and not self._changed and len(files) == len(self._saved)
+
+    def _outdated(self) -> list[frozenset[int]]:
+        """For each segment, the documents of files that have changed or gone."""
+        files = self._saved.keys() - self._files.keys()
+        files.update(file for file in self._changed if file in self._saved)
+        if not files:
+            return [frozenset() for _ in self._segments or []]
+        return [
+            frozenset(number for number, file in enumerate(segment.column("file")) if file in files)
+            for segment in self._segments or []
+        ]
+
+    def _gather(self, source: Source, wait: bool) -> Contents:
+        wanted = self._changed
+        if not wait and len(wanted) > FEW_FILES:
+            wanted = source.most_needed(wanted, quickly=True)[:FEW_FILES]
+        self._unsaved = {(file, self._files[file]): self._read(source, file) for file in wanted}
+        segments = zip(self._segments or [], self._outdated(), strict=True)
+        parts = [(segment, segment.deleted | outdated) for segment, outdated in segments]
+        unsaved = [document for documents in self._unsaved.values() for document in documents]
+        parts.append((UnsavedDocuments(unsaved), frozenset()))
+        return Contents(parts, is_complete=len(wanted) == len(self._changed))
+
+    def _read(self, source: Source, file: str) -> list[Document]:
+        version = self._files[file]
+        return self._unsaved.get((file, version)) or read_documents(source, file, version)
+
+    def _save(self, source: Source, wait: bool, progress: Progress) -> None:
+        storage = _storage()
+        with storage.write_lock(self.folder, wait):
+            self._reopen()
+            self._compare(self._files)
+            if self._is_settled or (not wait and len(self._changed) > FEW_FILES):
                 return
-        if wait or not self.root:
-            self._build(progress)
-        elif time.monotonic() - self._hurried >= _HURRY_EVERY_SECONDS:
-            self._read(background.most_needed(self.root, self._unread))
-            background.start_builder(self.root, self.cache)
-            self._hurried = time.monotonic()
+            if self._segments is None:
+                _remove_other_formats(self.folder)
+                storage.create(self.folder)
+            deleted = list(self._numbers_to_delete())
+            most_merged = _MOST_MERGED if wait else _MOST_MERGED_IN_A_HURRY
+            for batch in self._batches(source, progress):
+                documents = (document for file in batch for document in self._read(source, file))
+                storage.commit(self.folder, deleted, documents, most_merged)
+                deleted = []
+            self._reopen()
+            self._compare(self._files)
 
-    def notice(self, paths: Iterable[str]) -> None:
-        """These files have changed. A few are read now, and many by the next `refresh`."""
-        paths = list(paths)
-        for path in paths:
-            self._pending.pop(path, None)
-            self._unread.add(path)
-            self._stamps[path] = changes.stamp_at(self.root, path)
-            for segment, outdated in self._segments.items():
-                if path in segment.stamps:
-                    outdated.add(path)
-            self.version += 1
-        if len(paths) < PENDING_LIMIT:
-            self._read(paths)
+    def _numbers_to_delete(self) -> Iterator[int]:
+        start = 0
+        for segment, outdated in zip(self._segments or [], self._outdated(), strict=True):
+            yield from (start + number for number in outdated - segment.deleted)
+            start += segment.size
 
-    def discard(self, folder: str | None = None) -> None:
-        """Throw away one damaged segment, or else the whole index."""
-        _remove(folder or self._folder)
-        if folder is None:
-            _remove(self._pending_file)
-            self._pending = {}
-        self._segments = {}
-        self._scan_due = self._checked = self._hurried = float("-inf")
-        self.version += 1
-
-    def _find_changes(self) -> None:
-        changed = self._watch.changed() if self._watch else None
-        # Network and container mounts can change without an event, so a watched store is still scanned now and then.
-        if changed is None or time.monotonic() > self._scan_due or self._folder_stamp != stamp_of(self._folder):
-            self._scan()
-        if changed:
-            self.notice(path for path in changed if not self._is_current(path))
-
-    def _is_current(self, path: str) -> bool:
-        held = [segment.stamps.get(path) for segment, outdated in self._segments.items() if path not in outdated]
-        held += [self._pending[path].stamp] if path in self._pending else []
-        stamp = changes.stamp_at(self.root, path)
-        return stamp is not None and stamp in held
-
-    def _scan(self) -> None:
-        """Compare every file with what the parts hold."""
-        started = time.monotonic()
-        self._scans += 1
-        # Closing a watch takes milliseconds, which a single command would never win back.
-        if self.root and not self._watch and self._scans >= _SCANS_BEFORE_WATCHING and self._size() >= _WORTH_WATCHING:
-            self._watch = changes.Watch.if_supported()
-        self._folder_stamp = stamp_of(self._folder)
-        self._stamps = dict(changes.scan(self.root, self._watch) if self._watch else self.source.files())
-        unseen = dict(self._stamps)
-        segments = {segment: _claim(segment.stamps, unseen) for segment in self._open_segments()}
-        known = self._pending
-        if any(path not in known or known[path].stamp != stamp for path, stamp in unseen.items()):
-            known = known | load_pending(self._pending_file)
-        pending = {path: source for path, source in known.items() if unseen.get(path) == source.stamp}
-        if (segments, pending) != (self._segments, self._pending):
-            self._segments, self._pending = segments, pending
-            self.version += 1
-        self._unread = unseen.keys() - pending.keys()
-        self._scan_due = time.monotonic() + max(0.9, 25 * (time.monotonic() - started))
-
-    def _size(self) -> int:
-        return sum(len(segment.stamps) for segment in self._segments)
-
-    def _open_segments(self) -> list[Segment]:
-        """Largest first, so that a file which two segments hold counts in the one that will last."""
-        opened = {segment.folder: segment for segment in self._segments}
-        segments = []
-        for folder in self._listed():
-            if not folder.endswith(files.TEMPORARY_SUFFIX):
-                with contextlib.suppress(DamagedError):
-                    segments.append(opened.get(folder) or Segment(folder))
-        return sorted(segments, key=lambda segment: (-len(segment.stamps), segment.folder))
-
-    def _listed(self) -> list[str]:
-        try:
-            return [os.path.join(self._folder, name) for name in os.listdir(self._folder)]
-        except OSError:
-            return []
-
-    def _read(self, paths: Iterable[str]) -> None:
-        """Make these files pending."""
-        before = self.version
-        for path in paths:
-            self._unread.discard(path)
-            if source := read_source(self.source, path, self._stamps.get(path)):
-                self._pending[path] = source
-                self.version += 1
-        if self.version != before:
-            save_pending(self._pending_file, self._pending)
-
-    def _build(self, progress: Progress | None) -> None:
-        try:
-            with files.locked(os.path.join(self.cache, "lock"), timeout=3600):
-                if self._folder_stamp != stamp_of(self._folder):
-                    self._scan()
-                self._fold(progress)
-        except OSError:  # A read-only checkout or a full disk: search from memory.
-            self._scan()
-            self._read(list(self._unread))
-
-    def _fold(self, progress: Progress | None) -> None:
-        """Move every pending and unread file into segments."""
-        if os.path.isfile(self._folder):
-            _remove(self._folder)
-        paths = sorted(self._unread)
-        sources = dict(self._pending)
-        for path in progress(paths, len(paths), "Indexing") if progress else paths:
-            if source := read_source(self.source, path, self._stamps.get(path)):
-                sources[path] = source
-            if len(sources) >= _SEGMENT_LIMIT:
-                self._segments[Segment.write(self._folder, Pending(sources))] = set()
-                sources = {}
-        merged = self._absorb_small_segments(sources)
-        if sources:
-            self._segments[Segment.write(self._folder, Pending(sources))] = set()
-        self._segments = {segment: outdated for segment, outdated in self._segments.items() if segment not in merged}
-        self._pending, self._unread = {}, set()
-        self.version += 1
-        for unused in {self._pending_file, *self._listed()} - {segment.folder for segment in self._segments}:
-            _remove(unused)
-        self._folder_stamp = stamp_of(self._folder)
-
-    def _absorb_small_segments(self, sources: dict[str, Source]) -> list[Segment]:
-        """Add segments of a like size, or mostly outdated, to `sources`: their number stays logarithmic."""
-        live = {segment: len(segment.stamps) - len(outdated) for segment, outdated in self._segments.items()}
-        merged = []
-        for segment in sorted(live, key=live.__getitem__):
-            due = live[segment] <= _MERGE_RATIO * len(sources) or live[segment] * 2 < len(segment.stamps)
-            if due and live[segment] + len(sources) <= _SEGMENT_LIMIT:
-                sources |= segment.sources(without=self._segments[segment])
-                merged.append(segment)
-        return merged
+    def _batches(self, source: Source, progress: Progress) -> Iterator[Iterable[str]]:
+        """Of many files, the most needed are committed first, for readers that do not wait for the rest."""
+        if len(self._changed) <= 2 * _FILES_IN_THE_FIRST_COMMIT:
+            yield progress(sorted(self._changed), len(self._changed), "Indexing")
+            return
+        first = source.most_needed(self._changed, quickly=False)[:_FILES_IN_THE_FIRST_COMMIT]
+        yield first
+        rest = sorted(set(self._changed) - set(first))
+        shown = iter(progress(rest, len(rest), "Indexing"))
+        for file in shown:
+            yield itertools.chain([file], itertools.islice(shown, _FILES_IN_A_COMMIT - 1))
 
 
-def _claim(stamps: dict[str, Hashable], unseen: dict[str, Hashable]) -> set[str]:
-    """Take the files that `stamps` has right out of `unseen`, and return the paths that it has wrong."""
-    outdated = set()
-    for path, stamp in stamps.items():
-        if unseen.get(path) == stamp:
-            del unseen[path]
-        else:
-            outdated.add(path)
-    return outdated
+def folder_of(source: Source) -> str:
+    return os.path.join(source.cache, f"search-{FORMAT}", source.name)
 
 
-def _remove(path: str) -> None:
-    import shutil
+def _storage() -> ModuleType:
+    from kcpgit.search import storage  # Whoosh takes a third of a hook's time to load, and a fresh clone has no index.
 
-    shutil.rmtree(path, ignore_errors=True)
-    with contextlib.suppress(OSError):
-        os.unlink(path)
+    return storage
+
+
+def _stamps_in(folder: str) -> dict[str, cache.Stamp]:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return {}
+    return {name: cache.stamp_of(os.path.join(folder, name)) for name in names if name.endswith((".toc", ".seg"))}
+
+
+def _remove_other_formats(folder: str) -> None:
+    ours = os.path.dirname(folder)
+    for other in glob.glob(os.path.join(glob.escape(os.path.dirname(ours)), "search-*")):
+        if other != ours:
+            shutil.rmtree(other, ignore_errors=True)

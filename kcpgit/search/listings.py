@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 
+from kcpgit.memory.citations import covers
 from kcpgit.memory.model import Memory
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
@@ -12,9 +13,9 @@ _SCANNED_OUTPUT = 200_000
 
 def newest(catalog: Catalog, limit: int | None, offset: int, filters: Filters) -> list[Memory]:
     start = max(0, offset)
-    numbers = catalog.newest_first(filters.narrow(catalog.pool, _listed(catalog, filters)))
-    memories = catalog.select(numbers, filters)
-    return list(itertools.islice(memories, start, None if limit is None else start + max(0, limit)))
+    end = None if limit is None else start + max(0, limit)
+    memories = catalog.select(catalog.newest_first(_listed(catalog, filters)), filters)
+    return list(itertools.islice(memories, start, end))
 
 
 def count(catalog: Catalog, filters: Filters, all_admitted: bool) -> int:
@@ -22,72 +23,82 @@ def count(catalog: Catalog, filters: Filters, all_admitted: bool) -> int:
 
 
 def facets(catalog: Catalog, all_admitted: bool) -> dict[str, dict[str, int]]:
-    column = catalog.pool.column
-    everything = _visible(catalog, catalog.pool.live(), Filters(), all_admitted)
+    everything = _visible(catalog, catalog.all(), Filters(), all_admitted)
     listed = _without_bullets(catalog, everything)
     values = {
-        "category": map(column("category").__getitem__, listed),
-        "tag": itertools.chain.from_iterable(map(column("tags").__getitem__, listed)),
-        "project": map(column("project").__getitem__, listed),
-        "agent": map(column("agent").__getitem__, everything),
+        "category": [catalog.column("category")[number] for number in listed],
+        "tag": [tag for number in listed for tag in catalog.column("tags")[number]],
+        "project": [catalog.column("project")[number] for number in listed],
+        "agent": [catalog.column("agent")[number] for number in everything],
     }
     return {name: dict(Counter(filter(None, found)).most_common()) for name, found in values.items()}
 
 
+def entries(catalog: Catalog, name: str) -> set[str]:
+    """All that the lists in this column hold."""
+    return {entry for number in catalog.having(name) for entry in catalog.column(name)[number]}
+
+
 def around(catalog: Catalog, id: str, before: int, after: int) -> list[Memory]:
     anchor, memory = catalog.find(id)
-    order = catalog.newest_first(sorted({anchor, *_without_bullets(catalog, catalog.pool.live())}))
+    order = catalog.newest_first(sorted({anchor, *_without_bullets(catalog, catalog.all())}))
     at = order.index(anchor)
     earlier = list(itertools.islice(catalog.select(order[at + 1 :]), max(0, before)))
-    later = itertools.islice(catalog.select(order[:at][::-1]), max(0, after))
+    later = itertools.islice(catalog.select(reversed(order[:at])), max(0, after))
     return [*reversed(earlier), memory, *later]
 
 
 def page_items(catalog: Catalog, agent: str) -> list[Memory]:
-    agents, wanted = catalog.pool.column("agent"), agent.casefold()
-    return list(catalog.select([n for n in catalog.pool.where("kind", "bullet") if agents[n].casefold() == wanted]))
+    bullets = catalog.where("kind", "bullet")
+    own = [number for number in bullets if catalog.column("agent")[number].casefold() == agent.casefold()]
+    return list(catalog.select(own))
 
 
 def covering(catalog: Catalog, file: str) -> list[Memory]:
-    from kcpgit.memory.citations import covers
-
-    paths = catalog.pool.column("paths")
-    citing = catalog.newest_first(catalog.pool.having("paths"))
-    fitting = {citation for citation in {c for number in citing for c in paths[number]} if covers(citation, file)}
-    closeness = {n: max(map(len, found)) for n in citing if (found := fitting.intersection(paths[n]))}
-    return list(catalog.select(sorted(closeness, key=closeness.__getitem__, reverse=True)))
+    fitting = {citation for citation in entries(catalog, "paths") if covers(citation, file)}
+    return _longest_match_first(catalog, "paths", fitting)
 
 
 def triggered_by(catalog: Catalog, output: str) -> list[Memory]:
-    half = _SCANNED_OUTPUT // 2
-    text = _plain(output if len(output) <= _SCANNED_OUTPUT else f"{output[:half]}\n{output[-half:]}")
-    triggers = catalog.pool.column("triggers")
-    longest = {
-        number: max(map(len, found))
-        for number in catalog.newest_first(catalog.pool.having("triggers"))
-        if (found := [trigger for trigger in map(_plain, triggers[number]) if trigger and trigger in text])
-    }
-    return list(catalog.select(sorted(longest, key=longest.__getitem__, reverse=True)))
+    if len(output) > _SCANNED_OUTPUT:
+        half = _SCANNED_OUTPUT // 2
+        output = f"{output[:half]}\n{output[-half:]}"
+    text = _plain(output)
+    fired = {trigger for trigger in entries(catalog, "triggers") if trigger.strip() and _plain(trigger) in text}
+    return _longest_match_first(catalog, "triggers", fired)
 
 
 def referrers(catalog: Catalog, id: str) -> list[Memory]:
     return list(catalog.select(catalog.newest_first(catalog.linking_to(id))))
 
 
+def _longest_match_first(catalog: Catalog, name: str, wanted: set[str]) -> list[Memory]:
+    """The memories that have one of `wanted` in this column. A longer entry is more specific."""
+    longest = {}
+    for number in catalog.having(name):
+        if matches := wanted.intersection(catalog.column(name)[number]):
+            longest[number] = max(map(len, matches))
+    numbers = sorted(catalog.newest_first(list(longest)), key=longest.__getitem__, reverse=True)
+    return list(catalog.select(numbers))
+
+
 def _listed(catalog: Catalog, filters: Filters) -> list[int]:
     """A MEMORY.md's lines all date from its last edit, and would push everything else down a list by time."""
-    everything = catalog.pool.live()
-    return everything if filters.names.keys() & {"agent", "kind"} else _without_bullets(catalog, everything)
+    numbers = filters.narrow(catalog.column, catalog.all())
+    if "agent" in filters.names or "kind" in filters.names:
+        return numbers
+    return _without_bullets(catalog, numbers)
 
 
 def _without_bullets(catalog: Catalog, numbers: list[int]) -> list[int]:
-    kinds = catalog.pool.column("kind")
+    kinds = catalog.column("kind")
     return [number for number in numbers if kinds[number] != "bullet"]
 
 
 def _visible(catalog: Catalog, numbers: list[int], filters: Filters, all_admitted: bool) -> list[int]:
+    """Memories are loaded only if their labels decide."""
     if all_admitted and not filters.needs_labels:
-        return list(catalog.candidates(numbers, filters))
+        return list(catalog.current(numbers, filters))
     return [number for number, _ in catalog.numbered(numbers, filters)]
 
 

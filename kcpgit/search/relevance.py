@@ -7,8 +7,9 @@ the store is large, so each of these raises the bar. The numbers were fitted on 
 
 import math
 
-from kcpgit.search import lexicon, queries, ranking, words
-from kcpgit.search.pool import Pool
+from kcpgit.search import analysis as words
+from kcpgit.search import lexicon, query
+from kcpgit.search.catalog import Catalog
 
 _CANDIDATES = 30
 _EVERYDAY_WORTH = 0.25
@@ -25,15 +26,15 @@ _RUNNER_UP = 0.6
 _SMALL_STORE = 30
 
 
-def bearing_on(pool: Pool, prompt: str) -> dict[int, float]:
+def relevant_to_prompt(pool: Catalog, prompt: str) -> dict[int, float]:
     """The evidence for each document that clears the bar."""
-    asked = [word for word in queries.parse(pool, prompt) if not _is_stop_word(word.text)]
-    worths = [_worth(word, pool.live_size) for word in asked]
-    bar = _bar(sum(worths), pool.live_size)
+    asked = [word for word in query.parse(pool, prompt) if not _is_stop_word(word.text)]
+    worths = [_worth(word, pool.size) for word in asked]
+    bar = _bar(sum(worths), pool.size)
     kept = {}
-    for number in ranking.best_first(ranking.weigh_digests(pool, ranking.bm25(asked)))[:_CANDIDATES]:
+    for number in list(query.best_first(pool, query.bm25(asked)))[:_CANDIDATES]:
         held = [(worth, w.strengths[number]) for w, worth in zip(asked, worths, strict=True) if number in w.strengths]
-        evidence = _evidence(held, pool.column("length")[number]) * ranking.kind_weight(pool, number)
+        evidence = _evidence(held, pool.column("length")[number]) * (0.5 if number in pool.digests else 1)
         nearly_all = sum(worth for worth, _ in held) >= _NEARLY_ALL * sum(worths)
         if evidence >= (_LOWEST_BAR if nearly_all else bar) and max(held)[0] > _EVERYDAY_WORTH:
             kept[number] = evidence
@@ -55,13 +56,13 @@ def _is_stop_word(word: str) -> bool:
     return word in lexicon.ENGLISH or word in lexicon.SPANISH
 
 
-def _worth(word: queries.Word, store_size: int) -> float:
+def _worth(word: query.Word, store_size: int) -> float:
     if words.is_unspaced(word.text):
         worth = _CJK_WORTH.get(len(word.text), 1.0)
     elif _is_everyday(word.text) or len(word.text) < 2 or word.text.isdigit():
         worth = _EVERYDAY_WORTH
     else:
-        worth = _GUESSED_WORTH if word.guessed and word.strengths else 1.0
+        worth = _GUESSED_WORTH if word.terms != words.spellings(word.text) and word.strengths else 1.0
     size = store_size + _SMALL_STORE  # In a small store, a few memories on one subject make no word common.
     return worth * min(1.0, math.log(size / max(1, len(word.strengths))) / math.log(size / 3))
 

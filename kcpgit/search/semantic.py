@@ -1,41 +1,68 @@
-"""Opening the optional semantic search, or saying once why it cannot be had."""
+"""Searching by meaning, which is optional: opening the model, and mixing its scores with those of the words."""
 
-import contextlib
+import heapq
 import os
 import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from kcpgit import files
+from kcpgit import cache
 from kcpgit.errors import KcpgitError
+from kcpgit.places import Checkout
+from kcpgit.search.query import Scores
 
 if TYPE_CHECKING:
-    from kcpgit.search.vectors import VectorCache
+    from kcpgit.search.vectors import Vectors
 
-_RETRY_SECONDS = 24 * 3600
+DOWNLOAD_CACHE = "model-download"
 
-
-def open_vectors(model: str, folder: str, notify: Callable[[str], None], *, retry: bool) -> "VectorCache | None":
-    """After a failure nothing is downloaded or said again for a day, unless `retry` is set."""
-    marker = os.path.join(folder, "unavailable")
-    known = not retry and time.time() - (files.load_cache(marker, model) or 0) < _RETRY_SECONDS
-    try:
-        vectors = _open(model, folder, download=not known)
-    except KcpgitError as error:
-        if not known:
-            files.save_cache(marker, model, time.time())
-            notify(f"Searching by keywords alone, as {error}; put that right and run `kcpgit reindex`.")
-        return None
-    with contextlib.suppress(OSError):
-        os.unlink(marker)
-    return vectors
+_SECONDS_IN_A_DAY = 86400
+_KEYWORD_SHARE = 0.4
+_CLOSEST = 200
+_LEAST_SIMILARITY = 0.3
+"""What a memory that has no word of the query needs."""
 
 
-def _open(model: str, folder: str, download: bool) -> "VectorCache":
+def open_vectors(model: str, checkout: Checkout | None, *, download: bool) -> "Vectors":
+    """Raises KcpgitError, with the reason as a clause. A download that failed is tried again the next day."""
     try:
         from kcpgit.search.embedding import Model
-        from kcpgit.search.vectors import VectorCache
-
-        return VectorCache(Model(model, download=download), folder)
+        from kcpgit.search.vectors import Vectors
     except ImportError:
         raise KcpgitError("the extra kcpgit[semantic] is not installed") from None
+
+    def try_download(sources: cache.Sources) -> str:
+        try:
+            Model(model, download=True)
+        except KcpgitError as error:
+            return str(error)
+        return ""
+
+    folder = os.path.join(checkout.shared_cache if checkout else cache.folder(None), "vectors")
+    try:
+        return Vectors(Model(model, download=False), folder)
+    except KcpgitError:
+        if not download:
+            raise
+    if failure := cache.get(checkout, DOWNLOAD_CACHE, try_download, key=(model, today())):
+        raise KcpgitError(failure)
+    return Vectors(Model(model, download=False), folder)
+
+
+def today() -> int:
+    return int(time.time() // _SECONDS_IN_A_DAY)
+
+
+def fuse(keyword: Scores, cosines: Scores) -> Scores:
+    """BM25 as a share of its best, mixed with the cosine stretched from its worst to its best."""
+    if not cosines:
+        return keyword
+    best_keyword = max(keyword.values(), default=1.0)
+    worst = min(cosines.values())
+    spread = (max(cosines.values()) - worst) or 1.0
+    closest = heapq.nlargest(_CLOSEST, cosines, key=cosines.__getitem__)
+    fused = {}
+    for number in [*keyword, *(number for number in closest if cosines[number] >= _LEAST_SIMILARITY)]:
+        by_words = keyword.get(number, 0.0) / best_keyword
+        by_meaning = (cosines.get(number, worst) - worst) / spread
+        fused[number] = _KEYWORD_SHARE * by_words + (1 - _KEYWORD_SHARE) * by_meaning
+    return fused

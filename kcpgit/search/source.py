@@ -8,7 +8,7 @@ from kcpgit.memory import layout
 from kcpgit.memory.model import Memory
 
 Versions = Mapping[str, Hashable]
-"""Each file's name, with plain data that changes whenever the file does: a blob id, or a stamp."""
+"""Each memory file's name, with plain data that changes whenever the file does: a blob id, or a stamp."""
 
 
 class Source(abc.ABC):
@@ -26,6 +26,14 @@ class Source(abc.ABC):
     def files(self) -> Versions:
         """The files as they are now. While nothing changes this is the same object, which saves comparing it."""
 
+    def preview(self) -> Versions:
+        """The files, or the newest few thousand of them: for a reader that has no index and cannot wait."""
+        return self.files()
+
+    def most_needed(self, names: list[str], *, quickly: bool) -> list[str]:
+        """These files in the order in which an agent needs them: pages first, and then the newest."""
+        return sorted(names, key=lambda name: (layout.kind_of(name) == "page", name), reverse=True)
+
     @abc.abstractmethod
     def read(self, name: str) -> bytes:
         """A file's bytes. Raises OSError, or KcpgitError with the reason as a clause."""
@@ -40,7 +48,7 @@ class Source(abc.ABC):
 
     def memories(self, name: str) -> list[Memory]:
         """What to index of a file. Its name is its path, unless the source holds several versions of one path."""
-        return parse_file(name, self.read(name)) if layout.kind_of(name) else []
+        return parse_file(name, self.read(name))
 
     def written(self, name: str) -> int:
         """When the file reached this clone, in nanoseconds. It dates a memory that has no date."""

@@ -1,93 +1,95 @@
-"""The vectors of a pool's documents: a cache keyed by text, so that no text is embedded twice."""
+"""The vectors of a catalog's memories, saved by their text, so that no text is embedded twice."""
 
 import contextlib
 import hashlib
 import os
-import zlib
+import sqlite3
+from collections.abc import Sequence
 
 import numpy as np
 
-from kcpgit import files
+from kcpgit.places import private_folder
 from kcpgit.progress import Progress
-from kcpgit.search.documents import text_of
-from kcpgit.search.embedding import Model, Vectors
-from kcpgit.search.pool import Pool
+from kcpgit.search.catalog import Catalog
+from kcpgit.search.document import text_of
+from kcpgit.search.embedding import Model, Vector
 
-_BATCH = 500
+_BATCH = 200
 """Vectors are saved this many at a time, so that an interrupted run loses little."""
-_MOST_FILES = 32
-_KEYWORD_SHARE = 0.4
-_CLOSEST = 200
-_LEAST_SIMILARITY = 0.3
-"""What a memory that has no word of the query needs."""
+_SPARE = 1000
+"""Vectors that are not in use may be another branch's. This many are kept, and as many again as are in use."""
 
 
-class VectorCache:
-    def __init__(self, model: Model, parent: str) -> None:
+class Vectors:
+    def __init__(self, model: Model, folder: str) -> None:
         self._model = model
-        self._folder = os.path.join(parent, hashlib.sha256(model.identity.encode()).hexdigest()[:16])
-        self._known: dict[bytes, bytes] = {}
-        self._loaded: set[str] = set()
-        self._matrix: tuple[Pool, list[int], Vectors] | None = None
+        name = hashlib.sha256(model.identity.encode()).hexdigest()[:16]
+        self._path = os.path.join(folder, f"{name}.sqlite")
+        self._known: dict[bytes, Vector] = {}
+        self._matrix: tuple[Catalog, list[int], Vector] | None = None
 
-    def fuse(self, pool: Pool, query: str, keyword: dict[int, float], progress: Progress | None) -> dict[int, float]:
-        """BM25 as a share of its best, mixed with cosine similarity stretched from its worst to its best."""
-        numbers, matrix = self.matrix(pool, progress)
-        if not numbers:
-            return keyword
-        cosines = matrix @ self._model.embed(query)
-        stretched = np.zeros(pool.size)
-        stretched[numbers] = (1 - _KEYWORD_SHARE) * (cosines - cosines.min()) / (np.ptp(cosines) or 1)
-        closest = [numbers[at] for at in np.argsort(-cosines)[:_CLOSEST] if cosines[at] >= _LEAST_SIMILARITY]
-        meaning, scale = stretched.tolist(), _KEYWORD_SHARE / max(keyword.values(), default=1)
-        return {number: 1e-6 + meaning[number] + scale * keyword.get(number, 0) for number in [*keyword, *closest]}
-
-    def matrix(self, pool: Pool, progress: Progress | None) -> tuple[list[int], Vectors]:
-        """The pool's documents, and a row for each."""
-        if self._matrix is None or self._matrix[0] is not pool:
-            numbers, keys = pool.live(), pool.column("text_key")
+    def missing(self, catalog: Catalog) -> list[int]:
+        """A document for each text that has no vector yet."""
+        if self._matrix and self._matrix[0] is catalog:
+            return []
+        keys = catalog.column("text_key")
+        wanted = {keys[number]: number for number in catalog.all()}
+        if wanted.keys() - self._known.keys():
             self._load()
-            self._embed(pool, {keys[n]: n for n in numbers if keys[n] not in self._known}, progress)
-            self._compact({keys[number] for number in numbers})
-            rows = np.frombuffer(b"".join([self._known[keys[number]] for number in numbers]), np.float16)
-            self._matrix = pool, numbers, rows.reshape(-1, self._model.width).astype(np.float32)
-        return self._matrix[1:]
+        return [number for key, number in wanted.items() if key not in self._known]
 
-    def _embed(self, pool: Pool, missing: dict[bytes, int], progress: Progress | None) -> None:
+    def embed(self, catalog: Catalog, numbers: list[int], progress: Progress) -> None:
+        keys = catalog.column("text_key")
         fresh = {}
-        for key in progress(missing, len(missing), "Embedding") if progress else missing:
-            fresh[key] = self._model.embed(text_of(pool.memory(missing[key]))).astype(np.float16).tobytes()
-            if len(fresh) == _BATCH:
+        for number in progress(numbers, len(numbers), "Embedding"):
+            fresh[keys[number]] = self._model.embed(text_of(catalog.memory(number))).astype(np.float16)
+            if len(fresh) == _BATCH or number == numbers[-1]:
                 self._save(fresh)
                 fresh = {}
-        if fresh:
-            self._save(fresh)
+        if len(self._known) > 2 * catalog.size + _SPARE:
+            self._keep_only(set(keys))
+
+    def similarities(self, catalog: Catalog, text: str) -> dict[int, float]:
+        """The cosine between `text` and each document that has a vector."""
+        if self._matrix and self._matrix[0] is catalog:
+            _, numbers, matrix = self._matrix
+        else:
+            keys = catalog.column("text_key")
+            numbers = [number for number in catalog.all() if keys[number] in self._known]
+            rows = [self._known[keys[number]] for number in numbers]
+            matrix = np.array(rows, np.float32).reshape(-1, self._model.width)
+            if len(numbers) == catalog.size:
+                self._matrix = catalog, numbers, matrix
+        return dict(zip(numbers, (matrix @ self._model.embed(text)).tolist(), strict=True))
 
     def _load(self) -> None:
-        for name in set(os.listdir(self._folder) if os.path.isdir(self._folder) else ()) - self._loaded:
-            saved = files.load_cache(os.path.join(self._folder, name), self._model.identity)
-            if saved and _checksum(saved[0]) == saved[1]:
-                self._known |= saved[0]
-            self._loaded.add(name)
+        size = np.dtype(np.float16).itemsize * self._model.width
+        rows = self._execute("SELECT key, vector FROM vectors WHERE length(vector) = ?", [(size,)])
+        matrix = np.frombuffer(b"".join(vector for _, vector in rows), np.float16).reshape(-1, self._model.width)
+        # Every vector had length 1 when it was saved.
+        are_undamaged = np.isclose(np.linalg.norm(matrix.astype(np.float32), axis=1), 1, atol=0.01)
+        for (key, _), vector, is_undamaged in zip(rows, matrix, are_undamaged, strict=True):
+            if is_undamaged:
+                self._known[key] = vector
 
-    def _save(self, vectors: dict[bytes, bytes]) -> None:
-        name = os.urandom(8).hex()
-        files.save_cache(os.path.join(self._folder, name), self._model.identity, (vectors, _checksum(vectors)))
+    def _save(self, vectors: dict[bytes, Vector]) -> None:
         self._known |= vectors
-        self._loaded.add(name)
+        self._execute("REPLACE INTO vectors VALUES (?, ?)", [(key, row.tobytes()) for key, row in vectors.items()])
 
-    def _compact(self, in_use: set[bytes]) -> None:
-        """Join many files into one. Vectors not in use may be another branch's, so as many again are kept."""
-        if len(self._loaded) <= _MOST_FILES:
-            return
-        spare = [key for key in self._known if key not in in_use][-len(in_use) - _BATCH :]
-        kept, joined = {key: self._known[key] for key in [*spare, *in_use]}, self._loaded
-        self._known, self._loaded = {}, set()
-        self._save(kept)
-        for name in joined:
+    def _keep_only(self, keys: set[bytes]) -> None:
+        self._execute("DELETE FROM vectors WHERE key = ?", [(key,) for key in self._known.keys() - keys])
+        self._known = {key: vector for key, vector in self._known.items() if key in keys}
+
+    def _execute(self, sql: str, runs: Sequence[tuple[object, ...]]) -> list[tuple[bytes, bytes]]:
+        """Run `sql` with each set of values, as one transaction. A cache is never worth a failure."""
+        try:
+            private_folder(os.path.dirname(self._path))
+            with contextlib.closing(sqlite3.connect(self._path)) as database, database:
+                database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+                return [row for values in runs for row in database.execute(sql, values)]
+        except (OSError, sqlite3.OperationalError):
+            return []  # It is read-only, or busy.
+        except sqlite3.DatabaseError:
             with contextlib.suppress(OSError):
-                os.unlink(os.path.join(self._folder, name))
-
-
-def _checksum(vectors: dict[bytes, bytes]) -> int:
-    return zlib.crc32(b"".join([*vectors, *vectors.values()]))
+                os.unlink(self._path)
+            return []

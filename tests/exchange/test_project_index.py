@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.exchange.helpers import TOKEN
@@ -12,7 +14,7 @@ def indexed(world, store):
     write(store.root / "web/cart.ts", "// Totals a basket.\nexport function applyDiscount() {}\n")
     write(store.root / "vendor/lib.py", '"""Vendored credentials."""')
     write(store.root / ".env", "# Production credentials\n")
-    write(store.root / "logo.png", b"\x89PNG\0\1\2\3\4\5\6\7")
+    write(store.root / "logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1")
     (store.root / "link.py").symlink_to(write(world.root / "outside.py", '"""Outside credentials."""'))
     world.commit_all(store.root)
     write(store.root / ".git/info/exclude", "vendor/\n")
@@ -40,9 +42,8 @@ def test_any_text_is_a_query(indexed, query):
 
 def test_descriptions_stay_local_and_redacted(world, indexed):
     assert world.git(indexed.root, "status", "--porcelain") == "?? untracked.py"
-    (database,) = (indexed.root / ".git").rglob("project-files.db")
-    assert TOKEN[4:].lower().encode() not in database.read_bytes().lower()
-    assert database.stat().st_mode & 0o077 == 0
+    assert indexed.search(TOKEN) == []
+    assert TOKEN not in indexed.search("credentials")[0].content
     assert indexed.recent() == [] and indexed.export()["memories"] == []
 
 
@@ -67,9 +68,15 @@ def test_only_what_changed_is_read_again(world, indexed):
     assert (indexed.search("credentials"), paths(indexed.search("passphrase"))) == ([], ["src/auth.py"])
 
 
-def test_a_damaged_index_stops_no_search_and_is_built_again(indexed):
-    (database,) = (indexed.root / ".git").rglob("project-files.db")
-    database.write_bytes(b"rubbish" * 1000)
-    assert indexed.search("basket") == []
-    indexed.index_project()
+def test_a_damaged_index_is_built_again(indexed):
+    (segment,) = Path(indexed.checkout.cache).glob("search-*/project-files/*.seg")
+    segment.write_bytes(b"rubbish" * 1000)
     assert paths(indexed.search("basket")) == ["web/cart.ts"]
+
+
+def test_files_that_the_previous_release_described_are_still_found(world, store):
+    write(store.root / "cart.ts", "// Totals a basket.")
+    world.commit_all(store.root)
+    write(Path(store.checkout.worktree_state, "index/pending"), "old")
+    write(Path(store.checkout.worktree_state, "project-files.db"), "old")
+    assert paths(store.search("basket")) == ["cart.ts"]

@@ -1,127 +1,215 @@
 import os
 import shutil
+import signal
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import watchfiles
+import whoosh.index
+from whoosh.qparser import QueryParser
 
 from kcpgit import Store
-from kcpgit.search import background, changes, parts
+from kcpgit.search import folder, index, storage
 from tests.search.notes import fill, ids, note
 from tests.world import write
 
 
-def cache_of(store):
-    return Path(store.checkout.cache, "index")
+def index_of(store, name="checkout"):
+    return Path(store.checkout.cache, f"search-{index.FORMAT}", name)
 
 
 def segments_of(store):
-    return list(cache_of(store).glob("segments/*"))
+    return list(index_of(store).glob("*.seg"))
 
 
-@pytest.fixture(params=[0, 70, 320], ids=["pending", "in Whoosh", "watched"])
-def indexed(request, store):
+def found_by_whoosh(store, text, name="checkout"):
+    saved = whoosh.index.open_dir(index_of(store, name))
+    with saved.searcher() as searcher:
+        return [hit["id"] for hit in searcher.search(QueryParser("content", saved.schema).parse(text))]
+
+
+def no_notifications(*paths, **options):
+    raise OSError("OS file watch limit reached")
+
+
+@pytest.fixture(params=["scanned", "watched", "without notifications"])
+def indexed(request, store, monkeypatch):
     """A store that has answered a few times, and holds the memory `a`."""
-    fill(store, request.param)
+    if request.param != "scanned":
+        monkeypatch.setattr(folder, "_ALWAYS_SCANNED", 0)
+        monkeypatch.setattr(folder, "_UNWATCHED_PAUSE", 1e6)
+    if request.param == "without notifications":
+        monkeypatch.setattr(watchfiles, "watch", no_notifications)
     note(store, "a", "The colour is crimson.")
-    for _ in range(4):
+    for _ in range(6):
         assert ids(store.search("crimson")) == ["a"]
     return store
 
 
+def test_plain_whoosh_opens_and_searches_the_index(store):
+    store.add("Call getUserById after migrating.")
+    note(store, "es", "Las configuraciones de los despliegues.")
+    (saved,) = store.search("user")
+    assert found_by_whoosh(store, "migrations") == found_by_whoosh(store, "user AND id") == [saved.id]
+    assert found_by_whoosh(store, "configuración") == ["es"]
+
+
+def test_a_commit_is_indexed_from_its_blobs_without_copies(store):
+    saved = store.add("The port is 5432.")
+    store.update(saved.id, "The port is 5433.")
+    first, second = store.at("HEAD~1"), store.at("HEAD")
+    for _ in range(2):  # They take turns with one index.
+        assert [len(earlier.search("5432")) for earlier in (first, second)] == [1, 0]
+    assert found_by_whoosh(store, "5433", "commit") == [saved.id]
+    assert not list(Path(store.checkout.state).rglob("*.md"))
+
+
 def test_an_edit_that_keeps_size_and_time_is_seen_at_once(indexed):
     path = indexed.root / "agent-memory/memories/a.md"
-    before = path.stat()
-    path.write_bytes(path.read_bytes().replace(b"crimson", b"magenta"))
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    for store in (indexed, Store.open(indexed.root)):
-        assert (ids(store.search("magenta")), store.search("crimson")) == (["a"], [])
+    for old, new in [("crimson", "magenta"), ("magenta", "emerald")]:
+        before = path.stat()
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        if new == "magenta":
+            assert ids(indexed.search(new)) == ["a"]
+        assert indexed.search(old) == []
+        assert ids(Store.open(indexed.root).search(new)) == ["a"]
 
 
 def test_moves_new_folders_and_deletions_are_seen_at_once(indexed):
     moved = indexed.root / "agent-memory/new/deep/b.md"
     moved.parent.mkdir(parents=True)
     (indexed.root / "agent-memory/memories/a.md").rename(moved)
-    assert [(m.id, m.path) for m in indexed.search("crimson")] == [("a", "agent-memory/new/deep/b.md")]
+    assert [(m.id, m.path) for m in indexed.recent()] == [("a", "agent-memory/new/deep/b.md")]
     moved.unlink()
-    assert indexed.search("crimson") == []
+    assert indexed.recent() == []
 
 
 def test_a_git_checkout_is_seen(indexed, world):
     world.commit_all(indexed.root)
     world.git(indexed.root, "checkout", "-q", "HEAD~1")
-    assert indexed.search("crimson") == []
+    assert indexed.count() == 0
     world.git(indexed.root, "checkout", "-q", "main")
-    assert ids(indexed.search("crimson")) == ["a"]
+    assert indexed.count() == 1
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="inotify")
-def test_a_watch_names_the_files_that_changed(store):
-    note(store, "a", "one")
-    watch = changes.Watch()
-    changes.scan(str(store.root), watch)
-    assert watch.changed() == set()
-    note(store, "a", "two")
-    assert watch.changed() == {"agent-memory/memories/a.md"}
-    note(store, "b", "three", folder="elsewhere")
-    assert watch.changed() is None
+@pytest.mark.parametrize("indexed", ["watched"], indirect=True)
+def test_a_watched_store_sees_every_edit_without_a_scan(indexed, monkeypatch):
+    monkeypatch.setattr(folder.Folder, "scan", None)
+    for number in range(20):
+        note(indexed, "a", "x" * (number + 1))
+        assert [memory.content for memory in indexed.recent()] == ["x" * (number + 1)]
 
 
-@pytest.mark.parametrize("damage", [b"", b"garbage" * 100, None], ids=["emptied", "overwritten", "deleted"])
-def test_each_damaged_file_is_built_again(store, damage):
-    fill(store, 70)
+@pytest.mark.parametrize("indexed", ["without notifications"], indirect=True)
+def test_without_notifications_a_list_sees_an_edit_after_the_pause(indexed, monkeypatch):
+    note(indexed, "a", "magenta", category="decision")
+    monkeypatch.setattr(folder, "_UNWATCHED_PAUSE", 0)
+    assert indexed.count(category="decision") == 1
+
+
+def test_a_write_saves_no_index_and_the_next_search_does(store):
     store.count()
-    note(store, "a", "crimson")
-    for pattern in ("pending", "segments/*/seal", "segments/*/table", "segments/*/*.trm", "segments/*/*.pst"):
-        note(store, "a", f"crimson {pattern}")
-        running = Store.open(store.root)
-        running.count()
-        (path,) = cache_of(store).glob(pattern)
-        path.unlink() if damage is None else path.write_bytes(damage)
-        for reader in (running, Store.open(store.root)):
-            assert sorted(ids(reader.search("crimson 7"))) == ["a", "filler7"]
+    saved = [store.add(f"The {colour} one.") for colour in ("crimson", "magenta")]
+    assert store.add("The crimson one.").id == saved[0].id
+    assert found_by_whoosh(store, "magenta") == []
+    assert ids(store.search("magenta")) == found_by_whoosh(store, "magenta") == [saved[1].id]
+
+
+def blank_the_middle(path):
+    data = path.read_bytes()
+    path.write_bytes(data[:20] + bytes(len(data) // 2) + data[20 + len(data) // 2 :])
+
+
+@pytest.mark.parametrize("pattern", ["*.seg", "*.toc"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(b"garbage" * 100),
+        Path.unlink,
+        blank_the_middle,
+    ],
+    ids=["emptied", "overwritten", "deleted", "blanked"],
+)
+def test_a_damaged_index_is_built_again(store, pattern, damage):
+    fill(store, 10)
+    for reader in (store, Store.open(store.root)):
+        store.count()
+        damage(next(index_of(store).glob(pattern)))
+        assert ids(reader.search("7")) == ["filler7"]
+        assert storage.open_segments(str(index_of(store)))
+
+
+def test_damage_that_shows_only_in_a_read_is_mended_inside_a_snapshot(store):
+    fill(store, 10)
+    store.count()
+    (segment,) = segments_of(store)
+    before = segment.stat()
+    segment.write_bytes(segment.read_bytes().replace(b"W3Bl", b"????"))
+    os.utime(segment, ns=(before.st_atime_ns, before.st_mtime_ns))
+    reader = Store.open(store.root)
+    with reader.snapshot():
+        assert ids(reader.search("7")) == ids(reader.search("widget7"))[:1] == ["filler7"]
 
 
 def test_a_missing_or_outdated_index_is_built_again(store, monkeypatch):
-    fill(store, 70)
+    fill(store, 10)
     store.count()
-    shutil.rmtree(cache_of(store))
+    shutil.rmtree(store.checkout.cache)
     assert ids(store.search("7")) == ["filler7"]
-    (old,) = segments_of(store)
-    monkeypatch.setattr(parts, "FORMAT", "newer")
+    old = index_of(store)
+    monkeypatch.setattr(index, "FORMAT", "newer")
     assert ids(Store.open(store.root).search("7")) == ["filler7"]
-    assert not old.exists()
+    assert (old.exists(), index_of(store).exists()) == (False, True)
 
 
-def test_an_index_that_cannot_be_saved_still_answers(store):
-    fill(store, 70)
-    shutil.rmtree(cache_of(store), ignore_errors=True)
-    write(cache_of(store), "a file where the folder should be")
+def test_what_the_previous_release_left_is_cleaned_away(store):
+    state = Path(store.checkout.worktree_state)
+    leftovers = ["index/pending", "beyond/agent-memory/a.md", "beyond.lock", "snapshot-index/pending", "trust.cache"]
+    for name in [*leftovers, "../vectors/model/file"]:
+        write(state / name, "old")
+    kept = write(state.parent / "withdrawn.json", "{}")
+    Store.open(store.root).search("anything")
+    assert not [name for name in [*leftovers, "../vectors"] if (state / name).exists()]
+    assert kept.exists()
+
+
+@pytest.mark.parametrize("saved", [0, 5])
+def test_an_index_that_cannot_be_saved_still_answers(store, monkeypatch, saved):
+    def read_only(path):
+        raise PermissionError(path)
+
+    fill(store, saved)
+    store.count()
+    monkeypatch.setattr(storage, "private_folder", read_only)
+    note(store, "filler0", "Now about gadgets.")
+    fill(store, 60, start=1)
     assert ids(store.search("7")) == ["filler7"]
+    assert (ids(store.search("gadgets")), store.count()) == (["filler0"], 61)
+    assert "filler0" not in ids(store.search("routine", None))
 
 
-def test_many_small_changes_leave_few_segments_and_the_scores_of_a_fresh_index(store):
-    for start in range(0, 1000, 40):
-        fill(store, 50, start)
+def test_many_small_changes_leave_few_segments_and_the_ranking_of_a_fresh_clone(store, world):
+    for start in range(0, 200, 8):
+        fill(store, 10, start)
+        write(store.root / f"agent-memory/undated{start}.md", "Routine")
         store.count()
-    scores = {memory.id: memory.score for memory in store.search("routine 7", None)}
     assert len(segments_of(store)) <= 4
-    assert store.reindex() == len(scores) == 1010
-    assert {memory.id: memory.score for memory in store.search("routine 7", None)} == scores
-
-
-def test_one_large_file_does_not_stay_pending(store):
-    write(store.root / "agent-memory/MEMORY.md", "".join(f"- Convention number {n}\n" for n in range(2000)))
-    assert [memory.content for memory in store.search("1999")] == ["Convention number 1999"]
-    assert segments_of(store)
+    world.commit_all(store.root)
+    clone = Store.open(world.clone(store.root, "clone"))
+    ours, theirs = ([(m.id, m.score) for m in each.search("routine 7", None)] for each in (store, clone))
+    assert ours == theirs
+    assert store.reindex() == len(ours) == 227
 
 
 def test_local_state_is_private(store):
-    fill(store, 70)
     store.count()
-    assert {path.stat().st_mode & 0o077 for path in cache_of(store).rglob("*")} == {0}
+    assert index_of(store).stat().st_mode & 0o077 == 0
 
 
 def test_links_are_never_followed_and_bad_files_stop_nothing(store, world):
@@ -133,24 +221,29 @@ def test_links_are_never_followed_and_bad_files_stop_nothing(store, world):
     write(memories / "binary.md", b"\x89PNG\0\0\1crimson" * 9)
     write(memories / "huge.md", "crimson " * 200_000)
     write(memories / os.fsdecode(b"odd \xff\n name.md"), "turquoise")
-    fill(store, 70)
     assert ids(store.search("crimson magenta")) == ["good"]
     assert [memory.content for memory in store.search("turquoise")] == ["turquoise"]
     assert [Path(path).name for path in store.problems()] == ["binary.md", "huge.md", "link.md", "pipe.md"]
 
 
-def test_a_hurried_reader_gets_the_standing_memories_and_a_builder_does_the_rest(store, monkeypatch):
-    monkeypatch.setattr(background, "_PEEKING_SECONDS", 60)
-    monkeypatch.setattr(background, "_READING_SECONDS", -1)
-    note(store, "aaa", "Never force-push.", pinned=True)
+def test_a_reader_that_cannot_wait_gets_pins_and_pages_and_a_job_does_the_rest(store):
+    note(store, "aaa", "Never force-push.", pinned=True, created="2001-01-01")
+    write(store.root / "agent-memory/reviewer/MEMORY.md", "- Use tabs\n")
     fill(store, 100)
-    store = Store.open(store.root, wait=False)
-    assert ids(store.recent()) == ["aaa"]
-    deadline = time.monotonic() + 120
-    while (cache_of(store) / "building").exists() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert segments_of(store)
-    assert store.count() == 101
+    hurried = Store.open(store.root, wait=False)
+    with hurried.snapshot():
+        assert (ids(hurried.recent(pinned=True)), len(hurried.page_items("reviewer"))) == (["aaa"], 1)
+        assert not hurried.is_indexed()
+    while not hurried.is_indexed():
+        time.sleep(0.1)
+    assert hurried.count() == 101
+
+
+def test_a_reader_that_cannot_wait_answers_while_another_writes(store):
+    store.count()
+    note(store, "a", "crimson")
+    with storage.write_lock(str(index_of(store)), wait=False):
+        assert ids(Store.open(store.root, wait=False).search("crimson")) == ["a"]
 
 
 def test_readers_in_threads_and_processes_share_one_index(store, world):
@@ -159,15 +252,27 @@ def test_readers_in_threads_and_processes_share_one_index(store, world):
         processes = [pool.submit(world.json, store.root, "search", "7") for _ in range(2)]
         threads = [pool.submit(store.search, "7") for _ in range(4)]
     assert {job.result()[0]["id"] for job in processes} == {job.result()[0].id for job in threads} == {"filler7"}
-    assert len(segments_of(store)) == 1
+    assert found_by_whoosh(store, "7") == ["filler7"]
 
 
-def test_a_search_of_an_unchanged_store_imports_nothing_heavy(store, world):
-    fill(store, 70)
-    world.kcp(store.root, "search", "routine")
-    store.add("One more routine entry.")
+@pytest.mark.parametrize("step", ["whoosh.writing.SegmentWriter.add_document", "os.rename", "whoosh.index.clean_files"])
+def test_a_writer_that_is_killed_leaves_an_index_that_works(store, world, step):
+    fill(store, 5)
+    store.count()
+    fill(store, 10)
+    script = (
+        "import os, kcpgit, unittest.mock\n"
+        f"with unittest.mock.patch({step!r}, lambda *a, **k: os.kill(os.getpid(), 9)):\n"
+        "    kcpgit.Store.open('.').count()"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=store.root, env=world.env).returncode == -signal.SIGKILL
+    assert store.count() == 10
+    assert found_by_whoosh(store, "3") == ["filler3"]
+
+
+def test_a_search_of_an_unchanged_store_loads_nothing_that_only_writes_need(store, world):
+    store.add("One routine entry.")
     world.kcp(store.root, "search", "routine")
     log = world.run(store.root, sys.executable, "-X", "importtime", "-m", "kcpgit", "search", "routine").stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "whoosh" in imported
-    assert not imported & {"git", "yaml", "frontmatter", "filelock", "numpy", "sqlite3", "ssl"}
+    assert not imported & {"git", "yaml", "filelock", "numpy", "watchfiles", "kcpgit.git.commit"}

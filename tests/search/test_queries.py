@@ -6,14 +6,13 @@ from kcpgit import KcpgitError, Store
 from tests.search.notes import fill, ids, note
 
 
-@pytest.fixture(params=["pending", "in Whoosh"])
-def find(request, store):
+@pytest.fixture
+def find(store):
     """Saves a text beside others, and says whether a query finds it first."""
 
     def find(text, query):
         note(store, "other", "Invoices are mailed on the first of the month.")
         note(store, "wanted", text)
-        fill(store, 70 if request.param == "in Whoosh" else 0)
         return ids(store.search(query))[:1] == ["wanted"]
 
     return find
@@ -43,6 +42,8 @@ def find(request, store):
         ("Scale with kubernetes.", "xubernetes"),
         ("Scale with kubernetes.", "kubernetse"),
         ("Scale with kubernetes.", "kuberrnetes"),
+        ("Run the migrations first.", "migratoins"),
+        ("Индекс обновляется ночью", "обнавляется"),
         ("Sessions live in Redis.", "rdis"),
         ("We run PostgreSQL.", "postgr"),
     ],
@@ -67,7 +68,7 @@ def test_does_not_find(find, text, query):
 @given(st.text(st.characters()) | st.sampled_from(["NOT", '"', "a/b:(", "*", "x AND", "\0", "y" * 50_000, "'s"]))
 def test_any_text_is_a_query(store, text):
     if not store.count():
-        fill(store, 70)
+        fill(store, 5)
         note(store, "wanted", "La contraseña de los zanzibar")
     assert "wanted" in ids(store.search(f"zanzibar {text}", None))
 
@@ -125,15 +126,11 @@ def test_the_personal_store_is_searched_too(store):
     assert {m.id: m.source for m in store.search("makefiles")} == {mine.id: "personal", "ours": "project"}
 
 
-@pytest.mark.parametrize("threaded", [True, False])
-def test_a_match_lifts_its_neighbours_only_where_notes_continue_each_other(store, threaded):
-    texts = [f"Ann on item{n} item{n + 1 if threaded else 1000 + n}".replace("item", "zz") for n in range(100)]
-    texts[50:52] = ["Bob asks which telescope to get", "Ann says the reflector, by a long way, for its price"]
-    for number, text in enumerate(texts):
-        note(store, f"n{number}", text, created=f"2025-01-01T10:{number // 60:02}:{number % 60:02}")
-    found = ids(store.search("Ann telescope", 3))
-    assert found[0] == "n50"
-    assert ("n51" in found) is threaded
+def test_a_stale_memory_ranks_below_a_weaker_match(store):
+    note(store, "gone", "Deploy with the deploy script.", paths=["deploy.sh"])
+    note(store, "holds", "A deploy needs the approval of two people.")
+    assert ids(store.search("deploy")) == ["holds", "gone"]
+    assert ids(store.search("deploy", 1)) == ["holds"]
 
 
 def test_matched_words(store):

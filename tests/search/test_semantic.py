@@ -1,5 +1,7 @@
+import contextlib
 import os
 import shutil
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -44,23 +46,26 @@ def test_meaning_finds_what_words_do_not(notes, model_folder):
     assert store.search("medieval poetry") == []
 
 
-def test_each_text_is_embedded_once_and_never_by_a_write_or_a_hook(notes, model_folder, monkeypatch):
+def test_each_text_is_embedded_once_and_never_by_a_write(notes, model_folder, monkeypatch):
     from kcpgit.search.embedding import Model
 
     with_model(notes, model_folder).search("warm up")
     embedded, embed = [], Model.embed
     monkeypatch.setattr(Model, "embed", lambda self, text: embedded.append(text) or embed(self, text))
-    store = Store.open(notes.root, wait=False)
-    store.add("Backups run at night.")
-    assert (len(store.search("backups")), len(store.relevant("backups at night")), embedded) == (1, 1, [])
-    Store.open(notes.root).search("backups")
+    Store.open(notes.root).add("Backups run at night.")
+    assert embedded == []
+    for _ in range(2):
+        Store.open(notes.root).search("backups")
     assert [text for text in embedded if text.endswith(".")] == ["Backups run at night."]
 
 
 def test_damaged_vectors_are_made_again(notes, model_folder):
     with_model(notes, model_folder).search("warm up")
-    (saved,) = Path(notes.checkout.shared_cache).glob("vectors/*/*")
-    saved.write_bytes(saved.read_bytes()[:-400] + bytes(400))
+    (saved,) = Path(notes.checkout.shared_cache).glob("vectors/*")
+    with contextlib.closing(sqlite3.connect(saved)) as database, database:
+        database.execute("UPDATE vectors SET vector = zeroblob(length(vector))")
+    assert ids(Store.open(notes.root).search("car wheels")) == ["car"]
+    saved.write_bytes(b"rubbish" * 1000)
     assert ids(Store.open(notes.root).search("car wheels")) == ["car"]
 
 

@@ -1,0 +1,150 @@
+"""The memory files of a checkout, and finding out which have changed without looking at each of them every time."""
+
+import contextlib
+import itertools
+import os
+import posixpath
+import time
+from collections.abc import Iterable, Iterator
+
+from kcpgit import cache
+from kcpgit.memory import layout
+from kcpgit.places import STORE, Checkout
+from kcpgit.search.watcher import Watcher
+
+_ALWAYS_SCANNED = 500
+"""With fewer files than this, a scan costs no more than the alternatives."""
+_SCANS_BEFORE_WATCHING = 4
+"""A single command never wins back the cost of starting a watcher."""
+_WATCHED_SCAN_SECONDS = 30
+"""Network and container mounts can change without an event, so a watched store is still scanned now and then."""
+_UNWATCHED_PAUSE = 10
+"""Without a watcher, the pause between two scans, as a multiple of the time that one takes."""
+
+
+class Folder:
+    def __init__(self, checkout: Checkout, max_age: float) -> None:
+        """`max_age` is for how many seconds a change that was not `notice`d may go unseen."""
+        self.checkout = checkout
+        self.root = checkout.root
+        self.may_lag = False
+        """Whether the last look could have missed an edit in place. That takes a large store and no watcher."""
+        self._max_age = max_age
+        self._files: dict[str, int] = {}
+        self._folders: dict[str, cache.Stamp] = {}
+        self._noticed: set[str] = set()
+        self._watcher: Watcher | None = None
+        self._scans = 0
+        self._scan_seconds = 0.0
+        self._scanned = self._looked = -1.0
+
+    def files(self) -> dict[str, int]:
+        """Each memory file's stamp. It is a new object only if something has changed."""
+        if self._looked < 0 or time.monotonic() - self._looked >= self._max_age:
+            self._look()
+        elif self._noticed:
+            self._update(self._noticed)
+        self._noticed = set()
+        return self._files
+
+    def newest(self, most: int) -> dict[str, int] | None:
+        """The pages and the latest months' files, if the store has more than `most`; otherwise None."""
+        found = dict(itertools.islice(self._walk({}), most + 1))
+        return found if len(found) > most else None
+
+    def notice(self, paths: Iterable[str]) -> None:
+        """kcpgit has just written or deleted these files."""
+        self._noticed.update(paths)
+
+    def has_changed(self, path: str) -> bool:
+        return self._stamp_at(path) != self._files.get(path)
+
+    def scan(self) -> None:
+        """Look at every file."""
+        self._scans += 1
+        if self._scans >= _SCANS_BEFORE_WATCHING and len(self._files) >= _ALWAYS_SCANNED and not self._watcher:
+            self._watcher = Watcher(self.checkout)
+        started = time.monotonic()
+        self._folders = {}
+        files = dict(self._walk(self._folders))
+        if files != self._files:
+            self._files = files
+        self._scanned = self._looked = time.monotonic()
+        self._scan_seconds = self._scanned - started
+        self.may_lag = False
+
+    def _look(self) -> None:
+        if self._watcher is None:
+            self.scan()
+            return
+        changed = self._watcher.changes()
+        self.may_lag = changed is None
+        pause = _UNWATCHED_PAUSE * self._scan_seconds if self.may_lag else _WATCHED_SCAN_SECONDS
+        changed = self._noticed.union(changed or ())
+        if time.monotonic() - self._scanned > pause or not self._are_folders_explained_by(changed):
+            self.scan()
+        else:
+            self._update(changed)
+            self._looked = time.monotonic()
+
+    def _are_folders_explained_by(self, changed: set[str]) -> bool:
+        """Whether these paths are all files, and no other folders than theirs have gained or lost a file."""
+        if any(path in self._folders or os.path.isdir(os.path.join(self.root, path)) for path in changed):
+            return False
+        parents = set(map(posixpath.dirname, changed))
+        stamps = {folder: cache.stamp_of(os.path.join(self.root, folder)) for folder in self._folders}
+        moved = {folder for folder, stamp in stamps.items() if stamp != self._folders[folder]}
+        self._folders = stamps
+        return moved <= parents <= stamps.keys()
+
+    def _update(self, paths: set[str]) -> None:
+        changed = [path for path in paths if layout.kind_of(path) and self.has_changed(path)]
+        if changed:
+            self._files = dict(self._files)
+        for path in changed:
+            stamp = self._stamp_at(path)
+            if stamp is None:
+                self._files.pop(path, None)
+            else:
+                self._files[path] = stamp
+
+    def _stamp_at(self, path: str) -> int | None:
+        try:
+            return _stamp(os.lstat(os.path.join(self.root, path)))
+        except OSError:
+            return None
+
+    def _walk(self, folder_stamps: dict[str, cache.Stamp]) -> Iterator[tuple[str, int]]:
+        """Breadth first, and the latest month first. Links are not followed, and hidden names are passed over."""
+        folders = [STORE] if self.checkout.has_store else []
+        for folder in folders:
+            folder_stamps[folder] = cache.stamp_of(os.path.join(self.root, folder))
+            has_memories = layout.kind_of(f"{folder}/any.md") is not None
+            below = []
+            for entry in _entries(os.path.join(self.root, folder)):
+                path = f"{folder}/{entry.name}"
+                if entry.name[0] == ".":
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    below.append(path)
+                elif (has_memories and folder != STORE and path.endswith(".md")) or layout.kind_of(path):
+                    try:
+                        yield path, _stamp(entry.stat(follow_symlinks=False))
+                    except FileNotFoundError:
+                        continue
+            folders += sorted(below, reverse=True)
+
+
+def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
+    """Through a descriptor where the system allows, which saves walking the whole path again for each file."""
+    with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+        opened: int | str = folder
+        if os.scandir in os.supports_fd:
+            opened = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, opened)
+        yield from stack.enter_context(os.scandir(opened))
+
+
+def _stamp(found: os.stat_result) -> int:
+    """As `cache.stamp_of`, but one number, and without the inode, which a listing on Windows lacks."""
+    return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size))
