@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from kcpgit.git.log import LogEntry
     from kcpgit.git.review import Review
     from kcpgit.importers import Importable
+    from kcpgit.importers.existing import ExistingNotes
     from kcpgit.importers.plan import Plan
     from kcpgit.operations.exchange import ImportReport
+    from kcpgit.operations.rule_files import RulesReport
     from kcpgit.sync.report import SyncReport
 
 
@@ -292,6 +294,14 @@ class Store:
     def export(self, project: str | None = None) -> dict[str, Any]:
         """This checkout's memories, digests, pages and manifests as they are on disk, with secrets taken out."""
         return operations.exchange.export(self._workspace, project)
+
+    def export_rules(self, host: str) -> RulesReport:
+        """Write the reviewed memory as rule files of `claude-code`, `cursor` or `copilot`. They are not committed."""
+        return operations.rule_files.export(self._workspace, host)
+
+    def existing_notes(self) -> list[ExistingNotes]:
+        """What other tools remember about this project, and `import_from` can bring in."""
+        return operations.exchange.existing_notes(self._workspace)
 
     def import_from(
         self,

@@ -1,6 +1,8 @@
 """`export`, `import` and `index-project`."""
 
 import json
+import os
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,10 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from kcpgit import files
-from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
+from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
 
 if TYPE_CHECKING:
     from kcpgit.operations.exchange import ImportReport
+    from kcpgit.store import Store
 
 _MOST_LISTED = 20
 
@@ -20,19 +23,48 @@ _MOST_LISTED = 20
 @click.argument("path", required=False, type=click.Path(dir_okay=False, allow_dash=True))
 @click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), help="The same as PATH.")
 @click.option("--project", help="Only this project's memories.")
+@click.option(
+    "--rules",
+    "host",
+    type=click.Choice(["claude-code", "cursor", "copilot"]),
+    help="Write the reviewed memory as this host's rule files instead.",
+)
 @json_option
 @store_options
-def export_command(path: str | None, output: str | None, project: str | None, as_json: bool) -> None:
+def export_command(path: str | None, output: str | None, project: str | None, host: str | None, as_json: bool) -> None:
     """Write the whole store as JSON, to PATH or to stdout. `import` reads it back without loss.
 
     \b
     Example:
       kcpgit export backup.json
     """
+    if host and (path or output or project):
+        raise click.UsageError("--rules writes to the host's own folder, so it takes no PATH and no --project.")
+    if host:
+        _export_rules(host, as_json)
+    else:
+        _export_json(output or path or "-", project, as_json)
+
+
+def _export_rules(host: str, as_json: bool) -> None:
+    report = open_store().export_rules(host)
+    tell(*(f"Left {path} as it is: kcpgit did not generate it." for path in report.skipped))
+    if report.unscoped:
+        tell(f"Left out {counted(report.unscoped, 'memory', 'memories')} with no `paths` and no pin.")
+    if as_json:
+        show_json(vars(report))
+        return
+    changes = [f"wrote    {path}" for path in report.written] + [f"removed  {path}" for path in report.removed]
+    for line in _first(changes):
+        show(line)
+    total = counted(len(report.written) + len(report.unchanged), "rule file")
+    show(f"{total} for {host}. {'Commit the change yourself.' if changes else 'Nothing changed.'}")
+
+
+def _export_json(target: str, project: str | None, as_json: bool) -> None:
     document = open_store().export(project)
     tell(*(f"Left out {entry['path']}: {entry['reason']}." for entry in document["skipped"]))
     tell(*(f"Took a secret or a private section out of the copy of {name}." for name in document["redacted"]))
-    target = output or path or "-"
     if target == "-":
         show_json(document)
         return
@@ -41,7 +73,7 @@ def export_command(path: str | None, output: str | None, project: str | None, as
     if as_json:
         show_json({"path": target, "count": document["count"]})
     else:
-        show(f"Exported {_counted(document['count'], 'memory', 'memories')} to {target}.")
+        show(f"Exported {counted(document['count'], 'memory', 'memories')} to {target}.")
 
 
 def _write(target: Path, data: bytes) -> None:
@@ -69,7 +101,7 @@ def import_command(path: str, mode: str, replace: bool, dry_run: bool, as_json: 
     """Bring in memory from PATH (`-` is stdin), as one commit. Running it twice adds nothing.
 
     PATH can be an export of kcpgit's, a JSON list or JSON Lines of records, kimi-memory's export, database or git
-    folder, Claude Code's memory, or any folder of markdown notes.
+    folder, Claude Code's memory, Cursor's rules, decision records, or any folder of markdown notes.
 
     \b
     Example:
@@ -88,21 +120,28 @@ def import_command(path: str, mode: str, replace: bool, dry_run: bool, as_json: 
 
 
 def _show_import(report: "ImportReport") -> None:
-    shown = ("added", "updated", "deleted", "kept") if report.dry_run else ("updated", "deleted", "kept")
-    items = [item for action in reversed(shown) for item in report.items if item["action"] == action]
+    actions = ["kept", "deleted", "updated"]
+    if report.dry_run:
+        actions.append("added")
+    items = [item for action in actions for item in report.items if item["action"] == action]
     for line in _first([f"{item['action']:<8} {item['id']:<8}  {item['title']}" for item in items]):
         show(line)
     lead = "Would import" if report.dry_run else "Imported"
     show(f"{lead} from {report.source}: {report.summary}.")
 
 
+def describe_existing_notes(store: "Store") -> list[str]:
+    """What `init` says of other tools' notes."""
+    lines = []
+    for what, path, count in store.existing_notes():
+        name = os.path.relpath(path) if path.is_relative_to(store.root) else str(path)
+        lines.append(f"Found {what} ({counted(count, 'file')}): `kcpgit import {shlex.quote(name)}`")
+    return lines
+
+
 def _first(lines: list[str]) -> list[str]:
     more = len(lines) - _MOST_LISTED
     return lines if more <= 1 else [*lines[:_MOST_LISTED], f"… and {more:,} more; --json lists them all."]
-
-
-def _counted(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
 
 
 @click.command("index-project")
@@ -122,4 +161,4 @@ def index_project_command(as_json: bool) -> None:
         show_json(counts)
     else:
         changes = ", ".join(f"{counts[name]:,} {name}" for name in ("read", "unchanged", "removed"))
-        show(f"{_counted(counts['files'], 'file is', 'files are')} described ({changes}).")
+        show(f"{counted(counts['files'], 'file is', 'files are')} described ({changes}).")

@@ -7,6 +7,7 @@ import click
 
 from kcpgit import settings
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
+from kcpgit.cli.exchange import describe_existing_notes
 from kcpgit.cli.sharing import by_branch
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.frontmatter import scalar
@@ -38,7 +39,7 @@ def init_command(lang: str | None, github: bool, as_json: bool) -> None:
         show_json({"store": str(path), "action": "adopted" if existed else "created", "commit": committed.commit})
     else:
         show(f"{'Using the' if existed else 'Started a'} store in {path}")
-    tell(*committed.notices)
+    tell(*committed.notices, *describe_existing_notes(store))
     if not existed and not as_json:
         tell('Next: `kcpgit add "..."` saves a memory, and `kcpgit install` connects your coding agents.')
 

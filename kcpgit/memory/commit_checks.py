@@ -37,13 +37,13 @@ def screen(path: str, data: bytes, known: Iterable[bytes] = ()) -> Screened:
         return Screened(None, [Problem(path, 1, "size", "it is over the limit of 1 MiB; shorten it, or split it")])
     text = _text(data)
     findings = find_secrets(text)
-    name_problems = _name_problems(path)
-    earlier = [_text(version) for version in known] if findings or name_problems else []
+    is_name_secret = has_secret_name(path)
+    earlier = [_text(version) for version in known] if findings or is_name_secret else []
     tolerated = {finding.text for version in earlier for finding in find_secrets(version)}
     secrets = [_secret_problem(path, finding) for finding in findings if finding.text not in tolerated]
     others = _conflict_problems(path, text)
-    if not earlier:
-        others += name_problems
+    if is_name_secret and not earlier:
+        others.append(Problem(path, 1, "secret", "its name holds a secret; rename the file"))
     if not secrets and not others:
         return Screened(data, [])
     if others or layout.kind_of(path) != "page":
@@ -65,12 +65,10 @@ def _secret_problem(path: str, finding: Finding) -> Problem:
     return Problem(path, finding.line, "secret", f"holds a secret ({finding.kind}); {advice}")
 
 
-def _name_problems(path: str) -> list[Problem]:
+def has_secret_name(path: str) -> bool:
     """A name is often a title with dashes for its spaces, and then an id, which looks random and is no secret."""
     title = re.sub(r"(?:-[a-z\d]{8})?\.\w+$", "", path.rpartition("/")[2])
-    if find_secrets(path) or find_secrets(re.sub(r"[-_]", " ", title)):
-        return [Problem(path, 1, "secret", "its name holds a secret; rename the file")]
-    return []
+    return bool(find_secrets(path) or find_secrets(re.sub(r"[-_]", " ", title)))
 
 
 def _conflict_problems(path: str, text: str) -> list[Problem]:

@@ -9,8 +9,8 @@ from typing import Any, TypeGuard
 from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import layout, parse, write
-from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, TEXT_KEYS
-from kcpgit.memory.redact import redact
+from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, TEXT_KEYS, TOO_LARGE
+from kcpgit.memory.redact import HARMLESS, redact
 from kcpgit.places import STORE
 
 MARK = "kcpgit_export"
@@ -60,35 +60,46 @@ def read_capped(file: Path) -> bytes:
 
 def document(held: dict[str, bytes], project: str | None = None) -> dict[str, Any]:
     """The export of these files. `skipped` names what could not be read, and `redacted` what held a secret."""
-    lists: dict[str, list[Any]] = {"memories": [], "files": [], "skipped": [], "redacted": []}
-    for path, raw in held.items():
+    memories, other_files, skipped, with_secrets = [], [], [], []
+    for path, on_disk in held.items():
+        is_memory = part_of(path) == "memory"
         try:
-            data, kinds = redacted(raw)
-            is_memory = part_of(path) == "memory"
+            data, kinds = redacted(on_disk)
             entry = _memory_entry(path, data) if is_memory else {"path": path, **_file_entry(data)}
         except KcpgitError as error:
-            lists["skipped"].append({"path": path, "reason": str(error)})
+            skipped.append({"path": path, "reason": str(error)})
             continue
-        if not project or entry.get("project", "").casefold() == project.casefold():
-            lists["memories" if is_memory else "files"].append(entry)
-            lists["redacted"] += [path] if kinds else []
-    return {MARK: VERSION, **({"project": project} if project else {}), "count": len(lists["memories"]), **lists}
+        if project and entry.get("project", "").casefold() != project.casefold():
+            continue
+        if is_memory:
+            memories.append(entry)
+        else:
+            other_files.append(entry)
+        if kinds:
+            with_secrets.append(path)
+    export: dict[str, Any] = {MARK: VERSION}
+    if project:
+        export["project"] = project
+    lists = {"memories": memories, "files": other_files, "skipped": skipped, "redacted": with_secrets}
+    return export | {"count": len(memories)} | lists
 
 
-def redacted(data: bytes) -> tuple[bytes, list[str]]:
+def redacted(data: bytes, *, keep_harmless: bool = True) -> tuple[bytes, list[str]]:
     """A file without its secrets, and their kinds."""
     if len(data) > MAX_BYTES:
-        raise KcpgitError("it is over the limit of 1 MiB; shorten it, or split it")
+        raise KcpgitError(TOO_LARGE)
     source = files.decode(data)
-    text, kinds = redact(source.text, keep_harmless=True)
-    return source.encode(text) if kinds else data, list(kinds)
+    text, kinds = redact(source.text, keep_harmless=keep_harmless)
+    if not kinds:
+        return data, []
+    return source.encode(text), list(kinds)
 
 
 def plain_file(fields: dict[str, Any], content: str) -> bytes:
     """The file that plain fields stand for. As in `add`, a title that the text gives anyway is not written down."""
-    return write.render(
-        fields | {"title": ""} if fields.get("title") == parse.derive_title(content) else fields, content
-    )
+    if fields.get("title") == parse.derive_title(content):
+        fields = fields | {"title": ""}
+    return write.render(fields, content)
 
 
 def check_version(version: object) -> None:
@@ -109,14 +120,23 @@ def file_bytes(entry: object) -> bytes:
 def _memory_entry(path: str, data: bytes) -> dict[str, Any]:
     memory = parse.parse(path, data)
     entry = {key: getattr(memory, key) for key in _ALWAYS}
-    entry |= {key: value for key in (*TEXT_KEYS, *LIST_KEYS, "pinned", "updated") if (value := getattr(memory, key))}
+    for key in (*TEXT_KEYS, *LIST_KEYS, "pinned", "updated"):
+        if getattr(memory, key):
+            entry[key] = getattr(memory, key)
     if memory.gist == parse.derive_gist(memory.content):
         entry.pop("gist", None)
-    plain = memory.created and plain_file(entry | {"path": None}, memory.content) == data
-    return entry | {"content": memory.content} | ({} if plain else _file_entry(data))
+    fields_give_file = memory.created and plain_file(entry | {"path": None}, memory.content) == data
+    entry["content"] = memory.content
+    # Import believes a harmless mark only in a whole file.
+    if not fields_give_file or HARMLESS.encode() in data:
+        entry |= _file_entry(data)
+    return entry
 
 
 def _file_entry(data: bytes) -> dict[str, str]:
     """A byte-order mark stays in the text, as U+FEFF."""
     encoding = files.decode(data).encoding
-    return {"file": data.decode(encoding)} | ({} if encoding == "utf-8" else {"encoding": encoding})
+    entry = {"file": data.decode(encoding)}
+    if encoding != "utf-8":
+        entry["encoding"] = encoding
+    return entry

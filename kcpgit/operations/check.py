@@ -11,7 +11,7 @@ from kcpgit.manifests.catalogue import load_catalogue
 from kcpgit.memory import layout
 from kcpgit.memory.lint import lint
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.operations import read
+from kcpgit.operations import read, rule_files
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 from kcpgit.problems import Problem
@@ -19,7 +19,8 @@ from kcpgit.problems import Problem
 
 def check(workspace: Workspace) -> list[Problem]:
     workspace.require_store()
-    return sorted([*_in_files(workspace), *_in_settings(workspace), *_in_manifests(workspace), *_in_rules(workspace)])
+    in_store = [*_in_files(workspace), *_in_settings(workspace), *_in_manifests(workspace), *_in_rules(workspace)]
+    return sorted([*in_store, *rule_files.problems(workspace)])
 
 
 def _in_files(workspace: Workspace) -> list[Problem]:

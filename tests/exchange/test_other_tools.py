@@ -167,6 +167,7 @@ def test_claude_codes_agent_memory_joins_the_agents_page(store, named):
     write(folder / "locks.md", "Take A before B.")
     assert changed(store.import_from(store.root / named)) == {"added": 1, "updated": 1}
     page = store.agent_page("reviewer")
-    assert "- Already here" in page and "## Habits\n- Check nulls\n- Locks — order matters" in page
+    assert "- Already here" in page and "## Habits\n- Check nulls\n- [Locks](locks.md) — order matters" in page
+    assert (store.root / "agent-memory/reviewer/locks.md").exists()
     assert by_title(store)["Locks"].agent == "reviewer"
     assert changed(store.import_from(store.root / named)) == {"unchanged": 2}

@@ -186,4 +186,4 @@ def test_any_readable_file_survives(lines, newline):
     held = {"agent-memory/notes/a.md": newline.join(lines).encode()}
     document = json.loads(json.dumps(export_format.document(held)))
     source = importers.read(document)
-    assert plan_for(source, source.records, {}, replace=False).changes == ({} if document["skipped"] else held)
+    assert plan_for(source, source.records, {}, {}, replace=False).changes == ({} if document["skipped"] else held)
