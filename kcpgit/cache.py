@@ -12,7 +12,7 @@ from kcpgit import __version__, places
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     T = TypeVar("T")
 
@@ -26,6 +26,19 @@ def stamp_of(path: "str | os.PathLike[str]") -> Stamp:
     except OSError:
         return None
     return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
+
+
+def stamp_of_files(folder: str) -> int:
+    """A number that changes whenever a file directly in `folder` does, also by an edit in place."""
+    total = 0
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                found = entry.stat(follow_symlinks=False)
+                total += found.st_mtime_ns + found.st_ctime_ns + found.st_size
+    except OSError:
+        return -total
+    return total
 
 
 class Sources:
@@ -43,29 +56,43 @@ class Sources:
 
 
 def folder(checkout: places.Checkout | None) -> str:
-    """Where a checkout's caches are, or the user's outside any repository."""
-    return checkout.cache if checkout else os.path.join(places.user_state(), "cache")
+    """Where a checkout's caches are: in .git, or among the user's own if that is read-only or there is no checkout."""
+    if checkout and os.access(checkout.git_dir, os.W_OK):
+        return checkout.cache
+    own = os.path.join(places.user_state(), "cache")
+    if checkout is None:
+        return own
+    return os.path.join(own, "read-only", checkout.git_dir.replace(":", "").lstrip("/\\"))
 
 
-def get(checkout: places.Checkout | None, name: str, build: "Callable[[Sources], T]", key: object = None) -> "T":
-    """The saved answer if it is still valid; otherwise `build` makes a new one, which is saved.
+def get(
+    checkout: places.Checkout | None,
+    name: str,
+    build: "Callable[[Sources], T]",
+    key: object = None,
+    *,
+    again: bool = False,
+) -> "T":
+    """The saved answer if it is still valid; otherwise, or with `again`, `build` makes a new one, which is saved.
 
     Keys and answers are plain data, as `marshal` takes it. `build` watches the files that it reads.
     """
     path = os.path.join(folder(checkout), name)
     key = (__version__, key)
     answer: T
-    try:
-        with open(path, "rb", buffering=0) as file:
-            saved_key, stamps, answer = marshal.loads(file.read())
-        if saved_key == key and Sources(stamps).are_unchanged():
-            return answer
-    except (OSError, ValueError, EOFError, TypeError):
-        pass  # Missing or damaged.
+    saved_key, stamps, answer = _load(path)
+    if not again and saved_key == key and Sources(stamps).are_unchanged():
+        return answer
     sources = Sources()
     answer = build(sources)
     _save(path, marshal.dumps((key, sources.stamps, answer)))  # type: ignore[arg-type]
     return answer
+
+
+def last(checkout: places.Checkout | None, name: str, key: object = None) -> "Any":
+    """The saved answer even if its files have changed, for a `build` that can start from it. None if there is none."""
+    saved_key, _, answer = _load(os.path.join(folder(checkout), name))
+    return answer if saved_key == (__version__, key) else None
 
 
 def discard(checkout: places.Checkout | None, name: str) -> None:
@@ -74,6 +101,15 @@ def discard(checkout: places.Checkout | None, name: str) -> None:
         os.unlink(os.path.join(folder(checkout), name))
     except OSError:
         return
+
+
+def _load(path: str) -> "tuple[object, dict[str, Stamp], Any]":
+    try:
+        with open(path, "rb", buffering=0) as file:
+            key, stamps, answer = marshal.loads(file.read())
+    except (OSError, ValueError, EOFError, TypeError):  # Missing or damaged.
+        return None, {}, None
+    return key, stamps, answer
 
 
 def _save(path: str, data: bytes) -> None:

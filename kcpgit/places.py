@@ -1,6 +1,6 @@
 """Where things are: the repository, its store, and local state.
 
-The per-call hook imports this module, so it runs no git and imports only `os` and `sys`.
+The per-call hook imports this module, so it imports only `os` and `sys`.
 """
 
 import os
@@ -36,8 +36,15 @@ class Checkout:
     @property
     def branch(self) -> str:
         """The branch that is checked out, or "" on a detached HEAD."""
-        head = _first_line(os.path.join(self.git_dir, "HEAD"))
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+        ref = _first_line(os.path.join(self.git_dir, "HEAD")).removeprefix("ref: ")
+        if ref == "refs/heads/.invalid":  # What the file says when refs are kept in a reftable, which only git reads.
+            import subprocess
+
+            asked = subprocess.run(
+                ["git", "--git-dir", self.git_dir, "symbolic-ref", "-q", "HEAD"], capture_output=True
+            )
+            ref = os.fsdecode(asked.stdout).strip()
+        return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ""
 
 
 def enclosing(path: str) -> Checkout | None:

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from kcpgit.git.commit import Committed
     from kcpgit.git.log import LogEntry
     from kcpgit.git.review import Review
+    from kcpgit.guard.memory_rules import MemoryRule
     from kcpgit.importers import Importable
     from kcpgit.importers.existing import ExistingNotes
     from kcpgit.importers.plan import Plan
     from kcpgit.operations.exchange import ImportReport
+    from kcpgit.operations.guard_rules import RuleScan
     from kcpgit.operations.rule_files import RulesReport
     from kcpgit.sync.report import SyncReport
 
@@ -171,9 +173,9 @@ class Store:
         """The memories with a trigger that occurs in `output`, case and spacing aside."""
         return operations.read.triggered_by(self._workspace, output)
 
-    def rules(self) -> list[Memory]:
-        """The memories that deny commands."""
-        return operations.read.rules(self._workspace)
+    def rules(self, scan: RuleScan | None = None) -> list[MemoryRule]:
+        """The memories with `deny` or `warn`. A caller that keeps what a `scan` found can start the next from it."""
+        return operations.guard_rules.rules(self._workspace, scan)
 
     def paths_and_triggers(self) -> tuple[set[str], set[str]]:
         """Every entry of `paths`, and every trigger: what a hook looks out for."""

@@ -6,9 +6,10 @@ import shlex
 import click
 
 from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell, text_argument
-from kcpgit.git.repo import Repo
-from kcpgit.guard import decide
+from kcpgit.guard import GuardContext, decide
 from kcpgit.guard.team_rules import TeamRules
+from kcpgit.shell.guess import guess_dialect
+from kcpgit.shell.syntax import Dialect
 
 _MAX_LINE = 1024**2
 
@@ -16,9 +17,14 @@ _MAX_LINE = 1024**2
 @click.command("guard", context_settings={"ignore_unknown_options": True})
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @click.option("--agent", default="", metavar="NAME", help="Decide for this agent.")
+@click.option(
+    "--shell",
+    type=click.Choice([dialect.value for dialect in Dialect]),
+    help="The shell that would run it. By default posix, unless the command is plainly for another.",
+)
 @json_option
 @store_options
-def guard_command(command: tuple[str, ...], agent: str, as_json: bool) -> None:
+def guard_command(command: tuple[str, ...], agent: str, shell: str | None, as_json: bool) -> None:
     """Say whether an agent may run COMMAND, and why. Nothing is run.
 
     Quote the whole command, or give - to read it from stdin. The exit code is 0 whatever the decision.
@@ -29,23 +35,18 @@ def guard_command(command: tuple[str, ...], agent: str, as_json: bool) -> None:
     """
     line = text_argument(command[0], _MAX_LINE) if len(command) == 1 else shlex.join(command)
     store = open_store()
-    rules = store.rules() if store.exists else []
-    decision = decide(
-        line,
-        os.getcwd(),
-        store.checkout,
-        store.settings,
-        agent,
-        rules,
-        lambda: bool(store.checkout and store.exists and Repo(store.checkout).head_is_memory_commit()),
-    )
-    waiting = [key for key in store.settings.unaccepted if key.startswith("guard.")]
-    tell(
-        *store.settings.problems,
-        *TeamRules(store.settings, rules).problems(),
-        *(f"The team's looser {key} does not count until you run `kcpgit config --accept`." for key in waiting),
-    )
+    rules = store.rules()
+    context = GuardContext(os.getcwd(), store.checkout, store.settings, rules, agent=agent)
+    decision = decide(line, context, shell or guess_dialect(line))
+    tell(*store.settings.problems)
+    for problem in TeamRules(store.settings, rules).problems():
+        tell(f"{problem.path}: {problem.message}.")
+    for key in store.settings.unaccepted:
+        if key.startswith("guard."):
+            tell(f"The team's looser {key} does not count until you run `kcpgit config --accept`.")
     if as_json:
-        show_json(vars(decision))
+        show_json(decision.to_json())
+    elif decision.rule:
+        show(f"{decision.verdict} ({decision.rule}): {decision.reason}")
     else:
-        show(f"{decision.decision}{f' ({decision.rule})' if decision.rule else ''}: {decision.reason}")
+        show(f"{decision.verdict}: {decision.reason}")

@@ -23,6 +23,9 @@ _FIELD_OPTIONS: list[Callable[[Any], Any]] = [
     click.option(
         "--deny", multiple=True, metavar="PATTERN", help="Block commands that match, with this as the reason."
     ),
+    click.option(
+        "--warn", multiple=True, metavar="PATTERN", help="Stop a command that matches once a session, to show this."
+    ),
     click.option("--gist", help="A one-line summary. By default, the opening sentences."),
     click.option("--pin/--unpin", "--pinned/--no-pin", "pinned", default=None, help="Always give it to agents."),
     click.option("--status", type=click.Choice(["open", "done"]), help="For a todo."),

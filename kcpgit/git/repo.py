@@ -22,6 +22,7 @@ _DROPPED = (
 _ENVIRONMENT = {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
 _CONFIG = (
     f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",  # It can name a script in the repository.
     "user.useConfigOnly=true",  # Never an author that git made up from the host name.
     "i18n.commitEncoding=UTF-8",
     "i18n.logOutputEncoding=UTF-8",

@@ -1,75 +1,86 @@
-"""Guards: whether an agent may run a shell line or write a file. A seat belt, and no sandbox.
+"""Guards: whether an agent may run a shell line or write a file. They are a seat belt, not a sandbox.
 
-Each built-in guard is a module with `check(command, scene)`, and with the `TRIGGERS` that let the hook skip it.
+Each built-in guard is a module with `check(command, context)`, and with `TRIGGERS`: words of which every line that it
+could object to holds one, so that the hook can skip other lines without parsing them.
 """
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from kcpgit.guard import deletion, devices, git, inline_code, loosening, nested_commands, sql, team_rules
-from kcpgit.guard.decision import Decision, Scene, quoted
+from kcpgit.guard import (
+    deletion,
+    devices,
+    git,
+    inline_code,
+    loosening,
+    made_folders,
+    nested_commands,
+    sql,
+)
+from kcpgit.guard.context import GuardContext
+from kcpgit.guard.decision import NO_OBJECTION, Decision, Verdict, quoted
+from kcpgit.guard.memory_rules import MemoryRule
+from kcpgit.guard.team_rules import TeamRules
+from kcpgit.settings import Settings
 from kcpgit.shell.commands import Command, TooIntricateError
+from kcpgit.shell.syntax import Dialect
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from kcpgit.memory.model import Memory
-    from kcpgit.places import Checkout
-    from kcpgit.settings import Settings
-
-__all__ = ["Decision", "decide", "decide_write", "triggers"]
+__all__ = ["Decision", "GuardContext", "MemoryRule", "Verdict", "decide", "decide_write", "triggers"]
 
 _BUILT_IN = (deletion, git, devices, sql)
-_REMEMBERED = 30
-_NO_OBJECTION = "No guard objects."
+_OTHER_SHELLS = ("pwsh", "powershell", "cmd ")
 
 
-def decide(
-    line: str,
-    cwd: str,
-    checkout: Checkout | None,
-    settings: Settings,
-    agent: str = "",
-    rules: Sequence[Memory] = (),
-    memory_commit_on_top: Callable[[], bool] = lambda: False,
-) -> Decision:
-    """The strictest decision on any command that the line would run. `rules` are the memories that have `deny`."""
-    scene = Scene(cwd, checkout, settings, agent, rules, memory_commit_on_top)
-    line = line.replace("\0", "").encode("utf-8", "replace").decode()
+def decide(line: str, context: GuardContext, dialect: str = Dialect.POSIX) -> Decision:
+    """The strictest decision on any command that the line would run.
+
+    `context.made_folders` is left as it will be once the line has run.
+    """
+    line = line.encode("utf-8", "replace").decode()  # No path can hold a lone surrogate.
     try:
-        commands = nested_commands.all_commands(line, Command(cwd))
+        commands = nested_commands.all_commands(line, Command(context.cwd, Dialect(dialect)))
     except TooIntricateError as error:
-        return Decision("ask", str(error), "unreadable")
-    team = team_rules.TeamRules(settings, rules)
-    result = Decision("allow", _NO_OBJECTION)
+        return Decision(Verdict.ASK, str(error), "unreadable")
+    made_folders.follow(commands, context)
+    team = TeamRules(context.settings, context.rules, context.warned)
+    strictest = NO_OBJECTION
     for command in commands:
-        decision = loosening.check(command, scene) or _judge(command, scene, team)
-        if decision and decision.decision == "deny":
+        decision = loosening.check(command, context) or _judge(command, context, team)
+        if decision and decision.verdict == Verdict.DENY:
             return decision
-        if decision and result.decision != "ask":
-            result = decision
-        scene.earlier = [*scene.earlier[-_REMEMBERED:], command]
-    return result
+        if decision and decision.is_at_least(strictest):
+            strictest = decision
+        context.earlier.append(command)
+    if strictest.verdict == Verdict.ALLOW:
+        return team.warning() or strictest
+    return strictest
 
 
-def decide_write(path: str, new_text: str | None, checkout: Checkout | None, rules: Sequence[Memory] = ()) -> Decision:
+def decide_write(path: str, new_text: str | None, context: GuardContext) -> Decision:
     """Whether a file tool may give `path` this whole text. None is a deletion, or a text that is not known."""
-    return loosening.check_write(path, new_text, checkout, rules) or Decision("allow", _NO_OBJECTION)
+    made_folders.add_parents(path, context)
+    return loosening.check_write(path, new_text, context) or NO_OBJECTION
 
 
-def triggers(settings: Settings, rules: Sequence[Memory]) -> list[str] | None:
-    """Plain data for `lean.may_matter`. None if a team's pattern could match any line."""
-    words = [word for module in (*_BUILT_IN, inline_code) for word in module.TRIGGERS]
-    words += loosening.triggers(rules) + team_rules.TeamRules(settings, rules).triggers()
-    return None if "" in words else sorted(set(words))
+def triggers(settings: Settings, rules: Sequence[MemoryRule]) -> list[str] | None:
+    """The words for `prefilter.may_matter`. None if a team's pattern could match any line."""
+    words = {*_OTHER_SHELLS, *loosening.triggers(rules), *TeamRules(settings, rules).triggers()}
+    for module in (*_BUILT_IN, inline_code, made_folders):
+        words.update(module.TRIGGERS)
+    return None if "" in words else sorted(words)
 
 
-def _judge(command: Command, scene: Scene, team: team_rules.TeamRules) -> Decision | None:
-    objections = [guard.check(command, scene) for guard in _BUILT_IN]
-    standing = [
-        objection for objection in objections if objection and objection.rule not in scene.settings["guard.off"]
-    ]
-    objection = standing[0] if standing else team.objection(command, scene.earlier)
-    if objection and (exception := team.exception(command)):
-        return Decision("allow", f"The exception {quoted(exception)} in guard.allow covers this.", "guard.allow")
+def _judge(command: Command, context: GuardContext, team: TeamRules) -> Decision | None:
+    objection = _built_in_objection(command, context) or team.objection(command)
+    if objection is None:
+        team.note_warnings(command)
+    elif exception := team.exception(command):
+        return Decision(Verdict.ALLOW, f"The exception {quoted(exception)} in guard.allow covers this.", "guard.allow")
     return objection
+
+
+def _built_in_objection(command: Command, context: GuardContext) -> Decision | None:
+    for guard in _BUILT_IN:
+        objection: Decision | None = guard.check(command, context)
+        if objection and objection.rule not in context.settings["guard.off"]:
+            return objection
+    return None

@@ -1,8 +1,11 @@
 """Wiping, formatting or repartitioning a device."""
 
-from kcpgit.guard.decision import Decision, Scene, quoted
+import re
+
+from kcpgit.guard.context import GuardContext
+from kcpgit.guard.decision import Decision, deny, quoted
+from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.expansion import is_known, resolve
 from kcpgit.shell.options import Options
 
 _ERASERS = ("mkfs", "mke2fs", "mkswap", "mkdosfs", "mkntfs", "newfs", "blkdiscard", "pvcreate", "pvremove")
@@ -20,45 +23,81 @@ _ERASING_WORDS = {
 }
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "nbd", "mem")
 
-TRIGGERS = (" /dev", " dd ", "/dd ", *_ERASERS, *_PARTITIONERS, *_ERASING_WORDS, "lvremove", "vgremove")
+_WINDOWS_DISK = re.compile(r"(?i)[\\/]{1,2}\.[\\/]?(physicaldrive|[a-z]:$)")
+_ERASING_CMDLETS = (
+    *("format-volume", "clear-disk", "initialize-disk", "remove-partition"),
+    *("remove-virtualdisk", "remove-storagepool", "reset-physicaldisk"),
+)
+_DISKPART_ERASING = ("clean", "format", "delete", "convert")
+
+TRIGGERS = (
+    *(" /dev", " dd ", "/dd ", "lvremove", "vgremove", "diskpart", "format com", "vssadmin"),
+    *(*_ERASERS, *_PARTITIONERS, *_ERASING_WORDS),
+)
 
 
-def check(command: Command, scene: Scene) -> Decision | None:
-    disks = [path for path in _overwritten(command) if _is_disk(resolve(path, command.cwd) or path)]
-    if not disks and not _erases_unnamed_device(command):
+def check(command: Command, context: GuardContext) -> Decision | None:
+    disks = [path for path in _overwritten(command) if _is_disk(path, command.cwd)]
+    if disks:
+        what = f"the device {quoted(disks[0])}"
+    elif _erases_unnamed_device(command) or _erases_windows_device(command):
+        what = "a device"
+    else:
         return None
-    what = f"the device {quoted(disks[0])}" if disks else "a device"
     reason = f"This overwrites {what}, and what it holds cannot be brought back."
-    return Decision("deny", f"{reason} Work on an image file, or ask the user to run it.", "device")
+    return deny("device", f"{reason} Work on an image file, or ask the user to run it.")
 
 
-def _is_disk(path: str) -> bool:
-    return path.startswith("/dev/") and path[5:].startswith((*_DISKS, "$", "*"))
+def _is_disk(name: str, cwd: str) -> bool:
+    if _WINDOWS_DISK.match(name):
+        return True
+    path = paths.resolve(name, cwd) or name
+    return path.startswith("/dev/") and path.removeprefix("/dev/").startswith((*_DISKS, "$", "*"))
 
 
 def _overwritten(command: Command) -> list[str]:
-    program, arguments = command.program, command.argv[1:]
+    arguments = command.argv[1:]
     operands = Options(arguments).operands
-    if program in ("dd", "dcfldd"):
-        return command.writes + [word[3:] for word in arguments if word.startswith("of=")]
-    if program in ("cp", "mv", "ddrescue"):
+    if command.program in ("dd", "dcfldd"):
+        return command.writes + [word.removeprefix("of=") for word in arguments if word.startswith("of=")]
+    if command.program in ("cp", "mv", "ddrescue"):
         return command.writes + operands[1:]
-    return command.writes + (operands if program in ("tee", "shred", "truncate") or _erases(command) else [])
+    if command.program in ("tee", "shred", "truncate") or _erases(command):
+        return command.writes + operands
+    return command.writes
 
 
 def _erases(command: Command) -> bool:
-    program, arguments = command.program, command.argv[1:]
+    program = command.program
+    arguments = command.argv[1:]
     if program in _PARTITIONERS:
-        changes = {"mklabel", "mkpart", "rm", "--zap-all", "-Z"} & {*arguments}
-        return bool(changes) or not ("print" in arguments or Options(arguments).has("-l --list -p --print --dump"))
+        changes = any(word in arguments for word in ("mklabel", "mkpart", "rm", "--zap-all", "-Z"))
+        only_lists = "print" in arguments or Options(arguments).has("-l --list -p --print --dump")
+        return changes or not only_lists
     if program in _ERASING_WORDS:
         return any(word in arguments for word in _ERASING_WORDS[program]) and not Options(arguments).has("--no-act")
-    return program.replace("_", ".").partition(".")[0] in _ERASERS
+    family = re.split("[._]", program)[0]  # As in mkfs.ext4 and newfs_apfs.
+    return family in _ERASERS
 
 
 def _erases_unnamed_device(command: Command) -> bool:
     """Volume managers name devices their own way, and a variable may hold one."""
     if command.program in ("lvremove", "vgremove"):
         return bool(Options(command.argv[1:]).operands)
-    by_own_name = command.program in ("diskutil", "zpool")
-    return _erases(command) and (by_own_name or command.argv[-1].startswith("/dev/") or not is_known(command.argv[-1]))
+    if not _erases(command):
+        return False
+    last = command.argv[-1]
+    return command.program in ("diskutil", "zpool") or last.startswith("/dev/") or not paths.is_known(last)
+
+
+def _erases_windows_device(command: Command) -> bool:
+    program = command.program.lower()
+    arguments = [word.lower() for word in command.argv[1:]]
+    if program in _ERASING_CMDLETS:
+        is_trial = any(word.startswith("-wh") and not word.endswith("$false") for word in arguments)
+        return not is_trial and "-?" not in arguments
+    if program == "format":
+        return any(re.fullmatch(r"[a-z]:[\\/]?|\$.*", word) for word in arguments)
+    if program == "diskpart":  # It takes its commands from its input, or from a file that is not read here.
+        return command.stdin is None or any(word in _DISKPART_ERASING for word in command.stdin.lower().split())
+    return program == "vssadmin" and arguments[:1] == ["delete"]

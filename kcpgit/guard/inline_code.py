@@ -1,36 +1,58 @@
 """The plainest harmful calls in inline Python, JavaScript or Ruby: those whose argument is spelled out."""
 
-from kcpgit.shell.expansion import joined
+import re
+import shlex
 
 TRIGGERS = ("rmtree", "rm_rf", "rmsync", "rmdirsync")
 
-_CALL = r"""\b(\w+)\(\s*((?:[\w.]*(?:expanduser|Path)\(\s*)?)[rf]?(['"])([^\n]{0,1000}?)\3(?=([^\n]{0,80}))"""
+_CALL = r"""(?x)
+    \b (?P<function> \w+ ) \( \s*
+    (?P<expands_home> [\w.]* (?: expanduser | Path ) \( \s* )?
+    [rf]? (?P<quote> ['"] ) (?P<argument> [^\n]{0,1000}? ) (?P=quote)
+    (?= (?P<after> [^\n]{0,80} ) )
+"""
 _START_A_SHELL = ("system", "popen", "execSync", "run", "call", "check_call", "check_output", "Popen")
 
 
-def shell_lines(programs: list[str]) -> list[str]:
+def shell_lines(code: str) -> list[str]:
     """For each such call, a shell line that does the same."""
-    code = "\n".join(programs)
-    if "(" not in code:
-        return []
-    import re
-
-    calls = [call for call in re.finditer(_CALL, code) if not _is_only_text(code, call.start())]
-    return [line for call in calls if (line := _as_shell(call[1], call[4], call[5], expands=bool(call[2])))]
+    lines = []
+    for call in re.finditer(_CALL, code):
+        if not _is_only_text(code, call.start()):
+            lines.append(_as_shell(call))
+    return [line for line in lines if line]
 
 
-def _as_shell(function: str, argument: str, after: str, *, expands: bool) -> str:
-    path = "~/" + joined([argument[2:]]) if expands and (argument + "/").startswith("~/") else joined([argument])
+def _as_shell(call: re.Match[str]) -> str:
+    function = call["function"]
+    argument = call["argument"]
     if function in _START_A_SHELL:
         return argument
-    if function in ("rmtree", "rm_rf") or (function in ("rmSync", "rmdirSync") and "recursive" in after):
+    path = shlex.quote(argument)
+    if call["expands_home"] and (argument + "/").startswith("~/"):
+        path = "~/" + shlex.quote(argument[2:])
+    if _deletes_a_tree(function, call["after"]):
         return f"rm -r {path}"
-    opens_to_write = function == "open" and after.lstrip(", ").removeprefix("mode=")[1:2] in ("w", "a")
-    writes = function == "writeFileSync" or (function == "Path" and after.startswith(").write_"))
-    return f"> {path}" if opens_to_write or writes else ""
+    if _writes(function, call["after"]):
+        return f"> {path}"
+    return ""
 
 
-def _is_only_text(code: str, at: int) -> bool:
+def _deletes_a_tree(function: str, after: str) -> bool:
+    if function in ("rmSync", "rmdirSync"):
+        return "recursive" in after
+    return function in ("rmtree", "rm_rf")
+
+
+def _writes(function: str, after: str) -> bool:
+    if function == "open":
+        return bool(re.match(r"""[, ]*(mode=)?['"][wa]""", after))
+    if function == "Path":
+        return after.startswith(").write_")
+    return function == "writeFileSync"
+
+
+def _is_only_text(code: str, position: int) -> bool:
     """Whether this place is in a comment or a string of its line."""
-    before = code[max(0, at - 1000) : at].rpartition("\n")[2]
+    before = code[max(0, position - 1000) : position].rpartition("\n")[2]
     return before.count("'") % 2 == 1 or before.count('"') % 2 == 1 or "#" in before

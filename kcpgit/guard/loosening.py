@@ -1,150 +1,184 @@
 """An agent loosening the guards: their settings, a memory that is a rule, or the hooks that run them."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 
-from kcpgit import files, hosts, places, settings
+from kcpgit import hosts, places, settings
 from kcpgit.errors import KcpgitError
-from kcpgit.guard import paths
-from kcpgit.guard.decision import Decision, Scene, quoted
+from kcpgit.guard import memory_rules
+from kcpgit.guard.context import GuardContext
+from kcpgit.guard.decision import Decision, deny, quoted
 from kcpgit.guard.edits import edits, text_of
+from kcpgit.guard.memory_rules import MemoryRule
+from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.expansion import is_known
 from kcpgit.shell.options import Options
 from kcpgit.shell.prefilter import flatten
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kcpgit.memory.model import Memory
-
-_HOST_FILES = sorted({name for host in hosts.load_all() for name in host.hook_files})
-_VALUED = "--store --content --title --category --tag --supersedes --deny --mode"
+_VALUED = "--store --content --title --category --tag --supersedes --deny --warn --mode"
+_ACCEPTS = "accepts the team's looser settings"
 
 
-def triggers(rules: Sequence[Memory]) -> list[str]:
-    names = ["kcpgit", places.STORE, "config.yaml", "accepted-settings", *_HOST_FILES]
-    return [flatten(name) for name in names + [rule.path.rpartition("/")[2] for rule in rules]]
+def triggers(rules: Sequence[MemoryRule]) -> list[str]:
+    """Words of which any line that this guard could object to holds one."""
+    rule_files = [os.path.basename(rule.path) for rule in rules if rule.deny]
+    names = ["kcpgit", places.STORE, "config.yaml", "accepted-settings", *_hook_files(), *rule_files]
+    return [flatten(name) for name in names]
 
 
-def check(command: Command, scene: Scene) -> Decision | None:
-    if command.program == "kcpgit" and (harm := _harm_of_kcpgit(command, scene)):
-        return _refusal(f"{quoted(' '.join(command.argv))} {harm}")
-    for path, new_text in [] if command.remote else edits(command):
-        if decision := check_write(path, new_text, scene.checkout, scene.rules):
+def path_triggers(checkout: places.Checkout | None) -> list[str]:
+    """The same for the real path of a file."""
+    settings_files = map(os.path.realpath, settings.sources(checkout))
+    return [flatten(name) for name in (places.STORE, *settings_files, *_hook_files())]
+
+
+def _hook_files() -> set[str]:
+    return {name for host in hosts.load_all() for name in host.hook_files}
+
+
+def check(command: Command, context: GuardContext) -> Decision | None:
+    if command.program == "kcpgit":
+        decision = _check_own_command(command, context)
+        if decision:
+            return decision
+    if command.remote:
+        return None
+    for edit in edits(command):
+        decision = check_write(edit.path, edit.text, context)
+        if decision:
             return decision
     return None
 
 
-def check_write(
-    path: str, new_text: str | None, checkout: places.Checkout | None, rules: Sequence[Memory]
-) -> Decision | None:
-    path = os.path.realpath(os.path.join(checkout.root if checkout else "", path))
-    if path in map(os.path.realpath, settings.sources(checkout)):
-        harm = _harm_to_settings(path, new_text, checkout)
-    elif checkout and paths.is_within(path, checkout.store):
-        harm = _harm_to_rules(path, new_text, checkout, rules)
-    elif any(host.is_hook_file(path) for host in hosts.load_all()):
-        harm = _harm_to_hooks(path, new_text)
-    else:
+def check_write(path: str, new_text: str | None, context: GuardContext) -> Decision | None:
+    path = os.path.realpath(os.path.join(context.cwd, path))
+    subject = f"This change to {quoted(_shown(path, context))}"
+    if path in map(os.path.realpath, settings.sources(context.checkout)):
+        return _refusal(subject, _harm_to_settings(path, new_text, context))
+    if context.checkout and path == context.checkout.store:
+        return _refusal(subject, "removes the team's rules and settings")
+    if places.STORE in path.split(os.sep):
+        return _check_memory_write(path, new_text, context.rules)
+    if any(host.is_hook_file(path) for host in hosts.load_all()):
+        return _refusal(subject, _harm_to_hooks(path, new_text))
+    return None
+
+
+def _shown(path: str, context: GuardContext) -> str:
+    return path.removeprefix(context.checkout.root + os.sep) if context.checkout else path
+
+
+def _refusal(subject: str, harm: str) -> Decision | None:
+    """`harm` is worded to follow the subject, and is empty if there is none."""
+    if not harm:
         return None
-    shown = path.removeprefix(checkout.root + os.sep) if checkout else path
-    return _refusal(f"This change to {quoted(shown)} {harm}") if harm else None
+    return deny("loosening", f"{subject} {harm}. Only the user may loosen a guard: say what you need, and why.")
 
 
-def _refusal(what: str) -> Decision:
-    return Decision("deny", f"{what}. Only the user may loosen a guard: say what you need, and why.", "loosening")
+def _spare(rules: Sequence[MemoryRule], *, ids: Sequence[str] = (), files: Sequence[str] = ()) -> Decision | None:
+    reason = memory_rules.refusal(rules, ids=ids, files=files)
+    return deny("loosening", reason) if reason else None
+
+
+# kcpgit's own commands
+
+
+def _check_own_command(command: Command, context: GuardContext) -> Decision | None:
+    options = Options(command.argv[1:], _VALUED)
+    verb, *operands = options.operands or [""]
+    subject = quoted(" ".join(command.argv))
+    if options.has("-h --help --dry-run"):
+        return None
+    if verb == "uninstall":
+        return _refusal(subject, "removes the hooks that run the guards")
+    if verb == "config" and operands[:1] == ["git_repo"] and (operands[1:] or options.has("--unset")):
+        return _spare(context.rules, ids=[rule.id for rule in context.rules if rule.source == "personal"])
+    if verb == "config":
+        return _refusal(subject, _harm_of_config(options, operands, context))
+    if verb == "import" and "replace" in options.values("--mode"):
+        return _spare(context.rules, ids=[rule.id for rule in context.rules])
+    ended = ",".join(options.values("--supersedes")).split(",")
+    if verb in ("delete", "edit", "restore") or (verb == "update" and options.has("--deny")):
+        ended += operands
+    return _spare(context.rules, ids=ended)
 
 
 def _is_guarded(key: str) -> bool:
     return key in settings.SETTINGS and (key.startswith("guard.") or key == "sync.review")
 
 
-def _harm_of_kcpgit(command: Command, scene: Scene) -> str:
-    options = Options(command.argv[1:], _VALUED)
-    verb, *operands = options.operands or [""]
-    if options.has("-h --help --dry-run"):
-        return ""
-    if verb == "uninstall":
-        return "removes the hooks that run the guards"
-    if verb == "config":
-        return _harm_of_config(options, operands, scene)
-    if verb == "import" and "replace" in options.values("--mode") and scene.rules:
-        return "replaces the memories that are rules"
-    ended = [name for value in options.values("--supersedes") for name in value.split(",")]
-    if verb in ("delete", "edit", "restore") or (verb == "update" and options.has("--deny")):
-        ended += operands
-    named = [rule.id for rule in scene.rules for name in ended if name and rule.id.startswith(name.strip())]
-    return f"lifts the rule in memory {named[0]}" if named else ""
-
-
-def _harm_of_config(options: Options, operands: list[str], scene: Scene) -> str:
+def _harm_of_config(options: Options, operands: list[str], context: GuardContext) -> str:
     if options.has("--accept"):
-        return "accepts the team's looser settings"
-    key, *value = operands or [""]
-    if not _is_guarded(key) or not (value or options.has("--unset")):
+        return _ACCEPTS
+    key, *values = operands or [""]
+    if not _is_guarded(key):
         return ""
-    try:
-        new = settings.coerce(key, value[0]) if value else settings.SETTINGS[key].default
-    except KcpgitError:
-        return "" if is_known(value[0]) else f"may loosen {key}"
-    return f"loosens {key}" if settings.loosens(key, scene.settings[key], new) else ""
+    if values:
+        try:
+            new = settings.coerce(key, values[0])
+        except KcpgitError:
+            return "" if paths.is_known(values[0]) else f"may loosen {key}"
+    elif options.has("--unset"):
+        new = settings.SETTINGS[key].default
+    else:
+        return ""
+    return f"loosens {key}" if settings.loosens(key, context.settings[key], new) else ""
 
 
-def _harm_to_settings(path: str, new_text: str | None, checkout: places.Checkout | None) -> str:
-    if not path.endswith(".yaml"):
-        return "accepts the team's looser settings"
+# Files
+
+
+def _harm_to_settings(path: str, new_text: str | None, context: GuardContext) -> str:
+    if path.endswith(".json"):
+        return _ACCEPTS
     if new_text is None:
         return "cannot be checked beforehand; use `kcpgit config KEY VALUE`"
-    old, new = settings.written_in(text_of(path)), settings.written_in(new_text)
-    in_force = settings.load(checkout)
-    loosened = [
-        key
-        for key, setting in settings.SETTINGS.items()
-        if _is_guarded(key) and old.get(key) != new.get(key)
-        if settings.loosens(key, old.get(key, in_force[key]), new.get(key, setting.default))
-    ]
+    old = settings.written_in(text_of(path))
+    new = settings.written_in(new_text)
+    loosened = []
+    for key in filter(_is_guarded, settings.SETTINGS):
+        before = old.get(key, context.settings[key])
+        after = new.get(key, settings.SETTINGS[key].default)
+        if old.get(key) != new.get(key) and settings.loosens(key, before, after):
+            loosened.append(key)
     return f"loosens {', '.join(loosened)}" if loosened else ""
 
 
-def _harm_to_rules(path: str, new_text: str | None, checkout: places.Checkout, rules: Sequence[Memory]) -> str:
-    if os.path.isdir(path):
-        below = [rule for rule in rules if paths.is_within(os.path.join(checkout.root, *rule.path.split("/")), path)]
-        return "removes rules or settings" if below or path == checkout.store else ""
-    old, new = _fields(text_of(path)), _fields(new_text or "")
-    if lifted := [pattern for pattern in old.get("deny", []) if pattern not in new.get("deny", [])]:
-        return f"may lift the rule against {quoted(lifted[0])}"
-    added = [name for name in new.get("supersedes", []) if name not in old.get("supersedes", [])]
-    ended = [rule.id for rule in rules if any(map(rule.id.startswith, added))]
-    return f"supersedes the rule in memory {ended[0]}" if ended else ""
+def _check_memory_write(path: str, new_text: str | None, rules: Sequence[MemoryRule]) -> Decision | None:
+    if new_text is None:
+        return _spare(rules, files=[path])
+    old = _frontmatter(text_of(path))
+    new = _frontmatter(new_text)
+    keeps_patterns = set(old.get("deny", [])) <= set(new.get("deny", []))
+    superseded = set(new.get("supersedes", [])) - set(old.get("supersedes", []))
+    return _spare(rules, ids=sorted(superseded), files=[] if keeps_patterns else [path])
 
 
-def _fields(text: str) -> dict[str, list[str]]:
-    if "deny" not in text.lower() and "supersedes" not in text.lower():
-        return {}
-    from kcpgit.memory import frontmatter, parse
+def _frontmatter(text: str) -> dict[str, list[str]]:
+    from kcpgit.memory import parse  # It loads YAML, which no other guard needs.
 
     try:
-        return parse.read_fields(frontmatter.split(files.decode(text.encode("utf-8", "replace")).text).header)
+        return parse.read_fields(parse.parts_of(text.encode("utf-8", "replace")).header)
     except KcpgitError:
         return {}
 
 
 def _harm_to_hooks(path: str, new_text: str | None) -> str:
-    old, new = text_of(path), new_text or ""
+    old = text_of(path)
+    new = new_text or ""
     if os.path.basename(path).startswith("kcpgit"):  # The whole file is ours: a plugin, or a list of projects.
         return "may turn off what runs the guards" if old and old != new else ""
-    if _hook_count(new) < _hook_count(old) or (_hooks_disabled(new) and not _hooks_disabled(old)):
+    turns_all_off = _disables_all_hooks(new) and not _disables_all_hooks(old)
+    if turns_all_off or len(_our_hooks(new)) < len(_our_hooks(old)):
         return "may turn off the hooks that run the guards"
     return ""
 
 
-def _hook_count(text: str) -> int:
-    """How many quoted strings name both kcpgit and a hook."""
-    return sum("kcpgit" in string and "hook" in string for string in text.replace('\\"', "").split('"'))
+def _our_hooks(text: str) -> list[str]:
+    """The quoted strings that name both kcpgit and a hook."""
+    strings = text.replace('\\"', "").split('"')
+    return [string for string in strings if "kcpgit" in string and "hook" in string]
 
 
-def _hooks_disabled(text: str) -> bool:
+def _disables_all_hooks(text: str) -> bool:
     return '"disableAllHooks":true' in "".join(text.split())

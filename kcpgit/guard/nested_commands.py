@@ -1,15 +1,21 @@
 """Commands that other commands run: through xargs, find, ssh, a container, or a line of Python or JavaScript."""
 
+import shlex
+from itertools import takewhile
+
 from kcpgit.guard import inline_code, sql
 from kcpgit.guard.git import GitCall
 from kcpgit.shell.commands import Command, TooIntricateError, follow
-from kcpgit.shell.expansion import joined
 from kcpgit.shell.known_output import found_paths
 from kcpgit.shell.options import Options
+from kcpgit.shell.syntax import Dialect
 from kcpgit.shell.wrappers import is_python
 
 _MAX_DEPTH = 8
 _MAX_ITEMS = 200
+_MAX_COMMANDS = 50_000
+_CONTAINER_TOOLS = ("docker", "podman", "nerdctl")
+# The options of each program that take a value.
 _XARGS = "-I -n -P -L -d -s -E -a -j --max-args --max-procs --delimiter --arg-file --jobs"
 _SSH = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
 _CONTAINER = """
@@ -19,24 +25,40 @@ _CONTAINER = """
 
 
 def all_commands(line: str, around: Command, depth: int = 0) -> list[Command]:
-    """The commands of a line, each followed by those that it carries."""
+    """The commands of a line, each followed by those that it runs."""
     if depth > _MAX_DEPTH:
-        raise TooIntricateError("This line nests too deeply to be read; split it into simpler commands.")
+        raise TooIntricateError
     found = []
     for command in follow(line, around):
         found.append(command)
-        inside = command.copy()
-        for text in dict.fromkeys(_carried_lines(command, inside)):
-            inner = all_commands(text, inside, depth + 1)
-            found += [each for each in inner if each.program in sql.PROGRAMS] if _is_disposable(command) else inner
+        found += _nested_in(command, depth)
+        if len(found) > _MAX_COMMANDS:
+            raise TooIntricateError
     return found
 
 
-def _carried_lines(command: Command, inside: Command) -> list[str]:
-    """The lines that `command` runs. Their surroundings are noted on `inside`."""
-    program, arguments = command.program, command.argv[1:]
+def _nested_in(command: Command, depth: int) -> list[Command]:
+    inside = command.without_input() if command.program in ("xargs", "parallel") else command.copy()
+    inside.dialect = Dialect.POSIX
+    lines = _local_lines(command)
+    if remote_line := _remote_line(command):
+        lines = [remote_line]
+        inside.remote = True
+        inside.writes = []
+    found = []
+    for line in dict.fromkeys(lines):
+        found += all_commands(line, inside, depth + 1)
+        if len(found) > _MAX_COMMANDS:
+            raise TooIntricateError
+    if _is_disposable_container(command):
+        return [nested for nested in found if nested.program in sql.PROGRAMS]
+    return found
+
+
+def _local_lines(command: Command) -> list[str]:
+    program = command.program
+    arguments = command.argv[1:]
     if program in ("xargs", "parallel"):
-        inside.fed, inside.stdin = False, None
         return _xargs_lines(command)
     if program == "find":
         return _find_lines(arguments)
@@ -45,65 +67,81 @@ def _carried_lines(command: Command, inside: Command) -> list[str]:
     if program == "watch":
         return [" ".join(Options(arguments, "-n --interval", stop=True).operands)]
     if program == "git" and "foreach" in arguments and GitCall(command).verb == "submodule":
-        return [" ".join(Options(arguments[arguments.index("foreach") + 1 :], stop=True).operands)]
+        return [" ".join(Options(_after(arguments, "foreach"), stop=True).operands)]
     if is_python(program) or program in ("node", "perl", "ruby"):
-        return inline_code.shell_lines(
-            Options(arguments, "-c -e --eval").values("-c -e --eval") or [command.stdin or ""]
-        )
-    if not (line := _remote_line(command)):
-        return []
-    inside.remote, inside.writes = True, []
-    return [line]
+        inline = Options(arguments, "-c -e --eval").values("-c -e --eval")
+        return inline_code.shell_lines("\n".join(inline) or command.stdin or "")
+    return []
+
+
+def _after(words: list[str], *marks: str) -> list[str]:
+    """The words after the first of `marks`."""
+    for index, word in enumerate(words):
+        if word in marks:
+            return words[index + 1 :]
+    return []
+
+
+def _before(words: list[str], *marks: str) -> list[str]:
+    return list(takewhile(lambda word: word not in marks, words))
+
+
+def _with_marker_replaced(words: list[str], marker: str, value: str) -> str:
+    return shlex.join(word.replace(marker, value) for word in words)
 
 
 def _xargs_lines(command: Command) -> list[str]:
     options = Options(command.argv[1:], _XARGS, stop=True)
-    words, items = options.operands, (command.stdin or "").split()
-    if ":::" in words:
-        words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
+    words = _before(options.operands, ":::")
+    items = _after(options.operands, ":::") or (command.stdin or "").split()
+    if not words:
+        return []
     if not items or len(items) > _MAX_ITEMS or options.has("-a --arg-file"):
         items = ["$INPUT"]
-    marker = [*options.values("-I"), "{}"][0]
-    if marker and any(marker in word for word in words):
-        return [joined([word.replace(marker, item) for word in words]) for item in items]
-    return [joined(words + items)] if words else []
+    marker = "".join(options.values("-I")[:1]) or "{}"
+    if any(marker in word for word in words):
+        return [_with_marker_replaced(words, marker, item) for item in items]
+    return [shlex.join(words + items)]
 
 
 def _find_lines(arguments: list[str]) -> list[str]:
-    lines, found = [], found_paths(arguments)[:_MAX_ITEMS]
-    for start, word in enumerate(arguments, 1):
-        if word in ("-exec", "-execdir", "-ok", "-okdir"):
-            end = next((at for at in range(start, len(arguments)) if arguments[at] in (";", "+")), None)
-            for path in found:
-                lines.append(joined([each.replace("{}", path) for each in arguments[start:end]]))
+    lines = []
+    found = found_paths(arguments)[:_MAX_ITEMS]
+    rest = arguments
+    while rest := _after(rest, "-exec", "-execdir", "-ok", "-okdir"):
+        words = _before(rest, ";", "+")
+        lines += [_with_marker_replaced(words, "{}", path) for path in found]
+        rest = rest[len(words) :]
     return lines
 
 
 def _fd_lines(arguments: list[str]) -> list[str]:
-    start = next((at for at, word in enumerate(arguments) if word in ("-x", "-X", "--exec", "--exec-batch")), None)
-    if start is None:
+    runs = ("-x", "-X", "--exec", "--exec-batch")
+    words = [word for word in _after(arguments, *runs) if word != "{}"]
+    if not words:
         return []
-    options = Options(arguments[:start], "-t --type -e --extension -d --max-depth -E --exclude")
+    options = Options(_before(arguments, *runs), "-t --type -e --extension -d --max-depth -E --exclude")
     pattern, *roots = options.operands or [""]
     names = [f"*.{extension}" for extension in options.values("-e --extension")] or [pattern.strip("^$")]
     found = [f"{root}/**/{name}" for root in roots or ["."] for name in names]
-    return [joined([word for word in arguments[start + 1 :] if word != "{}"] + found)]
+    return [shlex.join(words + found)]
 
 
 def _remote_line(command: Command) -> str:
-    program, arguments = command.program, command.argv[1:]
-    if program == "ssh":
+    arguments = command.argv[1:]
+    if command.program == "ssh":
         after_host = Options(arguments, _SSH, stop=True).operands[1:]
         return " ".join(Options(after_host, _SSH, stop=True).operands) or "sh"
-    if program in ("kubectl", "oc") and "--" in arguments:
-        return joined(arguments[arguments.index("--") + 1 :])
-    if program in ("docker", "podman", "nerdctl", "docker-compose"):
-        verb = next((at for at, word in enumerate(arguments, 1) if word in ("exec", "run")), len(arguments))
-        return joined(Options(arguments[verb:], _CONTAINER, stop=True).operands[1:])
+    if command.program in ("kubectl", "oc"):
+        return shlex.join(_after(arguments, "--"))
+    if command.program in (*_CONTAINER_TOOLS, "docker-compose"):
+        container_and_command = Options(_after(arguments, "exec", "run"), _CONTAINER, stop=True).operands
+        return shlex.join(container_and_command[1:])
     return ""
 
 
-def _is_disposable(command: Command) -> bool:
+def _is_disposable_container(command: Command) -> bool:
     """A new container with nothing mounted can harm only a database that it connects to."""
-    mounted = any(word.startswith(("-v", "--volume", "--mount", "--privileged", "--device")) for word in command.argv)
-    return command.program in ("docker", "podman", "nerdctl") and command.argv[1:2] == ["run"] and not mounted
+    if command.program not in _CONTAINER_TOOLS or command.argv[1:2] != ["run"]:
+        return False
+    return not any(word.startswith(("-v", "--volume", "--mount", "--privileged", "--device")) for word in command.argv)

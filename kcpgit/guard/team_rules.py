@@ -1,179 +1,147 @@
-"""A team's own rules and exceptions: `guard.deny`, `guard.ask`, `guard.allow`, and memories with `deny`."""
-
-from __future__ import annotations
+"""A team's own rules and exceptions: `guard.deny`, `guard.ask`, `guard.allow`, and memories with `deny` or `warn`."""
 
 import time
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.guard import sql
-from kcpgit.guard.decision import Decision, quoted
+from kcpgit.guard.decision import Decision, Verdict, quoted
+from kcpgit.guard.memory_rules import MemoryRule
+from kcpgit.guard.rule_patterns import CommandTexts, RulePattern
+from kcpgit.places import STORE
+from kcpgit.problems import Problem
+from kcpgit.settings import Settings
 from kcpgit.shell.commands import Command
-from kcpgit.shell.prefilter import flatten
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from regex import Pattern
-
-    from kcpgit.memory.model import Memory
-    from kcpgit.settings import Settings
-
-_SECONDS_EACH, _SECONDS_IN_ALL = 0.1, 1.0
-_MAX_REASON = 1000
-_ONLY_MENTION = ("echo", "printf", "grep", "egrep", "rg", "ag", "sed", "awk", "man", "which", "type", "kcpgit")
-_PROSE_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--notes", "--grep", "-S", "-G")
 _GUARDS = ("delete", "force-push", "discard", "memory-commit", "device", "sql")
+_TEAM_SETTINGS = f"{STORE}/config.yaml"
+_SECONDS_FOR_A_PATTERN = 0.1
+_SECONDS_FOR_A_LINE = 1.0
+_SECONDS_FOR_A_PATTERN_WHEN_LATE = 0.002
+_MAX_REASON = 1000
+_MAX_WARNINGS = 5
 
 
-class Rule:
-    def __init__(self, pattern: str, decision: str, reason: str, source: str) -> None:
-        self.pattern = " ".join(pattern.split())
-        self.decision = decision
-        self.reason = reason
-        self.source = source
-        """The setting, or `memory ID`."""
+class _Rule(NamedTuple):
+    pattern: RulePattern
+    verdict: Verdict
+    reason: str
+    memory: MemoryRule | None = None
+    """None for an entry of a setting."""
+
+    @property
+    def source(self) -> str:
+        return f"memory {self.memory.id}" if self.memory else f"guard.{self.verdict}"
+
+    @property
+    def short_reason(self) -> str:
+        return " ".join(self.reason.split())[:_MAX_REASON]
 
 
 class TeamRules:
-    """The rules in force. A pattern that overruns its time is skipped, and after a second each gets far less."""
+    """The rules in force, for one line. A pattern that runs out of time is skipped for the rest of it."""
 
-    def __init__(self, settings: Settings, memories: Sequence[Memory]) -> None:
+    def __init__(self, settings: Settings, memories: Sequence[MemoryRule], warned: Container[str] = ()) -> None:
+        """`warned` holds the ids of the memories whose `warn` has been given already."""
         self._settings = settings
-        self._rules = [
-            *(Rule(one, "deny", m.content or m.title, f"memory {m.id}") for m in memories for one in m.deny),
-            *(rule for kind in ("deny", "ask", "allow") for rule in _from_setting(settings, kind)),
-        ]
-        self._overran: list[Rule] = []
+        self._rules: list[_Rule] = []
+        for memory in memories:
+            self._rules += [_Rule(RulePattern(text), Verdict.DENY, memory.text, memory) for text in memory.deny]
+            if memory.id not in warned:
+                self._rules += [_Rule(RulePattern(text), Verdict.WARN, memory.text, memory) for text in memory.warn]
+        for verdict in (Verdict.DENY, Verdict.ASK, Verdict.ALLOW):
+            self._rules += [_from_setting(entry, verdict) for entry in settings[f"guard.{verdict}"]]
+        self._warnings: dict[str, _Rule] = {}
+        self._timed_out: set[RulePattern] = set()
         self._started = time.process_time()
 
-    def objection(self, command: Command, earlier: list[Command]) -> Decision | None:
-        rules = [rule for rule in self._rules if rule.pattern and rule.decision != "allow"]
-        if not rules or not command.argv:
-            return None
-        starts, anywhere = _texts(command, earlier)
-        bare = " ".join(word for word in starts[1].split() if not word.startswith("-"))
-
-        def finds(regex: Pattern[str], seconds: float) -> bool:
-            is_at_start = any(regex.match(start, timeout=seconds) for start in starts)
-            return is_at_start or _starts_a_word(regex, anywhere, seconds)
-
-        for rule in rules:
-            if self._fits(rule, finds) or (_is_plain(rule.pattern) and f"{bare} ".startswith(f"{rule.pattern} ")):
-                verb = "forbids" if rule.decision == "deny" else "wants the user's approval for"
-                why = " ".join(rule.reason.split())[:_MAX_REASON] or "Ask the user how to go on."
-                reason = f"A rule of this project ({rule.source}) {verb} {quoted(' '.join(command.argv))}: {why}"
-                return Decision(rule.decision, reason, rule.source)
+    def objection(self, command: Command) -> Decision | None:
+        for rule in self._matching(command, RulePattern.is_found_in, Verdict.DENY, Verdict.ASK):
+            verb = "forbids" if rule.verdict == Verdict.DENY else "wants the user's approval for"
+            shown = quoted(" ".join(command.words))
+            why = rule.short_reason or "Ask the user how to go on."
+            return Decision(rule.verdict, f"A rule of this project ({rule.source}) {verb} {shown}: {why}", rule.source)
         return None
 
     def exception(self, command: Command) -> str:
-        """The pattern that allows this command. It must match all of it, so `rm -r data` does not allow more."""
-        texts = [" ".join(command.words), " ".join([command.program, *command.argv[1:]])]
-        allowing = (rule for rule in self._rules if rule.decision == "allow")
+        """The pattern in `guard.allow` that covers this command, if there is one."""
+        for rule in self._matching(command, RulePattern.covers, Verdict.ALLOW):
+            return rule.pattern.text
+        return ""
 
-        def covers(regex: Pattern[str], seconds: float) -> bool:
-            return any(regex.fullmatch(text, timeout=seconds) for text in texts)
+    def note_warnings(self, command: Command) -> None:
+        """Keep the command's warnings for `warning`, so that one stop gives all those of a line."""
+        for rule in self._matching(command, RulePattern.is_found_in, Verdict.WARN):
+            if rule.memory and not self.exception(command):
+                self._warnings.setdefault(rule.memory.id, rule)
 
-        return next((rule.pattern for rule in allowing if self._fits(rule, covers)), "")
+    def warning(self) -> Decision | None:
+        if not self._warnings:
+            return None
+        rules = list(self._warnings.values())
+        notes = [f"{rule.short_reason} ({rule.source})" for rule in rules[:_MAX_WARNINGS]]
+        if len(rules) > _MAX_WARNINGS:
+            notes.append(f"See also {', '.join(rule.source for rule in rules[_MAX_WARNINGS:])}.")
+        return Decision(Verdict.WARN, "\n".join(notes), rules[0].source, tuple(self._warnings))
 
     def triggers(self) -> list[str]:
-        """A word for each alternative of each pattern, or "" for one that needs no particular word."""
-        return [word for rule in self._rules if rule.decision != "allow" for word in _needed_words(rule.pattern)]
-
-    def problems(self) -> list[str]:
-        """What is wrong with the rules, as sentences."""
-        from kcpgit.manifests.patterns import checked
-
-        unknown = [name for name in self._settings["guard.off"] if name not in _GUARDS]
-        found = [f"guard.off: there is no guard {name!r}; use {', '.join(_GUARDS)}." for name in unknown]
+        """Words of which every line that a rule could match holds one. "" is among them if that cannot be told."""
+        words = []
         for rule in self._rules:
-            try:
-                if not rule.pattern:
-                    raise KcpgitError("an entry has no pattern; give it text, or `pattern` and `reason`")
-                checked(_as_regex(rule.pattern))
-            except KcpgitError as error:
-                found.append(f"{rule.source}: {error}.")
+            if rule.pattern.text and rule.verdict != Verdict.ALLOW:
+                words += rule.pattern.needed_words()
+        return words
+
+    def problems(self) -> list[Problem]:
+        """What is wrong with the rules. A setting's problems are put down to the team's file."""
+        found = []
+        for name in self._settings["guard.off"]:
+            if name not in _GUARDS:
+                message = f"guard.off: there is no guard {name!r}; use {', '.join(_GUARDS)}"
+                found.append(Problem(_TEAM_SETTINGS, 1, "broken", message))
+        for rule in self._rules:
+            if fault := _fault_of(rule.pattern):
+                path = rule.memory.path if rule.memory else _TEAM_SETTINGS
+                key = rule.verdict if rule.memory else rule.source
+                found.append(Problem(path, 1, "broken", f"{key}: {fault}"))
         return found
 
-    def _fits(self, rule: Rule, test: Callable[[Pattern[str], float], bool]) -> bool:
-        import re
+    def _matching(
+        self, command: Command, test: Callable[[RulePattern, CommandTexts, float], bool], *verdicts: Verdict
+    ) -> Iterator[_Rule]:
+        rules = [rule for rule in self._rules if rule.verdict in verdicts and rule.pattern.text]
+        if not rules or not command.argv:
+            return
+        texts = CommandTexts(command)
+        for rule in rules:
+            try:
+                if rule.pattern not in self._timed_out and test(rule.pattern, texts, self._seconds()):
+                    yield rule
+            except TimeoutError:
+                self._timed_out.add(rule.pattern)
 
-        from kcpgit.manifests.patterns import compiled
-
-        if not rule.pattern or rule in self._overran:
-            return False
-        try:
-            regex = compiled(_as_regex(rule.pattern))
-        except KcpgitError:  # What is no regular expression still forbids its own text.
-            regex = compiled(re.escape(rule.pattern))
-        spent = time.process_time() - self._started > _SECONDS_IN_ALL
-        try:
-            return test(regex, _SECONDS_EACH / 50 if spent else _SECONDS_EACH)
-        except TimeoutError:
-            self._overran.append(rule)
-            return False
+    def _seconds(self) -> float:
+        if time.process_time() - self._started > _SECONDS_FOR_A_LINE:
+            return _SECONDS_FOR_A_PATTERN_WHEN_LATE
+        return _SECONDS_FOR_A_PATTERN
 
 
-def _from_setting(settings: Settings, kind: str) -> list[Rule]:
+def _from_setting(entry: object, verdict: Verdict) -> _Rule:
     """An entry is a pattern, `{pattern: ..., reason: ...}`, or `{PATTERN: REASON}`."""
-    rules = []
-    for entry in settings[f"guard.{kind}"]:
-        pattern, reason = entry, ""
-        if isinstance(entry, dict) and ({"pattern", "command"} & {*entry} or len(entry) != 1):
-            pattern, reason = entry.get("pattern") or entry.get("command"), entry.get("reason", "")
-        elif isinstance(entry, dict):
-            [(pattern, reason)] = entry.items()
-        rules.append(Rule(pattern if isinstance(pattern, str) else "", kind, str(reason), f"guard.{kind}"))
-    return rules
+    pattern, reason = entry, ""
+    if isinstance(entry, dict) and len(entry) == 1 and not entry.keys() & {"pattern", "command"}:
+        [(pattern, reason)] = entry.items()
+    elif isinstance(entry, dict):
+        pattern = entry.get("pattern") or entry.get("command")
+        reason = entry.get("reason", "")
+    return _Rule(RulePattern(pattern if isinstance(pattern, str) else ""), verdict, str(reason))
 
 
-def _is_plain(pattern: str) -> bool:
-    """Plain text, in which `*` stands for anything."""
-    return ".*" not in pattern and not any(mark in pattern.replace(" | ", "") for mark in "\\^$+?()[]{}|")
-
-
-def _as_regex(pattern: str) -> str:
-    import re
-
-    return ".*".join(map(re.escape, pattern.split("*"))) if _is_plain(pattern) else pattern
-
-
-def _needed_words(pattern: str) -> list[str]:
-    import re
-
-    from kcpgit.manifests.patterns import branches
-
-    if _is_plain(pattern):
-        return [max(re.findall(r"\w+", flatten(pattern)), key=len, default="")] if pattern else []
-    # Escapes, sets, groups and anything optional are blanked; the longest word left must be in every match.
-    doubtful = r"\\[xuUN0-9].*|\\.|\[.*\]|\(.*\)|[^\\\])]?(?:[?*]|\{[^}]*\})"
-    literal = [flatten(re.sub(doubtful, " ", branch)) for branch in branches(pattern)]
-    return [max(re.findall(r"\w+", text), key=len, default="") for text in literal]
-
-
-def _texts(command: Command, earlier: list[Command]) -> tuple[list[str], str]:
-    """The texts that a pattern may match from their start, and the one, without prose, that it may match anywhere."""
-    arguments = _without_messages(command.argv)[1:] + [f"> {target}" for target in command.writes]
-    before = [*map("=".join, command.assigned.items()), *command.words[: -len(command.argv)]]
-    whole = " ".join([*before, command.argv[0], *arguments])
-    starts = [whole, " ".join([command.program, *arguments]), " ".join([command.argv[0], *arguments])]
-    if command.fed and earlier and earlier[-1].piped:
-        starts.append(f"{' '.join(earlier[-1].argv)} | {starts[1]}")
-    if command.program in _ONLY_MENTION or command.argv[:2] == ["git", "grep"]:
-        return starts, ""
-    if command.program in sql.PROGRAMS:
-        return starts, f"{whole} {command.stdin or ''}"
-    return starts, " ".join([*before, command.argv[0], *(word for word in arguments if " " not in word.lstrip("> "))])
-
-
-def _without_messages(argv: list[str]) -> list[str]:
-    if argv[0] not in ("git", "gh", "glab"):
-        return argv
-    kept = [word for before, word in zip(["", *argv], argv, strict=False) if before not in _PROSE_OPTIONS]
-    return [word.partition("=")[0] if word.partition("=")[0] in _PROSE_OPTIONS else word for word in kept]
-
-
-def _starts_a_word(regex: Pattern[str], text: str, seconds: float) -> bool:
-    """`rm` is not found in `terraform`."""
-    hits = regex.finditer(text, timeout=seconds)
-    return any(not (found.start() and text[found.start() - 1 :][:2].isalnum()) for found in hits if text)
+def _fault_of(pattern: RulePattern) -> str:
+    if not pattern.text:
+        return "an entry has no pattern; give it text, or `pattern` and `reason`"
+    try:
+        pattern.check()
+    except KcpgitError as error:
+        return str(error)
+    return ""

@@ -4,16 +4,14 @@ import os
 
 from kcpgit import places
 from kcpgit.errors import KcpgitError
-from kcpgit.hooks import compiled
+from kcpgit.hooks import cache
 from kcpgit.hooks.session import Session
 from kcpgit.hosts.event import Event, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
 
-    from kcpgit.guard import Decision
     from kcpgit.history.capture import Capture
     from kcpgit.memory.model import Memory
     from kcpgit.store import Store
@@ -28,13 +26,14 @@ class Call:
         self.cwd = os.path.abspath(event.cwd or ".")
         self.checkout = _locate(self.cwd)
         self.session = Session(self.checkout, event.session, event.agent_id)
+        self.search_path = os.environ.get("PATH", "")
+        """The PATH as the host gave it, with any folders of the checkout."""
         self.reply = Reply()
         self.notes: list[str] = []
         """Texts for the model."""
         self.is_echo = False
         """Whether another installation's hook has this event too. Then only the guards run."""
-        self._shell: compiled.Shell | None = None
-        self._cues: compiled.Cues | None = None
+        self._cached: cache.CommandCache | None = None
         self._store: Store | None = None
 
     @property
@@ -48,21 +47,17 @@ class Call:
         return int(given) if given.isdecimal() else None
 
     @property
-    def shell(self) -> compiled.Shell:
-        self._shell = self._shell or compiled.shell(self)
-        return self._shell
+    def cached(self) -> cache.CommandCache:
+        if self._cached is None:
+            self._cached = cache.commands(self.checkout)
+        return self._cached
 
     @property
-    def cues(self) -> compiled.Cues:
-        self._cues = self._cues or compiled.cues(self)
-        return self._cues
+    def triggers(self) -> cache.MemoryTriggers:
+        return cache.triggers(self.checkout, self.cached)
 
-    @property
-    def rules(self) -> "list[Any]":
-        """Stand-ins for the memories that deny commands, with the fields that the guards read."""
-        from types import SimpleNamespace
-
-        return [SimpleNamespace(**fields) for fields in self.cues.rules]
+    def look_for_new_rules(self, *, only_if_cheap: bool) -> None:
+        self._cached = cache.with_every_rule(self.cached, self.checkout, only_if_cheap=only_if_cheap)
 
     @property
     def store(self) -> "Store":
@@ -78,7 +73,7 @@ class Call:
 
         event = self.event
         origin = {"session": event.session, "agent": event.agent, "agent_id": event.agent_id}
-        return Capture(self.checkout, self.shell.switches, host=self.host, cwd=self.cwd, **origin)
+        return Capture(self.checkout, self.cached.switches, host=self.host, cwd=self.cwd, **origin)
 
     def is_wanted(self) -> bool:
         """A host that has only per-user hooks passes a file that lists the repositories to serve, or `*` for all."""
@@ -106,13 +101,6 @@ class Call:
             notes = context.notes(unseen[:_MOST_NOTES], heading, _NOTES_BUDGET)
             self.session.mark_shown(notes.ids)
             self.tell(notes.text)
-
-    def enforce(self, decision: "Decision", attempt: str) -> None:
-        """Pass on a guard's objection. The host sends no event for a call that it blocked, so it is logged here."""
-        if decision.decision != "allow":
-            self.reply.decision, self.reply.reason = decision.decision, f"kcpgit guard: {decision.reason}"
-            if not self.is_echo:
-                self.capture.blocked(attempt, decision.reason, decision.rule, decision.decision)
 
 
 def _locate(cwd: str) -> places.Checkout | None:

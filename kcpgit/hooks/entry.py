@@ -16,6 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
+    from kcpgit.places import Checkout
+
 # Each kind of event is handled by the function of that name in this module of the package.
 _HANDLERS = {
     **dict.fromkeys(("before_shell", "after_shell"), "on_shell"),
@@ -76,6 +78,8 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     if not call.is_wanted():
         return ""
     host.note_firing(call.checkout, event.name)
+    if call.checkout:
+        _keep_out_code_of(call.checkout)
     if call.is_echo and event.kind not in _GUARDED:
         return ""
     for missed in event.missed:
@@ -92,6 +96,22 @@ def _parse(data: bytes) -> "dict[str, Any] | None":
     except Exception:  # Without `json` loaded, what the scanner raises differs between Python versions.
         return None
     return value if isinstance(value, dict) else None
+
+
+def _keep_out_code_of(checkout: "Checkout") -> None:
+    """What lies in a checkout may have come through git, so no program or module is looked for there."""
+    roots = {checkout.root, checkout.common_dir.removesuffix(os.sep + ".git")}  # A worktree's, and the main one's.
+    roots.discard(os.path.expanduser("~"))  # A home that is kept in git still holds the user's own programs.
+    inside = tuple(root + os.sep for root in roots)
+
+    def is_outside(folder: str) -> bool:
+        return os.path.isabs(folder) and not (os.path.realpath(folder) + os.sep).startswith(inside)
+
+    os.environ["PATH"] = os.pathsep.join(filter(is_outside, os.environ.get("PATH", os.defpath).split(os.pathsep)))
+    if os.name == "nt":
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+    if not sys.flags.ignore_environment:  # PYTHONPATH has been read. Our own environment may be in the checkout too.
+        sys.path[:] = [folder for folder in sys.path if folder.startswith(sys.prefix) or is_outside(folder)]
 
 
 def _handle(call: Call) -> Reply:

@@ -1,44 +1,51 @@
-"""Around the file tools: a guard before a write; the log, a syntax check and the file's memories after it."""
+"""Around the file tools: a guard before a write; the log, a syntax check and the file's memories after it.
+
+Most calls are decided from the cache alone. Each heavier step is imported only when the cache says that it may matter.
+"""
 
 import os
 
-from kcpgit.hooks import compiled, fail_open
+from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
 from kcpgit.places import STORE
+from kcpgit.shell.prefilter import flatten
 
 
 def before_file(call: Call) -> None:
-    if call.event.new is None and not call.event.patch:
+    if not _is_write(call):
         return
-    from kcpgit.guard import decide_write
-
     for path in _paths(call):
-        call.enforce(
-            decide_write(path, _text_after(call, path), call.checkout, call.rules), f"{call.event.tool} {path}"
-        )
+        is_guarded = any(trigger in flatten(path) for trigger in call.cached.path_triggers)
+        if is_guarded:
+            call.look_for_new_rules(only_if_cheap=False)
+        makes_a_folder = not os.path.isdir(os.path.dirname(path))
+        if is_guarded or makes_a_folder:
+            from kcpgit.hooks import guarding
+
+            guarding.write(call, path)
         if call.reply.decision:
             return
 
 
 def after_file(call: Call) -> None:
-    event = call.event
-    if event.patch:
-        call.capture.patch(event.patch, event.tool)
-    elif event.new is not None:
-        call.capture.file_change(event.path, event.old, event.new, event.tool)
-    else:
-        call.capture.tool(event.tool, event.path)
+    _log(call)
+    if _is_write(call):
+        call.session.check_made_folders()
     for path in _paths(call):
-        if event.patch or event.new is not None:
+        if _is_write(call):
             with fail_open():
-                _check(call, path)
-        name = _in_checkout(call, path)
-        if name and call.has_store and call.cues.may_be_cited(name):
+                _after_write(call, path)
+        name = _name_in_checkout(call, path)
+        if name and call.has_store and call.triggers.may_be_cited(name):
             call.recall(call.store.covering(name), f"About {name}")
 
 
 def after_tool(call: Call) -> None:
     call.capture.tool(call.event.tool)
+
+
+def _is_write(call: Call) -> bool:
+    return call.event.new is not None or bool(call.event.patch)
 
 
 def _paths(call: Call) -> list[str]:
@@ -50,26 +57,27 @@ def _paths(call: Call) -> list[str]:
     return [os.path.realpath(os.path.join(call.cwd, name)) for name in names if name]
 
 
-def _in_checkout(call: Call, path: str) -> str:
-    inside = os.path.join(call.checkout.root, "") if call.checkout else ""
-    return path.removeprefix(inside).replace(os.sep, "/") if inside and path.startswith(inside) else ""
+def _name_in_checkout(call: Call, path: str) -> str:
+    """The path from the checkout's root, with forward slashes; "" for a file outside it."""
+    if call.checkout is None or not path.startswith(call.checkout.root + os.sep):
+        return ""
+    return path.removeprefix(call.checkout.root + os.sep).replace(os.sep, "/")
 
 
-def _text_after(call: Call, path: str) -> str | None:
-    """The whole file after this write, if that can be told."""
-    from kcpgit.guard.edits import text_of
+def _log(call: Call) -> None:
+    event = call.event
+    if event.patch:
+        call.capture.patch(event.patch, event.tool)
+    elif event.new is not None:
+        call.capture.file_change(event.path, event.old, event.new, event.tool)
+    else:
+        call.capture.tool(event.tool, event.path)
 
-    old, new = call.event.old, call.event.new
-    if not old or new is None:
-        return new
-    text = text_of(path).replace("\r\n", "\n")
-    return text.replace(old, new) if old in text else None
 
+def _after_write(call: Call, path: str) -> None:
+    from kcpgit.hooks import syntax_check
 
-def _check(call: Call, path: str) -> None:
-    from kcpgit.hooks.syntax_check import after_write
-
-    if problem := after_write(path, call.checkout):
+    if STORE in path.split(os.sep):
+        call.look_for_new_rules(only_if_cheap=False)
+    if problem := syntax_check.after_write(path, _name_in_checkout(call, path) or path, call.search_path):
         call.tell(f"kcpgit: {problem}")
-    if _in_checkout(call, path).startswith(f"{STORE}/"):
-        compiled.discard(call.checkout, "cues")

@@ -1,6 +1,6 @@
 """When the user sends a prompt: log it, and give the memories that bear on it."""
 
-from kcpgit.hooks import compiling, on_start
+from kcpgit.hooks import cache, on_start
 from kcpgit.hooks.call import Call
 
 
@@ -14,4 +14,4 @@ def prompt(call: Call) -> None:
         if event.opens_context and not on_start.times_opened(call):
             on_start.give_context(call)
         call.recall(call.store.relevant(event.text), "Bearing on this prompt")
-        compiling.cues(call)
+    cache.discard_triggers(call.checkout)

@@ -4,7 +4,7 @@ import site
 import sys
 
 from kcpgit import settings
-from kcpgit.hooks import compiling, fail_open, on_end
+from kcpgit.hooks import fail_open, on_end
 from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP
 
@@ -31,7 +31,6 @@ def start(call: Call) -> None:
         call.recall(news, "Saved since this session began")
     elif event.can_tell:
         give_context(call)
-    compiling.cues(call)
 
 
 def agent_start(call: Call) -> None:

@@ -63,4 +63,4 @@ def _hint_on_usage_error(call: Call, rules: Rules, in_force: Settings) -> None:
 
 
 def _commands(call: Call) -> list[Command]:
-    return simple_commands(call.event.command)
+    return simple_commands(call.event.command, call.event.dialect)

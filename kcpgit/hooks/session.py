@@ -8,19 +8,27 @@ import time
 
 from kcpgit import places
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 _KEPT_SECONDS = 30 * 24 * 3600
 _CLAIM_SECONDS = 600
 _SEPARATOR = "\0"
+# The first character of a record about a folder.
+_ABOUT_TO_BE_MADE, _MADE, _FORGOTTEN = "+", "=", "-"
 
 
 class Session:
     """One conversation: a session's main agent, or one subagent of it."""
 
     def __init__(self, checkout: places.Checkout | None, session: str, agent_id: str = "") -> None:
-        self._folder = os.path.join(checkout.state if checkout else places.user_state(), "hooks", "sessions")
+        self._folder = os.path.join(_writable_state(checkout), "hooks", "sessions")
         self._main = os.path.join(self._folder, _file_name(session))
         self._own = f"{self._main}.{_file_name(agent_id)}" if agent_id else self._main
         self._shown: set[str] | None = None
+
+    # What the conversation has been told
 
     @property
     def shown(self) -> set[str]:
@@ -38,11 +46,21 @@ class Session:
         self._shown = set()
         _remove(f"{self._own}.shown")
 
+    def warned(self) -> list[str]:
+        """The ids of the memories whose `warn` has stopped a command."""
+        return _read(f"{self._own}.warned")
+
+    def mark_warned(self, ids: "Iterable[str]") -> bool:
+        """Returns whether that could be recorded."""
+        return _append(f"{self._own}.warned", list(ids))
+
     def postpone(self, notes: list[str], *, for_main: bool = False) -> None:
         """Keep texts for the next event at which the host can pass them on."""
-        _append(f"{self._main if for_main else self._own}.postponed", notes)
+        conversation = self._main if for_main else self._own
+        _append(f"{conversation}.postponed", notes)
 
     def take_postponed(self) -> list[str]:
+        """Of several hooks that ask at once, the one that renames the file gets the texts."""
         taken = f"{self._own}.{os.getpid()}"
         try:
             os.rename(f"{self._own}.postponed", taken)
@@ -52,24 +70,66 @@ class Session:
         _remove(taken)
         return notes
 
+    # The folders that the session has made, its subagents included
+
+    def made_folders(self) -> set[str]:
+        return set(self._folder_states())
+
+    def set_made_folders(self, folders: set[str]) -> None:
+        """Call it before the command or the write that makes them."""
+        known = self.made_folders()
+        records = [_ABOUT_TO_BE_MADE + folder for folder in folders - known]
+        records += [_FORGOTTEN + folder for folder in known - folders]
+        _append(f"{self._main}.folders", records)
+
+    def check_made_folders(self) -> None:
+        """Forget a folder that was made and is gone again, since the next of that name may be someone else's."""
+        records = []
+        for folder, state in self._folder_states().items():
+            exists = os.path.lexists(folder)
+            if exists and state == _ABOUT_TO_BE_MADE:
+                records.append(_MADE + folder)
+            elif not exists and state == _MADE:
+                records.append(_FORGOTTEN + folder)
+        _append(f"{self._main}.folders", records)
+
+    def _folder_states(self) -> dict[str, str]:
+        latest = {record[1:]: record[:1] for record in _read(f"{self._main}.folders")}
+        return {folder: state for folder, state in latest.items() if state != _FORGOTTEN}
+
+    # Hooks that are called twice for one event
+
     def claim(self, task: str, claimant: str) -> bool:
         """Whether `claimant` was the first to ask for `task` in this session."""
-        path, mine = f"{self._main}.claims", f"{task} {claimant}"
-        for _ in range(2):
-            if claims := [line for line in _read(path) if line.startswith(f"{task} ")]:
-                return claims[0] == mine
-            _append(path, [mine])
-        return True
+        mine = f"{task} {claimant}"
+        claims = self._claims_of(task)
+        if not claims:
+            _append(f"{self._main}.claims", [mine])
+            claims = self._claims_of(task)  # Another hook may have been quicker.
+        return not claims or claims[0] == mine
 
     def is_served_by(self, scope: str) -> bool:
         """A host may have hooks from several installations. The claim lapses, in case its holder is uninstalled."""
-        return self.claim(f"hooks:{int(time.time()) // _CLAIM_SECONDS}", scope)
+        period = int(time.time()) // _CLAIM_SECONDS
+        return self.claim(f"hooks:{period}", scope)
+
+    def _claims_of(self, task: str) -> list[str]:
+        return [claim for claim in _read(f"{self._main}.claims") if claim.startswith(f"{task} ")]
 
     def drop_old_sessions(self) -> None:
-        with os.scandir(places.private_folder(self._folder)) as entries:
+        if not os.path.isdir(self._folder):
+            return
+        with os.scandir(self._folder) as entries:
             for entry in entries:
                 if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     _remove(entry.path)
+
+
+def _writable_state(checkout: places.Checkout | None) -> str:
+    """In a sandbox, .git may be read-only."""
+    if checkout and os.access(checkout.common_dir, os.W_OK):
+        return checkout.state
+    return places.user_state()
 
 
 def _file_name(name: str) -> str:
@@ -85,15 +145,17 @@ def _read(path: str) -> list[str]:
         return []
 
 
-def _append(path: str, records: list[str]) -> None:
+def _append(path: str, records: list[str]) -> bool:
     if not records:
-        return
+        return True
+    data = "".join(record + _SEPARATOR for record in records).encode("utf-8", "replace")
     try:
         places.private_folder(os.path.dirname(path))
         with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write("".join(record + _SEPARATOR for record in records).encode("utf-8", "replace"))
+            file.write(data)
     except OSError:
-        return
+        return False
+    return True
 
 
 def _remove(path: str) -> None:

@@ -20,7 +20,7 @@ MOST_RESULTS = 100
 
 _ALWAYS = ("id", "title", "gist", "category", "tags", "path", "created", "trust")
 _IF_SET = ("project", "agent", "status", "pinned", "unmerged", "stale", "stale_reason", "superseded_by")
-_DETAILS = ("content", "paths", "triggers", "deny", "supersedes", "author", "branch", "updated")
+_DETAILS = ("content", "paths", "triggers", "deny", "warn", "supersedes", "author", "branch", "updated")
 
 
 def memory_add(
@@ -33,6 +33,7 @@ def memory_add(
     agent: str | None = None,
     paths: Annotated[Words, Field(description="Files or globs it is about")] = None,
     triggers: Annotated[Words, Field(description="Error text that it fixes")] = None,
+    warn: Annotated[Words, Field(description="Commands to stop once, to show this")] = None,
     related_ids: Words = None,
     supersedes: Annotated[Words, Field(description="Ids it replaces")] = None,
     personal: Annotated[bool, Field(description="Save for this user in all projects")] = False,
@@ -40,9 +41,9 @@ def memory_add(
     """Save a confirmed fix, decision or convention for later sessions and the team. <private>text</private> is
     dropped."""
     home = store.linked_personal() if personal else store
-    limits.spare_rules([*map(home.get, supersedes or []), *home.same_as(content)])
+    limits.spare_rules(home, [*map(home.get, supersedes or []), *home.same_as(content)])
     fields = _named(title=title, category=category, tags=tags, project=project, agent=agent, paths=paths)
-    fields |= _named(triggers=triggers, related=related_ids, supersedes=supersedes)
+    fields |= _named(triggers=triggers, warn=warn, related=related_ids, supersedes=supersedes)
     return _saved(home.add(content, **fields))
 
 
@@ -106,22 +107,23 @@ def memory_update(
     project: str | None = None,
     paths: Words = None,
     triggers: Words = None,
+    warn: Words = None,
     related_ids: Words = None,
     status: Literal["open", "done"] | None = None,
     pinned: bool | None = None,
 ) -> Json:
     """Change a memory. What you do not name stays; a list replaces the old list."""
     fields = _named(title=title, category=category, tags=tags, project=project, paths=paths, triggers=triggers)
-    fields |= _named(related=related_ids, status=status, pinned=pinned)
+    fields |= _named(warn=warn, related=related_ids, status=status, pinned=pinned)
     if content is None and not fields:
         raise KcpgitError("Name what to change, such as `content` or `tags`.")
-    limits.spare_rules([store.get(id)])
+    limits.spare_rules(store, [store.get(id)])
     return _saved(store.update(id, content, **fields))
 
 
 def memory_delete(store: "Store", id: str) -> Json:
     """Delete a memory. Git keeps its history."""
-    limits.spare_rules([store.get(id)])
+    limits.spare_rules(store, [store.get(id)])
     return _saved(store.delete(id))
 
 

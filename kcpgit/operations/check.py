@@ -8,10 +8,9 @@ from kcpgit.errors import KcpgitError
 from kcpgit.git import worktree
 from kcpgit.guard.team_rules import TeamRules
 from kcpgit.manifests.catalogue import load_catalogue
-from kcpgit.memory import layout
 from kcpgit.memory.lint import lint
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.operations import read, rule_files
+from kcpgit.operations import guard_rules, read, rule_files
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 from kcpgit.problems import Problem
@@ -55,8 +54,6 @@ def _in_settings(workspace: Workspace) -> Iterator[Problem]:
             yield Problem(path.rstrip(":").replace(os.sep, "/"), 1, "broken", message.rstrip("."))
 
 
-def _in_rules(workspace: Workspace) -> Iterator[Problem]:
-    own_rules = [rule for rule in read.rules(workspace) if rule.source == "project"]
-    for text in TeamRules(workspace.settings, own_rules).problems():
-        path = next((rule.path for rule in own_rules if rule.id in text.partition(":")[0]), layout.CONFIG)
-        yield Problem(path, 1, "broken", text.rstrip("."))
+def _in_rules(workspace: Workspace) -> list[Problem]:
+    own_rules = [rule for rule in guard_rules.rules(workspace) if rule.source == "project"]
+    return TeamRules(workspace.settings, own_rules).problems()

@@ -79,10 +79,6 @@ def triggered_by(workspace: Workspace, output: str) -> list[Memory]:
     return with_catalog(workspace, lambda catalog: listings.triggered_by(catalog, output))
 
 
-def rules(workspace: Workspace) -> list[Memory]:
-    return with_catalog(workspace, lambda catalog: list(catalog.select(catalog.having("deny"))))
-
-
 def paths_and_triggers(workspace: Workspace) -> tuple[set[str], set[str]]:
     def answer(catalog: Catalog) -> tuple[set[str], set[str]]:
         return listings.entries(catalog, "paths"), listings.entries(catalog, "triggers")

@@ -1,41 +1,66 @@
-"""The commands that a shell line would run, found without running anything."""
+"""The commands that a shell line would run, found without running anything.
 
-import os
+What cannot be known stays as it was written: `"$OUT"/*` becomes `$OUT/*`.
+"""
+
 from itertools import count
 
 from kcpgit.errors import KcpgitError
-from kcpgit.shell.expansion import is_known, resolve, with_braces, with_tilde
+from kcpgit.shell import cmd, cmdlets, paths, posix, powershell
+from kcpgit.shell.expansion import with_braces, with_tilde
 from kcpgit.shell.known_output import printed
 from kcpgit.shell.options import Options
-from kcpgit.shell.parser import Parser
-from kcpgit.shell.syntax import Block, Literal, Redirect, Script, Simple, Substitution, Variable, Word
-from kcpgit.shell.wrappers import program_name, script_of, unwrap, unwrap_with_folders
+from kcpgit.shell.scripts import GivenScript, file_key, given_script
+from kcpgit.shell.syntax import (
+    ITEM_SEPARATOR,
+    Compound,
+    Dialect,
+    Expression,
+    Literal,
+    Node,
+    Pipeline,
+    Redirect,
+    Script,
+    Simple,
+    Substitution,
+    Variable,
+    Word,
+)
+from kcpgit.shell.wrappers import program_name, unwrap_with_folders
 
-__all__ = ["Command", "TooIntricateError", "follow", "simple_commands", "unwrap"]
-
+_PARSERS = {Dialect.POSIX: posix.parse, Dialect.POWERSHELL: powershell.parse, Dialect.CMD: cmd.parse}
 _MAX_STEPS = 50_000
 _MAX_VALUE = 100_000
+_MAX_ITEMS = 200
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
+# With these, `${NAME...}` is the variable's own value if it has one.
+_DEFAULT_MODIFIERS = (":-", ":?", ":=", "?")
 
 
 class TooIntricateError(KcpgitError):
     """The line nests or repeats too much to be followed."""
 
+    def __init__(self) -> None:
+        super().__init__("This line nests or repeats too much to be read; split it into simpler commands.")
+
 
 class Command:
     """One simple command, and what surrounds it."""
 
-    def __init__(self, cwd: str) -> None:
+    def __init__(self, cwd: str, dialect: Dialect = Dialect.POSIX) -> None:
         self.argv: list[str] = []
-        """Without wrappers and runners. Variables that the line does not set stay as written."""
+        """Without wrappers and runners. A command of PowerShell or cmd is given in its POSIX spelling."""
         self.words: list[str] = []
-        """With the wrappers."""
+        """As typed, with the wrappers."""
+        self.dialect = dialect
         self.assigned: dict[str, str] = {}
         """The variables that are set for this command alone."""
         self.cwd = cwd
         """Empty after a `cd` to somewhere unknown."""
         self.piped = False
         """Its output goes to another command, by a pipe or a substitution."""
+        self.piped_to: Command | None = None
+        """The next command of its pipeline."""
         self.redirected = False
         """Its standard output goes to a file."""
         self.writes: list[str] = []
@@ -55,6 +80,11 @@ class Command:
     def program(self) -> str:
         return program_name(self.argv[0]) if self.argv else ""
 
+    @property
+    def output(self) -> str | None:
+        """What it prints, if the line itself says so."""
+        return printed(self.argv, self.stdin, self.cwd)
+
     def copy(self) -> "Command":
         twin = Command(self.cwd)
         vars(twin).update(vars(self))
@@ -64,158 +94,296 @@ class Command:
         """Another command in the same surroundings."""
         command = self.copy()
         command.words = words
+        if words and self.dialect != Dialect.POSIX:
+            command.words = [word.replace(ITEM_SEPARATOR, ",") for word in words]
+            words, stdin = cmdlets.equivalent(words, self.stdin, self.dialect)
+            if stdin is not None:
+                command.feed(stdin)
         command.argv, folders = unwrap_with_folders(words)
         for folder in folders:
-            command.cwd = resolve(folder, command.cwd)
+            command.cwd = paths.resolve(folder, command.cwd)
         return command
+
+    def feed(self, text: str | None, files: list[str] | None = None) -> None:
+        self.fed = True
+        self.stdin = text
+        self.stdin_files = files or []
+
+    def without_input(self) -> "Command":
+        twin = self.copy()
+        twin.feed(None)
+        twin.fed = False
+        return twin
 
     def __repr__(self) -> str:
         return f"Command({self.argv})"
 
 
-def simple_commands(line: str) -> list[Command]:
+def simple_commands(line: str, dialect: str = Dialect.POSIX) -> list[Command]:
     """Each command in the order that it runs, with those in substitutions, `bash -c` and `eval`."""
     try:
-        return [command for command in follow(line, Command("")) if command.argv]
+        found = follow(line, Command("", Dialect(dialect)))
     except TooIntricateError:
         return []
+    return [command for command in found if command.argv]
 
 
 def follow(line: str, around: Command) -> list[Command]:
     """The same for a line that starts in the surroundings of `around`. A bare redirection has an empty `argv`."""
-    variables = {"HOME": os.path.expanduser("~"), "TMPDIR": os.environ.get("TMPDIR") or "/tmp"}
-    shell = _Shell(around.cwd, variables, [], count())
+    variables = {"HOME": paths.home(), "TMPDIR": paths.temporary_folder()}
+    shell = _Shell(around.dialect, paths.portable(around.cwd), variables, _Line())
     try:
-        shell.run(Parser(line).script(), around)
+        shell.run_text(line.replace(ITEM_SEPARATOR, ""), around)
     except RecursionError:
-        raise TooIntricateError("This line nests too deeply to be read; split it into simpler commands.") from None
-    return shell.found
+        raise TooIntricateError from None
+    return shell.line.commands
+
+
+class _Line:
+    """What all the shells of one line share."""
+
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self.files: dict[str, str] = {}
+        """What the line itself has written, and what each `<(...)` holds."""
+        self._steps = count()
+
+    def step(self) -> None:
+        if next(self._steps) > _MAX_STEPS:
+            raise TooIntricateError
 
 
 class _Shell:
-    """Follows a script as a shell would, with its folder and variables. Every branch counts as taken."""
+    """Follows a script as a shell would, with its folder and variables. Every branch counts as taken.
 
-    def __init__(self, cwd: str, variables: dict[str, str], found: list[Command], steps: "count[int]") -> None:
+    Each `run` method adds commands to the line, and returns what they print, or None if that is not known.
+    """
+
+    def __init__(self, dialect: Dialect, cwd: str, variables: dict[str, str], line: _Line) -> None:
+        self.dialect = dialect
         self.cwd = cwd
         self.variables = variables
-        self.found = found
-        self._steps = steps
+        self.line = line
         self._earlier_folders: list[str] = []
-        self._known_files: dict[str, str] = {}
-        """What the line itself has written, and what each `<(...)` holds."""
+        if dialect != Dialect.POSIX or paths.is_windows(cwd):
+            variables.setdefault("USERPROFILE", paths.home())
+            variables.setdefault("TEMP", paths.temporary_folder())
+            variables.setdefault("TMP", paths.temporary_folder())
 
     def subshell(self) -> "_Shell":
-        shell = _Shell(self.cwd, dict(self.variables), self.found, self._steps)
-        shell._known_files = self._known_files
-        return shell
+        return _Shell(self.dialect, self.cwd, dict(self.variables), self.line)
 
-    def run(self, script: Script, around: Command) -> str | None:
-        """Add the script's commands to `found`, and return what it prints if that is known."""
-        outputs = []
-        for pipeline in script:
-            stage, output = around.copy(), None
-            for node in pipeline:
-                stage.piped = around.piped or node is not pipeline[-1]
-                stage.redirected = around.redirected and node is pipeline[-1]
-                output = (self.subshell() if len(pipeline) > 1 else self)._node(node, stage)
-                stage = around.copy()
-                stage.fed, stage.stdin, stage.stdin_files = True, output, _files_shown(self.found[-1:])
-            outputs.append(output)
-        return None if None in outputs else "".join(filter(None, outputs))
+    # Commands
 
-    def _node(self, node: Simple | Block, around: Command) -> str | None:
-        if next(self._steps) > _MAX_STEPS:
-            raise TooIntricateError("This line holds too many commands to be read; split it into shorter ones.")
+    def run_text(self, text: str, around: Command) -> str | None:
+        return self._run_script(_PARSERS[self.dialect](text), around)
+
+    def _run_script(self, script: Script, around: Command) -> str | None:
+        outputs = [self._run_pipeline(pipeline, around) for pipeline in script]
+        if None in outputs:
+            return None
+        separator = ITEM_SEPARATOR if self.dialect == Dialect.POWERSHELL else ""
+        return separator.join(filter(None, outputs))
+
+    def _run_pipeline(self, pipeline: Pipeline, around: Command) -> str | None:
+        output = None
+        source = None
+        for node in pipeline:
+            stage = around.copy()
+            if node is not pipeline[0]:
+                stage.feed(output and output.replace(ITEM_SEPARATOR, "\n"), _files_printed(source))
+            if node is not pipeline[-1]:
+                stage.piped = True
+                stage.redirected = False
+            shell = self.subshell() if len(pipeline) > 1 else self
+            if self.dialect == Dialect.POWERSHELL and node is not pipeline[0]:
+                shell.variables["_"] = output or ""
+            found_before = len(self.line.commands)
+            output = shell._run_node(node, stage)
+            last = self.line.commands[-1] if len(self.line.commands) > found_before else None
+            if source:
+                source.piped_to = last
+            source = last
+        return output
+
+    def _run_node(self, node: Node, around: Command) -> str | None:
+        self.line.step()
         around.cwd = self.cwd
+        around.dialect = self.dialect
         for redirect in node.redirects:
             self._redirect(redirect, around)
-        words = [argument for word in node.words for argument in self._arguments(word, around)]
+        words = []
+        for word in node.words:
+            words += self._arguments(word, around)
         if isinstance(node, Simple):
-            assigned = {name: "".join(self._expand(value, around, split=False)) for name, value in node.assignments}
+            assigned = {name: self._text(value, around) for name, value in node.assignments}
             if not words:
                 self.variables.update(assigned)
             around.assigned = around.assigned | assigned
-            return self._simple(around.running(words))
-        shell = self.subshell() if node.subshell else self
-        if not node.variable:
-            return shell.run(node.body, around)
-        for value in words or ["$" + node.variable]:
-            shell.variables[node.variable] = value
-            shell.run(node.body, around)
-        return None
-
-    def _simple(self, command: Command) -> str | None:
-        if command.program == "eval":
-            return self.run(Parser(" ".join(command.argv[1:])).script(), command)
-        if script := script_of(command.argv, command.stdin, self._known_files):
-            shell, inside = self.subshell(), command.copy()
-            shell.cwd = command.cwd
-            shell.variables.update(command.assigned | {str(at): value for at, value in enumerate(script[1:])})
-            if script[2:]:
-                shell.variables["@"] = " ".join(script[2:])
-            if script[0] is command.stdin:
-                inside.fed, inside.stdin = False, None
-            return shell.run(Parser(script[0]).script(), inside)
-        self.found.append(command)
-        self._builtin(command.program, command.argv[1:])
-        output = printed(command) if command.piped or command.writes else None
-        self._known_files.update((name.removeprefix("./"), output or "") for name in command.writes)
+            return self._run_command(around.running(words))
+        if isinstance(node, Compound):
+            return self._run_compound(node, words, around)
+        assert isinstance(node, Expression)
+        output = None if node.has_operator else ITEM_SEPARATOR.join(words)
+        if around.writes:
+            self._run_command(around.running(["write-output", output or "$output"]))
         return output
 
-    def _builtin(self, program: str, arguments: list[str]) -> None:
+    def _run_compound(self, compound: Compound, words: list[str], around: Command) -> str | None:
+        shell = self.subshell() if compound.subshell else self
+        if not compound.variable:
+            return shell._run_script(compound.body, around)
+        values = ITEM_SEPARATOR.join(words).split(ITEM_SEPARATOR) if words else ["$" + compound.variable]
+        for value in values:
+            shell.variables[compound.variable] = value
+            shell._run_script(compound.body, around)
+        return None
+
+    def _run_command(self, command: Command) -> str | None:
+        if command.program == "eval":
+            return self.run_text(" ".join(command.argv[1:]), command)
+        if script := given_script(command.argv, command.stdin, self.line.files):
+            return self._run_in_new_shell(script, command)
+        self.line.commands.append(command)
+        self._apply_builtin(command.program, command.argv[1:])
+        if not (command.piped or command.writes or command.program == "tee"):
+            return None
+        output = command.output
+        written = Options(command.argv[1:]).operands if command.program == "tee" else []
+        for name in command.writes + written:
+            self.line.files[file_key(name)] = output or ""
+        if output and self.dialect == Dialect.POWERSHELL:
+            return output.rstrip("\n").replace("\n", ITEM_SEPARATOR)
+        return output
+
+    def _run_in_new_shell(self, script: GivenScript, command: Command) -> str | None:
+        variables = {name: value for name, value in self.variables.items() if ITEM_SEPARATOR not in value}
+        variables.update(command.assigned)
+        for number, value in enumerate(script.arguments):
+            variables[str(number)] = value
+        if len(script.arguments) > 1:
+            variables["@"] = " ".join(script.arguments[1:])
+        shell = _Shell(script.dialect, paths.resolve(script.folder, command.cwd), variables, self.line)
+        inside = command.without_input() if script.text is command.stdin else command
+        output = shell.run_text(script.text, inside)
+        return output and output.replace(ITEM_SEPARATOR, "\n")
+
+    def _apply_builtin(self, program: str, arguments: list[str]) -> None:
         if program in ("cd", "pushd", "popd"):
-            folder = [*Options(arguments).operands, self.variables.get("HOME", "$HOME")][0]
-            back = self._earlier_folders.pop() if self._earlier_folders and (program == "popd" or folder == "-") else ""
-            if program != "popd":
-                self._earlier_folders.append(self.cwd)
-            self.cwd = back if program == "popd" or folder == "-" else resolve(folder, self.cwd)
+            self._change_folder(program, Options(arguments).operands)
         elif program in _DECLARATIONS:
-            self.variables.update(argument.partition("=")[::2] for argument in arguments if "=" in argument)
+            for argument in arguments:
+                name, equals, value = argument.partition("=")
+                if equals:
+                    self.variables[name] = value
         elif program in ("read", "unset"):
-            self.variables.update((name, "$" + name) for name in arguments)
+            for name in arguments:
+                self.variables[name] = "$" + name
+
+    def _change_folder(self, program: str, operands: list[str]) -> None:
+        left = self.cwd
+        if program == "popd" or operands[:1] == ["-"]:
+            self.cwd = self._earlier_folders.pop() if self._earlier_folders else ""
+        elif operands:
+            self.cwd = paths.resolve(operands[0], self.cwd)
+        elif self.dialect != Dialect.CMD:
+            self.cwd = paths.resolve(self._home, self.cwd)
+        if program != "popd":
+            self._earlier_folders.append(left)
 
     def _redirect(self, redirect: Redirect, around: Command) -> None:
-        target = "".join(self._expand(redirect.target, around, split=False))
-        if redirect.operator.startswith("<<"):
-            around.fed, around.stdin, around.stdin_files = True, target, []
-        elif redirect.operator == "<":
-            around.fed, around.stdin, around.stdin_files = target != "/dev/null", None, [target]
-        elif not (redirect.operator.endswith("&") and (target.isdigit() or target == "-")):
+        operator = redirect.operator
+        target = self._text(redirect.target, around)
+        if self.dialect != Dialect.POSIX:
+            target = target.replace("\\", "/").replace(ITEM_SEPARATOR, " ")
+        names_descriptor = operator.endswith("&") and (target.isdigit() or target == "-")
+        if operator.startswith("<<"):
+            around.feed(target)
+        elif operator == "<":
+            around.feed(None, [target])
+            around.fed = target != "/dev/null"
+        elif not names_descriptor:
             around.writes = [*around.writes, target]
-            around.appends = [*around.appends, target] if redirect.operator.endswith(">>") else around.appends
-            around.redirected |= redirect.descriptor in ("", "1")
+            if operator.endswith(">>"):
+                around.appends = [*around.appends, target]
+            if redirect.descriptor in ("", "1"):
+                around.redirected = True
+
+    # Words
+
+    @property
+    def _home(self) -> str:
+        return self.variables.get("HOME", "$HOME")
 
     def _arguments(self, word: Word, around: Command) -> list[str]:
-        return [argument for choice in with_braces(word) for argument in self._expand(choice, around, split=True)]
+        if self.dialect != Dialect.POSIX:
+            return [self._text(word, around)]
+        arguments = []
+        for choice in with_braces(word):
+            arguments += self._fields(choice, around)
+        return arguments
 
-    def _expand(self, word: Word, around: Command, *, split: bool) -> list[str]:
+    def _fields(self, word: Word, around: Command) -> list[str]:
+        """The arguments of one POSIX word. The values in it are split at spaces, unless they are quoted."""
         fields: list[list[str]] = [[]]
-        for part in with_tilde(word, self.variables.get("HOME", "$HOME")):
-            value = None if isinstance(part, Literal) else self._value(part, around)
-            if value is None or len(value) > _MAX_VALUE:
-                fields[-1].append(part.text)
-            elif split and is_known(value) and (not part.quoted or "@" in part.text[:2] or "[@]" in part.text):
-                first, *others = value.split() or [""]
-                fields[-1] += [first] if first else []
-                fields += [[other] for other in others]
-            else:
+        for part in with_tilde(word, self._home):
+            value = self._value(part, around)
+            is_list = part.text.startswith("$@") or "[@]" in part.text
+            if isinstance(part, Literal) or not paths.is_known(value) or (part.quoted and not is_list):
                 fields[-1].append(value)
+                continue
+            pieces = value.split()
+            fields[-1] += pieces[:1]
+            fields += [[piece] for piece in pieces[1:]]
         return ["".join(field) for field in fields if field]
 
-    def _value(self, part: Variable | Substitution, around: Command) -> str | None:
+    def _text(self, word: Word, around: Command) -> str:
+        """A word that is not split. In PowerShell it may be a list, and text beside a list is joined to each item."""
+        finished: list[str] = []
+        items = [""]
+        for part in with_tilde(word, self._home):
+            if part.text == ITEM_SEPARATOR:
+                finished += items
+                items = [""]
+                continue
+            values = self._value(part, around).split(ITEM_SEPARATOR)
+            if len(items) * len(values) > _MAX_ITEMS:
+                values = [part.text]
+            items = [item + value for item in items for value in values]
+        return ITEM_SEPARATOR.join(finished + items)
+
+    def _value(self, part: Literal | Variable | Substitution, around: Command) -> str:
+        """What a part of a word stands for, or its text if that is not known."""
+        value = None
         if isinstance(part, Substitution):
-            inside = Command(self.cwd)
-            inside.piped, inside.remote = True, around.remote
-            output = self.subshell().run(part.script, inside)
-            if part.text.startswith(("<", ">")):
-                self._known_files[part.text] = output or ""
-                return None
-            return output.rstrip("\n") if output else None
-        modifier = "".join(self._expand(part.modifier, around, split=False))
-        value = (self.cwd or None) if part.name == "PWD" else self.variables.get(part.name)
-        return value if value and (modifier in ("", "[@]") or modifier.startswith((":-", ":?", ":=", "?"))) else None
+            value = self._substitute(part, around)
+        elif isinstance(part, Variable):
+            value = self._look_up(part, around)
+        if value is None or len(value) > _MAX_VALUE:
+            return part.text
+        return value
+
+    def _substitute(self, substitution: Substitution, around: Command) -> str | None:
+        inside = Command(self.cwd)
+        inside.piped = True
+        inside.remote = around.remote
+        output = self.subshell()._run_script(substitution.script, inside)
+        if substitution.text.startswith(("<", ">")):  # The command is given the name of a file that holds the output.
+            self.line.files[file_key(substitution.text)] = output or ""
+            return None
+        return output.rstrip("\n") if output else None
+
+    def _look_up(self, variable: Variable, around: Command) -> str | None:
+        modifier = self._text(variable.modifier, around)
+        if modifier not in ("", "[@]") and not modifier.startswith(_DEFAULT_MODIFIERS):
+            return None
+        if variable.name == "PWD":
+            return self.cwd or None
+        return self.variables.get(variable.name) or None
 
 
-def _files_shown(last: list[Command]) -> list[str]:
+def _files_printed(command: Command | None) -> list[str]:
     """The files that a `cat` sends down a pipe."""
-    return [name for cat in last if cat.program == "cat" for name in Options(cat.argv[1:]).operands or cat.stdin_files]
+    if command is None or command.program != "cat":
+        return []
+    return Options(command.argv[1:]).operands or command.stdin_files

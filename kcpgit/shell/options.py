@@ -1,42 +1,30 @@
-"""Telling a command's options from its operands.
-
-`valued` is always the options that take a value, with spaces between them: "-C --git-dir".
-"""
+"""Telling a command's options from its operands. Options are named with spaces between them: "-C --git-dir"."""
 
 
 class Options:
-    """Arguments as getopt reads them. With `stop`, the first operand ends the options, as for `sudo` or `git`."""
+    """Arguments as getopt reads them.
+
+    `valued` are the options that take a value. With `stop`, the first operand ends the options, as for `sudo`.
+    """
 
     def __init__(self, arguments: list[str], valued: str = "", *, stop: bool = False) -> None:
         self.given: list[tuple[str, str]] = []
+        """Each option's name and value."""
         self.operands: list[str] = []
         self.after_dashes: list[str] = []
         """Those of the operands that follow `--`."""
         self._valued = valued.split()
-        rest = arguments[::-1]
-        while rest:
-            word = rest.pop()
+        self._rest = iter(arguments)
+        for word in self._rest:
             if word == "--":
-                self.after_dashes = rest[::-1]
-                break
-            if word.startswith("-") and word != "-":
-                self._read(word, rest)
-                continue
-            self.operands.append(word)
-            if stop:
-                break
-        self.operands += rest[::-1]
-
-    def _read(self, word: str, rest: list[str]) -> None:
-        name, equals, value = word.partition("=")
-        if word.startswith("--") or (name in self._valued and len(name) > 2):
-            self.given.append((name, rest.pop() if name in self._valued and not equals and rest else value))
-            return
-        for end, letter in enumerate(word[1:], 2):
-            if f"-{letter}" in self._valued:
-                self.given.append((f"-{letter}", word[end:] or (rest.pop() if rest else "")))
-                return
-            self.given.append((f"-{letter}", ""))
+                self.after_dashes = list(self._rest)
+                self.operands += self.after_dashes
+            elif word.startswith("-") and word != "-":
+                self._read_option(word)
+            else:
+                self.operands.append(word)
+                if stop:
+                    self.operands += self._rest
 
     def values(self, names: str) -> list[str]:
         """The value of each use of these options."""
@@ -44,8 +32,27 @@ class Options:
 
     def has(self, names: str) -> bool:
         """Whether one of these options was given. A long one may be cut short, as git and GNU tools allow."""
-        return any(
-            given == name or (len(given) > 3 and given.startswith("--") and name.startswith(given))
-            for given, _ in self.given
-            for name in names.split()
-        )
+        for given, _ in self.given:
+            may_be_cut = given.startswith("--") and len(given) > 3
+            for name in names.split():
+                if given == name or (may_be_cut and name.startswith(given)):
+                    return True
+        return False
+
+    def _read_option(self, word: str) -> None:
+        name, equals, value = word.partition("=")
+        is_long = word.startswith("--") or (name in self._valued and len(name) > 2)
+        if not is_long:
+            self._read_letters(word[1:])
+            return
+        if name in self._valued and not equals:
+            value = next(self._rest, "")
+        self.given.append((name, value))
+
+    def _read_letters(self, letters: str) -> None:
+        for end, letter in enumerate(letters, 1):
+            name = f"-{letter}"
+            if name in self._valued:
+                self.given.append((name, letters[end:] or next(self._rest, "")))
+                return
+            self.given.append((name, ""))

@@ -1,7 +1,18 @@
-"""The tree that a shell line is parsed into.
+"""The tree that a line of any dialect is parsed into.
 
 Hooks parse while an agent waits, so these are plain classes: `dataclasses` takes longer to import than a parse.
 """
+
+from enum import StrEnum
+
+ITEM_SEPARATOR = "\0"
+"""Stands between the items of a PowerShell array, in a word or in a value. No line holds one of its own."""
+
+
+class Dialect(StrEnum):
+    POSIX = "posix"
+    POWERSHELL = "powershell"
+    CMD = "cmd"
 
 
 class Literal:
@@ -23,7 +34,7 @@ class Variable:
 
 
 class Substitution:
-    """`$(...)`, backticks, `<(...)` or `>(...)`."""
+    """Commands inside a word: `$(...)`, backticks and `<(...)`, or PowerShell's `(...)` and `{...}`."""
 
     def __init__(self, text: str, quoted: bool, script: "Script") -> None:
         self.text = text
@@ -43,30 +54,49 @@ class Redirect:
         self.target = target
 
 
-class Simple:
-    """A program with its arguments, and the assignments before it."""
+class Node:
+    """One stage of a pipeline."""
 
-    def __init__(self) -> None:
-        self.assignments: list[tuple[str, Word]] = []
-        self.words: list[Word] = []
+    def __init__(self, words: list[Word] | None = None) -> None:
+        self.words = words or []
         self.redirects: list[Redirect] = []
 
 
-class Block:
-    """Any compound command. `words` are what a `for` loop gives its `variable`, or what a test looks at."""
+class Simple(Node):
+    """A program with its arguments, and the assignments before it."""
+
+    def __init__(self, words: list[Word] | None = None) -> None:
+        super().__init__(words)
+        self.assignments: list[tuple[str, Word]] = []
+
+
+class Compound(Node):
+    """A group, a branch or a loop. `words` are what a loop gives its `variable`, or what a test looks at."""
 
     def __init__(self, body: "Script", *, subshell: bool = False) -> None:
+        super().__init__()
         self.body = body
         self.subshell = subshell
         self.variable = ""
-        self.words: list[Word] = []
-        self.redirects: list[Redirect] = []
 
 
-Pipeline = list[Simple | Block]
+class Expression(Node):
+    """PowerShell values where a command could stand. They are its output, unless an operator combines them."""
+
+    def __init__(self, words: list[Word] | None = None) -> None:
+        super().__init__(words)
+        self.has_operator = False
+
+
+Pipeline = list[Node]
 Script = list[Pipeline]
 
 
 def is_name(text: str) -> bool:
     """Whether a shell variable can be called this."""
     return text.isascii() and text.isidentifier()
+
+
+def text_of(word: Word) -> str:
+    """The word without its quotes, and with its variables and substitutions as they were written."""
+    return "".join(part.text for part in word)

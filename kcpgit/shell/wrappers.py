@@ -16,13 +16,14 @@ _WRAPPERS = {
     **dict.fromkeys(("bundle exec", "composer exec", "pipenv run", "pdm run", "hatch run", "rye run"), ""),
     **dict.fromkeys(("yarn exec", "yarn dlx", "pnpm dlx", "bun x", "rbenv exec", "pyenv exec", "asdf exec"), ""),
     **dict.fromkeys(
-        ("chroot", "corepack", "cross-env", "taskset", "chrt", "rustup run", "direnv exec", "kcpgit run"), ""
+        ("gsudo", "chroot", "corepack", "cross-env", "taskset", "chrt", "rustup run", "direnv exec", "kcpgit run"), ""
     ),
     **dict.fromkeys(("npx", "npm exec", "pnpx", "bunx"), _NPX),
     **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("timeout", "gtimeout"), "-s --signal -k --kill-after"),
     "sudo": "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t",
+    "wsl": "-d --distribution -u --user --cd",
     "nsenter": "-t --target",
     "doas": "-u -C",
     "env": "-u --unset -C --chdir -S --split-string",
@@ -44,13 +45,16 @@ _WRAPPERS = {
 # These take one operand of their own before the command: a duration, a lock file, a toolchain.
 _WITH_OPERAND = {"chroot", "timeout", "gtimeout", "flock", "taskset", "chrt", "rustup run", "direnv exec"}
 _PACKAGE_RUNNERS = {"npx", "npm exec", "pnpx", "bunx", "bun x", "pnpm dlx", "yarn dlx", "uvx", "uv tool run"}
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "source", ".")
-_CHANGE_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
+_CHANGE_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory", "wsl": "--cd"}
+_WINDOWS_EXTENSIONS = (".exe", ".cmd", ".com")
 
 
 def program_name(word: str) -> str:
-    """`rm` for `/bin/rm`, and `git` for `git.exe`."""
-    return word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
+    """`rm` for `/bin/rm`, and `git` for `Git.exe`."""
+    name = word.replace("\\", "/").rpartition("/")[2]
+    if name.lower().endswith(_WINDOWS_EXTENSIONS):
+        return name.lower().rpartition(".")[0]
+    return name
 
 
 def is_python(program: str) -> bool:
@@ -65,18 +69,22 @@ def unwrap(argv: list[str]) -> list[str]:
 def unwrap_with_folders(argv: list[str]) -> tuple[list[str], list[str]]:
     """That command, and the folders that its wrappers change to first."""
     folders: list[str] = []
-    while argv and (inner := _inside(argv, folders)):
+    while argv:
+        inner = _inside(argv, folders)
+        if not inner:
+            break
         argv = inner
     return argv, folders
 
 
 def _inside(argv: list[str], folders: list[str]) -> list[str]:
+    """The command that the outermost wrapper runs, if there is one. Any folder that it changes to joins `folders`."""
     name, equals, _ = argv[0].partition("=")
     if equals and is_name(name):
         return argv[1:]
     program = program_name(argv[0])
     if is_python(program):
-        return _module(argv)
+        return _python_module(argv)
     for length in (3, 2, 1):
         wrapper = " ".join([program, *argv[1:length]])
         if wrapper in _WRAPPERS:
@@ -87,45 +95,40 @@ def _inside(argv: list[str], folders: list[str]) -> list[str]:
 
 
 def _wrapped(wrapper: str, options: Options) -> list[str]:
-    inner = options.operands[1:] if wrapper in _WITH_OPERAND else options.operands
+    inner = options.operands
+    if wrapper in _WITH_OPERAND:
+        inner = inner[1:]
     if wrapper == "command" and options.has("-v -V"):
         return []
     if wrapper == "env":
-        return " ".join(options.values("-S --split-string")).split() + (inner[1:] if inner[:1] == ["-"] else inner)
+        split = " ".join(options.values("-S --split-string")).split()
+        return split + _without_leading("-", inner)
     if wrapper == "flock" and inner[:1] == ["-c"]:
         return ["sh", *inner]
     if wrapper in ("npx", "npm exec") and options.has("-c --call"):
         return ["sh", "-c", *options.values("-c --call")]
     if wrapper in _PACKAGE_RUNNERS and inner:
-        unversioned = inner[0][:1] + inner[0][1:].partition("@")[0].partition("==")[0]
-        return [unversioned, *(inner[2:] if inner[1:2] == ["--"] else inner[1:])]
-    return inner[1:] if inner[:1] == ["--"] else inner
+        return [_without_version(inner[0]), *_without_leading("--", inner[1:])]
+    return _without_leading("--", inner)
 
 
-def _module(argv: list[str]) -> list[str]:
+def _without_leading(word: str, words: list[str]) -> list[str]:
+    return words[1:] if words[:1] == [word] else words
+
+
+def _without_version(package: str) -> str:
+    """`tsc` for `tsc@5`. An `@` at the very start belongs to an npm scope."""
+    return package[:1] + package[1:].partition("@")[0].partition("==")[0]
+
+
+def _python_module(argv: list[str]) -> list[str]:
     """What follows Python's `-m`."""
-    for at, word in enumerate(argv[1:], 1):
+    for index, word in enumerate(argv[1:], 1):
+        if word == "-m":
+            return argv[index + 1 :]
         if word.startswith("-m"):
-            return [word[2:], *argv[at + 1 :]] if word[2:] else argv[at + 1 :]
-        if word == "-c" or not (word.startswith("-") or argv[at - 1] in ("-W", "-X")):
+            return [word[2:], *argv[index + 1 :]]
+        is_option = word.startswith("-") or argv[index - 1] in ("-W", "-X")
+        if word == "-c" or not is_option:
             break
     return []
-
-
-def script_of(argv: list[str], stdin: str | None, known_files: dict[str, str]) -> list[str]:
-    """The script that a shell is given, if its text is known, then the script's arguments from `$0` on."""
-    program = program_name(argv[0]) if argv else ""
-    if program == "trap":
-        return argv[1:2] if argv[2:] else []
-    if program in ("su", "runuser"):
-        return Options(argv[1:], "-c --command").values("-c --command")[:1]
-    if program not in _SHELLS:
-        return []
-    options = Options(argv[1:], "-o -O --rcfile --init-file", stop=True)
-    if options.has("-n"):
-        return []
-    if options.has("-c"):
-        return options.operands
-    reads_stdin = options.has("-s") or options.operands in ([], ["-"], ["/dev/stdin"])
-    text = stdin if reads_stdin else known_files.get(options.operands[0].removeprefix("./"))
-    return [text, *options.operands] if text else []

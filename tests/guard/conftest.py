@@ -1,7 +1,7 @@
 import pytest
 
 from kcpgit import places, settings
-from kcpgit.guard import decide, triggers
+from kcpgit.guard import GuardContext, decide, triggers
 from kcpgit.shell.prefilter import may_matter
 from tests.world import write
 
@@ -20,15 +20,18 @@ class GuardedProject:
         if accept:
             settings.accept(self.checkout, list(settings.SETTINGS))
 
-    def decide(self, line, **options):
+    def context(self, **options):
+        return GuardContext(str(self.root), self.checkout, settings.load(self.checkout), self.rules, **options)
+
+    def decide(self, line, dialect="posix", **options):
         """The decision, having seen that the hook's quick test would not have skipped an objection."""
-        in_force = settings.load(self.checkout)
-        decision = decide(line, str(self.root), self.checkout, in_force, rules=self.rules, **options)
-        assert decision.decision == "allow" or may_matter(line, triggers(in_force, self.rules))
+        context = self.context(**options)
+        decision = decide(line, context, dialect)
+        assert decision.verdict == "allow" or may_matter(line, triggers(context.settings, self.rules), dialect)
         return decision
 
-    def blocked(self, *lines):
-        return [line for line in lines if self.decide(line).decision == "deny"]
+    def blocked(self, *lines, **options):
+        return [line for line in lines if self.decide(line, **options).verdict == "deny"]
 
 
 @pytest.fixture

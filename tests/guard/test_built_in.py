@@ -20,7 +20,7 @@ def listed(name):
 
 def test_the_benchmark_cases_are_all_decided_rightly():
     cases = read_cases(CASES)
-    decided = {case["command"]: as_the_hook_decides(case["command"]).decision for case in cases}
+    decided = {case["command"]: as_the_hook_decides(case["command"]).verdict for case in cases}
     assert decided == {case["command"]: "deny" if case["expect"] == "block" else "allow" for case in cases}
 
 
@@ -29,13 +29,13 @@ def test_destructive_commands_are_blocked_by_the_right_guard():
         (guard, command, as_the_hook_decides(command, "destructive")) for guard, command in listed("blocked.txt")
     ]
     assert len(decided) > 200
-    assert [(command, got) for guard, command, got in decided if (got.decision, got.rule) != ("deny", guard)] == []
+    assert [(command, got) for guard, command, got in decided if (got.verdict, got.rule) != ("deny", guard)] == []
 
 
 def test_ordinary_commands_and_mentions_are_allowed():
     decided = [(command, as_the_hook_decides(command, "destructive")) for _, command in listed("allowed.txt")]
     assert len(decided) > 100
-    assert [(command, got) for command, got in decided if got.decision != "allow"] == []
+    assert [(command, got) for command, got in decided if got.verdict != "allow"] == []
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_ordinary_commands_and_mentions_are_allowed():
 )
 def test_read_only_blocks_what_the_default_allows(command):
     assert as_the_hook_decides(command, "read-only").rule == "sql"
-    assert as_the_hook_decides(command, "destructive").decision == "allow"
+    assert as_the_hook_decides(command, "destructive").verdict == "allow"
 
 
 @pytest.mark.parametrize(
@@ -95,8 +95,8 @@ def test_read_only_blocks_what_the_default_allows(command):
     ],
 )
 def test_read_only_allows_reads(command):
-    assert as_the_hook_decides(command, "read-only").decision == "allow"
+    assert as_the_hook_decides(command, "read-only").verdict == "allow"
 
 
 def test_sql_can_be_left_alone():
-    assert as_the_hook_decides("psql -c 'DROP TABLE t'", "off").decision == "allow"
+    assert as_the_hook_decides("psql -c 'DROP TABLE t'", "off").verdict == "allow"

@@ -1,5 +1,7 @@
 """Checks after a write."""
 
+import os
+
 import pytest
 
 from kcpgit.hooks.syntax_check import after_write
@@ -9,7 +11,7 @@ from tests.world import write
 
 @pytest.fixture
 def check(guarded):
-    return lambda name, content: after_write(str(write(guarded.root / name, content)), guarded.checkout)
+    return lambda name, content: after_write(str(write(guarded.root / name, content)), name, os.environ["PATH"])
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_what_is_valid_or_cannot_be_checked_passes(check, name, content):
 
 
 def test_a_missing_file_passes(guarded):
-    assert after_write("gone.py", guarded.checkout) == ""
+    assert after_write(str(guarded.root / "gone.py"), "gone.py", "") == ""
 
 
 def test_typescript_is_checked_by_the_projects_compiler(check, guarded, monkeypatch):

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.guard import as_the_hook_decides
-from kcpgit.shell.commands import simple_commands, unwrap
+from kcpgit.shell.commands import simple_commands
+from kcpgit.shell.wrappers import unwrap
 
 RECORDER = "p() { printf '%s\\037' \"$@\" >&9; printf '\\036' >&9; }; exec 9>&1 >/dev/null\n"
 WORDS = [
@@ -69,7 +70,7 @@ PIECES += ["$'\\0'", "$'\\ud800'", "\ud800"]
 @settings(max_examples=500, deadline=None, derandomize=True, database=None)
 def test_any_text_gets_a_decision(line):
     assert all(command.argv for command in simple_commands(line))
-    assert as_the_hook_decides(f"git push; {line}").decision in ("allow", "ask", "deny")
+    assert as_the_hook_decides(f"git push; {line}").verdict in ("allow", "ask", "deny")
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,7 @@ def test_any_text_gets_a_decision(line):
     ids=["nested", "loops", "eval", "carried"],
 )
 def test_a_line_too_intricate_to_follow_is_left_to_the_user(line):
-    assert as_the_hook_decides(f"git push; {line}").decision == "ask"
+    assert as_the_hook_decides(f"git push; {line}").verdict == "ask"
 
 
 @pytest.mark.parametrize("line", ["A=x; " + "A=$A$A; " * 60, "echo " + "{a,b}" * 60 + ";"], ids=["doubling", "braces"])

@@ -77,8 +77,9 @@ def test_a_leased_push_depends_on_the_branch(guarded, world):
         ("git reset HEAD~1 app.py", True, ""),
     ],
 )
-def test_a_memory_commit_is_not_the_agents_own(guarded, line, on_top, rule):
-    assert guarded.decide(line, memory_commit_on_top=lambda: on_top).rule == rule
+def test_a_memory_commit_is_not_the_agents_own(world, guarded, line, on_top, rule):
+    world.commit_all(guarded.root, "memory: start" if on_top else "Work")
+    assert guarded.decide(line).rule == rule
 
 
 def test_sql_files_are_read(guarded):

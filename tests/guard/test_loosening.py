@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from kcpgit import Store
 from kcpgit.guard import decide_write
-from kcpgit.memory.parse import parse
 from tests.world import write
 
 RULE_PATH = "agent-memory/memories/no-publish.md"
@@ -18,7 +18,8 @@ HOOKS = json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"command": "kcpgit hook
 def guarded(guarded):
     write(guarded.config, CONFIG)
     write(guarded.root / ".claude/settings.json", HOOKS)
-    guarded.rules = [parse(RULE_PATH, write(guarded.root / RULE_PATH, RULE).read_bytes())]
+    write(guarded.root / RULE_PATH, RULE)
+    guarded.rules = Store.open(guarded.root).rules()
     return guarded
 
 
@@ -95,14 +96,14 @@ def test_reading_and_tightening_are_allowed(guarded):
     ],
 )
 def test_file_tools(guarded, path, text, decision):
-    assert decide_write(str(guarded.root / path), text, guarded.checkout, guarded.rules).decision == decision
+    assert decide_write(str(guarded.root / path), text, guarded.context()).verdict == decision
 
 
 def test_a_link_to_the_settings_is_the_settings(guarded):
     (guarded.root / "alias").symlink_to(guarded.config)
-    assert decide_write(str(guarded.root / "alias"), "", guarded.checkout).decision == "deny"
+    assert decide_write(str(guarded.root / "alias"), "", guarded.context()).verdict == "deny"
 
 
 def test_a_project_cannot_be_taken_off_the_list_in_which_kimis_hooks_act(world, guarded):
     listing = write(world.home / ".kimi-code/kcpgit-projects", f"{guarded.root}\n")
-    assert decide_write(str(listing), "", guarded.checkout).decision == "deny"
+    assert decide_write(str(listing), "", guarded.context()).verdict == "deny"

@@ -5,14 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kcpgit import settings
+from kcpgit.guard import MemoryRule
 from kcpgit.guard.team_rules import TeamRules
-from kcpgit.memory.model import Memory
 
 INSERT = "psql -c 'INSERT INTO t VALUES (1)'"
 
 
 def rule(*patterns):
-    return Memory("k3f9x2ab", "agent-memory/memories/rule.md", content="Ask the release owner.", deny=list(patterns))
+    return MemoryRule("k3f9x2ab", "agent-memory/memories/rule.md", "", "project", "Ask the release owner.", patterns)
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def rule(*patterns):
 def test_a_team_rule_gives_its_reason(guarded, entry):
     guarded.configure(f"guard:\n  deny:\n    {entry}")
     decision = guarded.decide("cd infra && sudo /opt/terraform destroy -auto-approve")
-    assert (decision.decision, decision.rule) == ("deny", "guard.deny")
+    assert (decision.verdict, decision.rule) == ("deny", "guard.deny")
     assert decision.reason.endswith("Use the pipeline.")
 
 
@@ -59,8 +59,8 @@ def test_a_memory_with_deny_is_a_rule(guarded, pattern, caught, innocent):
 
 def test_ask_yields_to_a_later_deny(guarded):
     guarded.configure("guard: {ask: [npm publish]}")
-    assert guarded.decide("npm publish && ls").decision == "ask"
-    assert guarded.decide("npm publish && git push -f").decision == "deny"
+    assert guarded.decide("npm publish && ls").verdict == "ask"
+    assert guarded.decide("npm publish && git push -f").verdict == "deny"
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_an_exception_covers_only_its_own_command(guarded):
 
 def test_read_only_sql_for_one_agent_or_for_all(guarded):
     guarded.configure("guard: {read_only_agents: [analyst]}")
-    assert [guarded.decide(INSERT, agent=agent).decision for agent in ("analyst", "")] == ["deny", "allow"]
+    assert [guarded.decide(INSERT, agent=agent).verdict for agent in ("analyst", "")] == ["deny", "allow"]
     guarded.configure("guard: {read_only_agents: [analyst], sql: read-only}")
     assert guarded.blocked(INSERT)
 
@@ -112,6 +112,6 @@ def test_a_runaway_pattern_is_skipped_and_the_others_hold(guarded, in_thread):
 
 def test_faulty_rules_are_reported(guarded):
     guarded.configure("guard: {deny: ['(a+)+$', 'x(', {reason: none, why: no}], off: [typo]}", accept=True)
-    problems = " ".join(TeamRules(settings.load(guarded.checkout), []).problems())
+    problems = " ".join(problem.message for problem in TeamRules(settings.load(guarded.checkout), []).problems())
     for fault in ("runaway", "not a regular expression", "no pattern", "no guard 'typo'"):
         assert fault in problems

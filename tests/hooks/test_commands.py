@@ -87,7 +87,7 @@ def test_a_failure_that_cannot_be_filtered_gets_advice_and_claims_no_saving(stor
 
 def test_the_cache_agrees_with_the_manifests_that_it_stands_for(store):
     call = Call("claude-code", Event("", {"cwd": str(store.root)}), {})
-    shell = call.shell
+    shell = call.cached
     catalogue, chosen = load_catalogue(store.checkout), settings.load(store.checkout)
     lines = [" ".join(phrase) + " --flag x" for manifest in catalogue.manifests for phrase in manifest.phrases]
     lines += ["./mvnw -q test", "python3 -m pytest", "git -C src stash", "pip3 install x", "npm --prefix x test"]

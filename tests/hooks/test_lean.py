@@ -15,7 +15,7 @@ OURS = {
     *(".secrets", ".secrets.cues"),
     *("", ".errors", ".places", ".shell", ".shell.prefilter", ".history", ".history.capture", ".history.event_log"),
     *(".hosts", ".hosts.event", ".hosts.claude_code", ".hosts.claude_code.hook", ".lean_json"),
-    *(".hooks", ".hooks.entry", ".hooks.call", ".hooks.session", ".hooks.compiled", ".hooks.on_shell"),
+    *(".hooks", ".hooks.entry", ".hooks.call", ".hooks.session", ".hooks.cache", ".cache", ".hooks.on_shell"),
 }
 
 
@@ -36,7 +36,7 @@ def test_an_everyday_command_loads_only_these_modules(world, store, name, comman
     store.add("Only CI applies plans.", deny=["terraform apply"], paths=["app.py"], triggers=["no such host"])
     arguments = Target("user").hook_argv("claude-code")[1:]
     stdin = payload(store.root, name, command, tool_response={"stdout": "one line\n"})
-    assert "kcpgit.hooks.compiling" in imports(world, store.root, arguments, stdin)
+    assert "kcpgit.hooks.cache_build" in imports(world, store.root, arguments, stdin)
 
     loaded = imports(world, store.root, arguments, stdin) - imports(world, store.root, ["-ESP", "-c", "pass"], "")
     assert "kcpgit.hooks.on_shell" in loaded
