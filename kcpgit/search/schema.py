@@ -53,7 +53,8 @@ class ListColumn(columns.Column):  # type: ignore[misc]
 
 SCHEMA = fields.Schema(
     content=fields.TEXT(analyzer=Analyzer(), phrase=False, multitoken_query="or"),
-    spelling=fields.IDLIST(),  # The words as they were spelt, to correct and complete a query's.
+    # The words as they were spelt. Unless a field is scorable, Whoosh's writer looks for a file at every posting.
+    spelling=fields.KEYWORD(scorable=True),
     memory=fields.STORED(),
     **{name: fields.COLUMN(ListColumn()) for name in COLUMNS},
 )
