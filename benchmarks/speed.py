@@ -6,6 +6,7 @@ Times are medians of interleaved runs. The floor is `python -I -S -c pass`. Peak
 """
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -14,6 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean, median
+from unittest import mock
 
 from benchmarks.peers import Fts5
 from benchmarks.stores import Prose, filled_store, scratch_world
@@ -61,13 +63,25 @@ class Bench:
         yield "Building the index", f"{took / 1000:.1f} s"
 
     def searching(self) -> Iterator[Row]:
-        questions = [self.prose.question() for _ in range(200)]
-        self.store.count()
+        yield from self._searching("`Store.search`", 200)
+        with mock.patch("watchfiles.watch", side_effect=OSError("no file notifications")):
+            yield from self._searching("The same without file notifications", 200)
+            yield from self._searching("The same again, with a second's pause before each", 10, pause=1)
+
+    def _searching(self, name: str, rounds: int, pause: float = 0) -> Iterator[Row]:
+        store = Store.open(self.store.root)
+        for _ in range(5):  # It opens the index, and starts to watch the files.
+            store.count()
+        questions = [self.prose.question() for _ in range(rounds)]
         times = interleaved(
-            200, ours=lambda n: self.store.search(questions[n]), fts=lambda n: self.fts5.search(questions[n])
+            rounds,
+            pause=lambda _: time.sleep(pause),
+            ours=lambda n: store.search(questions[n]),
+            fts=lambda n: self.fts5.search(questions[n]),
         )
-        yield "`Store.search`, × FTS5", ratio(times["ours"], times["fts"])
-        yield "`Store.search`, by the mean", ratio(times["ours"], times["fts"], mean)
+        yield f"{name}, × FTS5", ratio(times["ours"], times["fts"])
+        if not pause:
+            yield f"{name}, by the mean", ratio(times["ours"], times["fts"], mean)
 
     def processes(self) -> Iterator[Row]:
         jobs: dict[str, Callable[[int], object]] = {
@@ -98,9 +112,10 @@ class Bench:
     def first_hook(self) -> Iterator[Row]:
         clone = self.world.clone(self.store.root, f"{self.store.root.name}-clone")
         told: list[str] = []
+        floor = interleaved(9, floor=lambda _: self.run(FLOOR))["floor"]
         times = interleaved(1, hook=lambda _: told.append(self.hook("SessionStart", "first", clone, source="startup")))
         assert "## Recent" in told[0], told
-        yield "First hook in a fresh clone", f"{times['hook'][0]:.0f} ms"
+        yield "First hook in a fresh clone, × floor", ratio(times["hook"], floor)
         Store.open(clone).count()  # Waits for the builder, which would disturb the next figures.
 
     def writing(self, count: int) -> Iterator[Row]:
@@ -156,6 +171,7 @@ def main() -> None:
     parser.add_argument("--writes", type=int, default=0, help="also search after this many single writes")
     parser.add_argument("--source-files", type=int, default=0, help="instead, measure beside this many source files")
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(hooks.__file__).parents[1], quiet=1)  # As an installation does.
     table: dict[str, list[str]] = {}
     with scratch_world() as world:
         if arguments.source_files:

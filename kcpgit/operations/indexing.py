@@ -19,9 +19,10 @@ from kcpgit.operations.workspace import Options, Workspace
 from kcpgit.places import Checkout
 from kcpgit.search import semantic
 from kcpgit.search.catalog import Catalog
-from kcpgit.search.index import folder_of
+from kcpgit.search.index import Index, folder_of
 from kcpgit.search.parts import DamagedError
 from kcpgit.search.query import Scores
+from kcpgit.search.source import Source
 
 if TYPE_CHECKING:
     from kcpgit.search.vectors import Vectors
@@ -48,13 +49,18 @@ def reindex(workspace: Workspace) -> int:
     indexes = workspace.options.indexes
     with indexes.lock:
         for source in workspace.sources():
-            indexes.index(folder_of(source)).discard()
+            index_of(workspace, source).discard()
         for name in (semantic.DOWNLOAD_CACHE, _NOTICE_CACHE):
             cache.discard(workspace.optional_checkout, name)
         indexes.vectors.clear()
-        catalog = indexes.catalog(workspace.sources(), wait=True, for_write=False, progress=workspace.options.progress)
+        catalog = _catalog(workspace, local=False, wait=True)
         _embedded(workspace, catalog)
         return catalog.size
+
+
+def index_of(workspace: Workspace, source: Source) -> Index:
+    folder = folder_of(source)
+    return workspace.options.indexes.indexes.setdefault(folder, Index(folder))
 
 
 def similarities(workspace: Workspace, catalog: Catalog, text: str) -> Scores:
@@ -93,20 +99,28 @@ def _answer(workspace: Workspace, answer: Callable[[Catalog], T], *, local: bool
             try:
                 if workspace.snapshot and not local and not discarded:
                     return answer(workspace.snapshot)
-                return answer(_catalog(workspace, local))
+                return answer(_catalog(workspace, local=local, wait=workspace.options.wait))
             except DamagedError as error:
                 if error.folder in discarded:
                     raise
                 discarded.add(error.folder)
-                indexes.index(error.folder).discard()
+                indexes.indexes[error.folder].discard()
 
 
-def _catalog(workspace: Workspace, local: bool) -> Catalog:
-    options = workspace.options
+def _catalog(workspace: Workspace, *, local: bool, wait: bool) -> Catalog:
+    """The sources as they are now. A local catalog is for a write, which does not stop to save a few changes."""
     if workspace.optional_checkout:
         _remove_leftovers(workspace.checkout)
     sources = workspace.local_sources() if local else workspace.sources()
-    catalog = options.indexes.catalog(sources, wait=options.wait, for_write=local, progress=options.progress)
+    indexes = []
+    for source in sources:
+        index = index_of(workspace, source)
+        contents = index.contents(source, wait=wait, save=not local, progress=workspace.options.progress)
+        indexes.append((source, contents, frozenset() if local else source.hidden))
+    catalogs, key = workspace.options.indexes.catalogs, (local, workspace.is_personal)
+    if key not in catalogs or catalogs[key].indexes != indexes:
+        catalogs[key] = Catalog(indexes)
+    catalog = catalogs[key]
     if workspace.snapshot and not local:
         workspace.snapshot = catalog
     if not catalog.is_complete:

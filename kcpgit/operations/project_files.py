@@ -12,13 +12,12 @@ from kcpgit.memory import layout
 from kcpgit.memory.model import Memory
 from kcpgit.memory.parse import GIST_LENGTH, shorten
 from kcpgit.memory.redact import redact
-from kcpgit.operations.indexing import project_files_marker
+from kcpgit.operations.indexing import index_of, project_files_marker
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 from kcpgit.search import query
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
-from kcpgit.search.index import folder_of
 from kcpgit.search.outline import outline
 from kcpgit.search.parts import DamagedError
 from kcpgit.search.source import Source, Versions
@@ -87,7 +86,7 @@ def index(workspace: Workspace) -> dict[str, int]:
     files.replace(project_files_marker(workspace.checkout), b"", private=True)
     source = ProjectSource(workspace)
     with workspace.options.indexes.lock:
-        index = workspace.options.indexes.index(folder_of(source))
+        index = index_of(workspace, source)
         before = index.saved_files()
         contents = index.contents(source, wait=True, save=True, progress=workspace.options.progress)
         after = index.saved_files()
@@ -124,7 +123,7 @@ def _read(workspace: Workspace, answer: Callable[[Catalog], list[Memory]]) -> li
     """From the index as `index` left it. One that is lost is built again, and a damaged one by the next read."""
     source = ProjectSource(workspace)
     with workspace.options.indexes.lock:
-        saved = workspace.options.indexes.index(folder_of(source))
+        saved = index_of(workspace, source)
         try:
             if workspace.options.wait and not saved.saved_files():
                 saved.contents(source, wait=True, save=True, progress=workspace.options.progress)

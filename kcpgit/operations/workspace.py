@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kcpgit import cache, places, settings
 from kcpgit.errors import KcpgitError
@@ -16,16 +17,33 @@ from kcpgit.git.trees import Trees
 from kcpgit.operations.sources import CheckoutSource, CommitSource, RemoteSource
 from kcpgit.places import STORE, Checkout
 from kcpgit.progress import Progress, silent
-from kcpgit.search.catalog import Catalog
-from kcpgit.search.indexes import OpenIndexes
+from kcpgit.search.folder import Folder
 from kcpgit.search.source import Source
 from kcpgit.settings import Settings
+
+if TYPE_CHECKING:
+    from kcpgit.search.catalog import Catalog
+    from kcpgit.search.index import Index
+    from kcpgit.search.vectors import Vectors
 
 _USE_GLOBAL = "or add --global to use your personal store"
 
 
 def _to_stderr(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+class OpenIndexes:
+    """What is kept open between reads. `indexing` fills it."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        """Whoosh's readers serve one thread at a time."""
+        self.folders: dict[str, Folder] = {}
+        self.indexes: dict[str, Index] = {}
+        self.catalogs: dict[tuple[object, ...], Catalog] = {}
+        self.vectors: dict[str, Vectors | None] = {}
+        """By model; None for one that cannot be had."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +109,8 @@ class Workspace:
     @cached_property
     def source(self) -> CheckoutSource:
         """This checkout's own memory."""
-        folder = self.options.indexes.folder(self.checkout, self.options.max_age)
+        folders = self.options.indexes.folders
+        folder = folders.setdefault(self.checkout.root, Folder(self.checkout, self.options.max_age))
         return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings)
 
     def sources(self) -> list[Source]:
@@ -101,6 +120,8 @@ class Workspace:
             return [self._commit_source]
         sources = self.local_sources()
         if self.optional_checkout:
+            if not sources:  # A branch that is older than the store still gets the default branch's memory.
+                self.source.refresh(self.settings)
             sources += self._remote_sources()
         if not self.is_personal:
             personal = self.personal()
@@ -112,10 +133,9 @@ class Workspace:
 
     def local_sources(self) -> list[Source]:
         """The checkout's memory, if it has a store."""
-        if self.optional_checkout:
-            self.source.refresh(self.settings)
         if not self.exists:
             return []
+        self.source.refresh(self.settings)
         driver.set_up_on_first_use(self.repo)
         return [self.source]
 

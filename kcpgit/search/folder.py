@@ -1,7 +1,6 @@
 """The memory files of a checkout, and finding out which have changed without looking at each of them every time."""
 
 import contextlib
-import itertools
 import os
 import posixpath
 import time
@@ -49,8 +48,12 @@ class Folder:
 
     def newest(self, most: int) -> dict[str, int] | None:
         """The pages and the latest months' files, if the store has more than `most`; otherwise None."""
-        found = dict(itertools.islice(self._walk({}), most + 1))
-        return found if len(found) > most else None
+        found: dict[str, int] = {}
+        for _, _, files in self._walk():
+            found |= files
+            if len(found) > most:
+                return found
+        return None
 
     def notice(self, paths: Iterable[str]) -> None:
         """kcpgit has just written or deleted these files."""
@@ -66,7 +69,10 @@ class Folder:
             self._watcher = Watcher(self.checkout)
         started = time.monotonic()
         self._folders = {}
-        files = dict(self._walk(self._folders))
+        files: dict[str, int] = {}
+        for folder, stamp, found in self._walk():
+            self._folders[folder] = stamp
+            files |= found
         if files != self._files:
             self._files = files
         self._scanned = self._looked = time.monotonic()
@@ -114,35 +120,45 @@ class Folder:
         except OSError:
             return None
 
-    def _walk(self, folder_stamps: dict[str, cache.Stamp]) -> Iterator[tuple[str, int]]:
-        """Breadth first, and the latest month first. Links are not followed, and hidden names are passed over."""
+    def _walk(self) -> Iterator[tuple[str, cache.Stamp, dict[str, int]]]:
+        """Each folder, its stamp and its files: breadth first, and the latest month first."""
         folders = [STORE] if self.checkout.has_store else []
         for folder in folders:
-            folder_stamps[folder] = cache.stamp_of(os.path.join(self.root, folder))
-            has_memories = layout.kind_of(f"{folder}/any.md") is not None
-            below = []
-            for entry in _entries(os.path.join(self.root, folder)):
-                path = f"{folder}/{entry.name}"
-                if entry.name[0] == ".":
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    below.append(path)
-                elif (has_memories and folder != STORE and path.endswith(".md")) or layout.kind_of(path):
-                    try:
-                        yield path, _stamp(entry.stat(follow_symlinks=False))
-                    except FileNotFoundError:
-                        continue
+            stamp = cache.stamp_of(os.path.join(self.root, folder))
+            files, below = _list(self.root, folder)
             folders += sorted(below, reverse=True)
+            yield folder, stamp, files
 
 
-def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
+def _list(root: str, folder: str) -> tuple[dict[str, int], list[str]]:
+    """A folder's memory files and its folders. Links are not followed, and hidden names are passed over."""
+    files, folders = {}, []
+    # Asking `kind_of` about each of many thousand files would take as long as the rest of the scan.
+    all_markdown_counts = folder != STORE and layout.kind_of(f"{folder}/any.md")
+    with contextlib.suppress(OSError), _scandir(os.path.join(root, folder)) as entries:
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if "/." in path:
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(path)
+            elif (all_markdown_counts and path.endswith(".md")) or layout.kind_of(path):
+                try:
+                    files[path] = _stamp(entry.stat(follow_symlinks=False))
+                except FileNotFoundError:
+                    continue
+    return files, folders
+
+
+@contextlib.contextmanager
+def _scandir(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
     """Through a descriptor where the system allows, which saves walking the whole path again for each file."""
-    with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         opened: int | str = folder
         if os.scandir in os.supports_fd:
             opened = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, opened)
-        yield from stack.enter_context(os.scandir(opened))
+        yield stack.enter_context(os.scandir(opened))
 
 
 def _stamp(found: os.stat_result) -> int:

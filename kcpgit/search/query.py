@@ -21,7 +21,8 @@ _CHARACTER_WEIGHT = 0.3
 """A lone CJK character says less than a pair does."""
 
 _GUESS_WEIGHT = 0.7
-_MOST_GUESSED_WORDS = 6
+_LONGEST_GUESSED_QUERY = 8
+"""In keywords. A longer query has enough other words to go by, and each guess takes milliseconds."""
 _MOST_GUESSES = 8
 _SHORTEST_GUESSED = 4
 _LONGEST_GUESSED = 30
@@ -50,15 +51,15 @@ def keywords(text: str) -> dict[str, int]:
 def parse(catalog: Catalog, text: str, *, guess: bool = True) -> list[Word]:
     """The keywords of `text`, held by any document or not. With `guess`, unknown ones are corrected or completed."""
     words = []
-    guesses_left = _MOST_GUESSED_WORDS if guess else 0
-    for word, count in keywords(text).items():
+    counts = keywords(text)
+    guess = guess and len(counts) <= _LONGEST_GUESSED_QUERY
+    for word, count in counts.items():
         weight: float = count
         if len(word) == 1 and analysis.is_unspaced(word):
             weight *= _CHARACTER_WEIGHT
         terms = analysis.spellings(word)
         strengths = _holding(catalog, terms)
-        if not strengths and guesses_left and _may_be_mistyped(word):
-            guesses_left -= 1
+        if guess and not strengths and _may_be_mistyped(word):
             weight *= _GUESS_WEIGHT
             terms = _guesses(catalog, word)
             strengths = _holding(catalog, terms)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from whoosh import index as whoosh_index
+from whoosh.codec.whoosh3 import W3Codec
+from whoosh.filedb.filestore import FileStorage
 from whoosh.reading import SegmentReader, TermNotFound
 from whoosh.util.filelock import FileLock, try_for
 
@@ -18,6 +20,8 @@ from kcpgit.search.schema import SCHEMA
 
 _LONGEST_WAIT_SECONDS = 3600
 _WRITER_MEGABYTES = 24
+_POSTINGS_IN_A_BLOCK = 4096
+"""Small blocks serve searches that skip postings. Ours read them all."""
 _MERGE_RATIO = 3
 
 
@@ -64,7 +68,7 @@ class Segment(Part):
 def open_segments(folder: str) -> list[Part]:
     """In Whoosh's order, so their documents are numbered as its writer numbers them."""
     with _detecting_damage(folder):
-        index = whoosh_index.open_dir(folder, schema=SCHEMA)
+        index = _open(folder)
         leaves = [leaf for leaf, _ in index.reader().leaf_readers() if leaf.doc_count_all()]
         for leaf in leaves:
             # Whoosh never changes a segment's file, and would take a blanked table of terms for an empty one.
@@ -96,7 +100,7 @@ def commit(folder: str, deleted: Iterable[int], added: Iterable[Document], most_
     """Delete and add documents as one step, and merge small segments into the new one, up to that many documents."""
     with (
         _detecting_damage(folder, except_for=OSError),
-        whoosh_index.open_dir(folder, schema=SCHEMA).writer(limitmb=_WRITER_MEGABYTES) as writer,
+        _open(folder).writer(limitmb=_WRITER_MEGABYTES, codec=W3Codec(blocklimit=_POSTINGS_IN_A_BLOCK)) as writer,
     ):
         writer.mergetype = lambda writer, segments: _merge(writer, segments, most_merged)
         for number in deleted:
@@ -108,6 +112,11 @@ def commit(folder: str, deleted: Iterable[int], added: Iterable[Document], most_
                 memory=document.stored(),
                 **{name: document.column(name) for name in COLUMNS},
             )
+
+
+def _open(folder: str) -> Any:
+    """With memory mapping, Whoosh would copy each segment whole before reading a word of it."""
+    return FileStorage(folder, supports_mmap=False).open_index(schema=SCHEMA)
 
 
 def _merge(writer: Any, segments: list[Any], most_merged: int) -> list[Any]:
