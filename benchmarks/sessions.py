@@ -14,7 +14,7 @@ import shlex
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -42,8 +42,9 @@ FAILING_MESSAGES = (
     re.compile(r"(?m)^E {3,}(\S.*)"),
     re.compile(r"(?m)^(?:INTERNALERROR>)? *((?:\w+\.)*\w*(?:Error|Exception|Exist|Failed|Configured)(?::.*|$))"),
     re.compile(r"(?m)^FAILED \S+ - (.*)"),
-    re.compile(r"(?m)^(FAILED \(.*\))|^=+ (.*\d+ (?:failed|error).*?) =+$"),
 )
+FAILING_VERDICT = re.compile(r"(?m)^(FAILED \(.*\))|^=+ (.*\d+ (?:failed|error).*?) =+$")
+CRASH = re.compile(r"(?m)^(?:Traceback |INTERNALERROR|E   )")
 PRINTS_NOTHING = ("cd", "export", "source", ".", "rm", "mkdir")
 BACKGROUND_JOB = re.compile(r"[^&<>|]&(?![&>])")
 
@@ -127,13 +128,17 @@ def kind_of(command: str) -> str:
     return "piped test runs" if "|" in command.replace("||", "") else "test runs"
 
 
-def failure_facts(output: str) -> set[str]:
-    """The names and messages of the failing tests, and the run's verdict."""
-    output = re.sub(r"\x1b\[[\d;]*m", "", output)
-    facts = set()
-    for pattern in FAILING_NAMES + FAILING_MESSAGES:
-        facts.update(found[found.lastindex].strip() for found in pattern.finditer(output))
-    return facts
+def failure_facts(call: ShellCall) -> set[str]:
+    """The names and messages of the failing tests, and the verdict. Nothing, if there is no sign of a failure."""
+    output = re.sub(r"\x1b\[[\d;]*m", "", call.output)
+    names = found_by([*FAILING_NAMES, FAILING_VERDICT], output)
+    if not (names or call.exit_code or CRASH.search(output)):
+        return set()
+    return names | found_by(FAILING_MESSAGES, output)
+
+
+def found_by(patterns: Iterable[re.Pattern], text: str) -> set[str]:
+    return {found[found.lastindex].strip() for pattern in patterns for found in pattern.finditer(text)}
 
 
 def report(title: str, replayed: list[Replayed]) -> list[str]:
@@ -145,7 +150,7 @@ def report(title: str, replayed: list[Replayed]) -> list[str]:
         rows = ["all", kind]
         if kind != "other commands":
             rows.append("all test runs")
-            needed = failure_facts(call.output)
+            needed = failure_facts(call)
             facts += len(needed)
             if shown != call.output:
                 lost += [f"{call.command[:80]}: {fact[:200]}" for fact in needed if fact not in shown]

@@ -50,7 +50,8 @@ def manifests_command(words: tuple[str, ...], validate: bool, explain: str | Non
 
 
 def sentence(problem: Problem) -> str:
-    return f"{problem.path} {problem.message}."
+    place = f"{problem.path} (line {problem.line})" if problem.line > 1 else problem.path
+    return f"{place} {problem.message}."
 
 
 def _list(as_json: bool) -> None:

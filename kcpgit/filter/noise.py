@@ -73,7 +73,7 @@ class NoiseFilter:
                 if _follows_text(line, kept) and not (is_in_block or self._rules.keeps_only):
                     kept.append(Line(number, ""))
             elif is_in_block or self._is_framework_frame(line.text, patterns) or patterns.is_noise(line.text):
-                self._drop(line, kept)
+                self._drop(line, kept, patterns)
             elif patterns.is_heading(line.text) and not self._is_verdict_at_risk(line):
                 self.latest_noise.append(line)
                 self._heading = line
@@ -89,10 +89,13 @@ class NoiseFilter:
             kept.append(heading)
         kept.append(line)
 
-    def _drop(self, line: Line, kept: list[Line]) -> None:
+    def _drop(self, line: Line, kept: list[Line], patterns: LinePatterns) -> None:
         self.latest_noise.append(line)
         if self._is_verdict_at_risk(line):
             line.level = Level.FAULT
+            line.when = When.IF_FAILED
+            kept.append(line)
+        elif patterns.is_kept_on_failure(line.text):
             line.when = When.IF_FAILED
             kept.append(line)
         elif kept and _is_first_pass_of_group(line, kept[-1]):
@@ -112,7 +115,7 @@ class NoiseFilter:
         if verdicts.is_verdict(line.text) or verdicts.is_labelled_error(line.text):
             line.level = Level.FAULT
             return When.IF_FAILED
-        if keeps_only and self._is_in_fault:
+        if (keeps_only and self._is_in_fault) or patterns.is_kept_on_failure(line.text):
             return When.IF_FAILED
         return When.IF_UNEXPLAINED
 

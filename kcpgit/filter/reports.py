@@ -11,6 +11,7 @@ _EXCERPT = r" +\d* \|"
 _WARNINGS_IN_FULL = 2
 
 _PYTHON_WARNING = r"(?P<margin> *)(?:\S*[/\\])?(?P<place>[^/\\\s]+:\d+): \w*Warning: "
+_DEPRECATION = r" *\S+:\d+: \w*(?:Deprecation|Future|RemovedIn\w+)Warning: (?P<message>.{0,100})"
 
 _FAILURE_TITLE = r"_{3,} .+ _{3,}$| *● \S|(?:ERROR|FAIL): \S| FAIL  \S|---- .* ----$| *\d+\) \S|\[ERROR\] .* <<< "
 _FAILURES_WITH_MESSAGE = 5
@@ -55,6 +56,22 @@ def trim_python_warnings(lines: list[Line]) -> list[Line]:
         elif below and not above and lines[position].text.endswith(below["place"]):
             unwanted.add(position)
     return without(lines, unwanted)
+
+
+def fold_deprecations(lines: list[Line], *, failed: bool) -> list[Line]:
+    """Python's deprecation warnings. Beside a failure the first two stand for all; otherwise only repeats are folded."""
+    seen: Counter[str] = Counter()
+    unwanted = set()
+    for position, line in enumerate(lines):
+        if not line.text and position - 1 in unwanted:
+            unwanted.add(position)
+        elif not line.is_protected and (warning := re.match(_DEPRECATION, line.text)):
+            is_in_summary = line.text.startswith(" ")  # At the margin, it could be a failure under `-W error`.
+            kind = "any" if failed and is_in_summary else warning["message"]
+            seen[kind] += 1
+            if seen[kind] > _WARNINGS_IN_FULL:
+                unwanted.add(position)
+    return folded(lines, unwanted, "[… {remaining} lines of deprecation warnings]")
 
 
 def fold_alike_failures(lines: list[Line]) -> list[Line]:

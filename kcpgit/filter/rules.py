@@ -27,6 +27,7 @@ class LinePatterns(NamedTuple):
     """The patterns of all the manifests that apply, by what they say of a line."""
 
     is_kept: Search
+    is_kept_on_failure: Search
     is_noise: Search
     is_own_noise: Search
     """Noise according to a team's or a user's manifest, which is trusted less than a bundled one."""
@@ -93,6 +94,7 @@ class Rules:
             blocks += [Block(_user_search([start]), _user_search([more])) for start, more in own.blocks]
         return LinePatterns(
             is_kept=_either(self._search("keep"), own_patterns if is_keeping else _never),
+            is_kept_on_failure=self._search("keep_on_failure"),
             is_noise=_bundled_search(self._bundled_patterns("patterns")),
             is_own_noise=_never if is_keeping else own_patterns,
             is_heading=self._search("headings"),

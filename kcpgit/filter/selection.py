@@ -11,7 +11,6 @@ from kcpgit.manifests.manifest import Manifest
 _MOST_HELD_LINES = 30_000
 _MOST_NEW_CHARACTERS = 4_000_000
 _BUDGET_WHILE_HELD = Budget(100_000, 200_000, 400_000)
-_WORTH_FOLDING = 1000
 _WORTH_COMPARING = 3000
 
 
@@ -110,11 +109,11 @@ def _merged(lines: list[Line], others: list[Line]) -> list[Line]:
 
 
 def _with_reports_folded(lines: list[Line], *, failed: bool) -> list[Line]:
-    if size(lines) > _WORTH_FOLDING:
-        lines = tracebacks.fold_frames(lines)
-        lines = tracebacks.fold_source_listings(lines)
-        lines = reports.trim_python_warnings(lines)
-        lines = reports.fold_status(lines)
+    lines = tracebacks.fold_frames(lines)
+    lines = tracebacks.fold_source_listings(lines)
+    lines = reports.trim_python_warnings(lines)
+    lines = reports.fold_deprecations(lines, failed=failed)
+    lines = reports.fold_status(lines)
     if size(lines) > _WORTH_COMPARING:
         lines = reports.fold_compiler_warnings(lines)
         if failed:

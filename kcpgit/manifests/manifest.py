@@ -25,6 +25,7 @@ class Manifest(NamedTuple):
     """`keep_matching`, `drop_matching`, `general`, `none`, or "" when the manifest says nothing of filtering."""
     patterns: tuple[str, ...]
     keep: tuple[str, ...]
+    keep_on_failure: tuple[str, ...]
     headings: tuple[str, ...]
     frames: tuple[str, ...]
     blocks: tuple[tuple[str, str], ...]

@@ -8,19 +8,20 @@ from itertools import product
 from typing import Any
 
 from kcpgit import files, places
-from kcpgit.errors import KcpgitError
+from kcpgit.errors import KcpgitError, UnreadableError
 from kcpgit.manifests import patterns
 from kcpgit.manifests.manifest import Manifest
 from kcpgit.memory import frontmatter
+from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
 from kcpgit.problems import Problem
-
-MAX_BYTES = 1024**2
 
 _MODES = ("keep_matching", "drop_matching", "general", "none")
 _MODE_NAMES = {"remove_matching": "drop_matching", "passthrough": "none", "off": "none", "false": "none"}
 _PHASE_KEYS = {
     "phase_a": "inject when",
-    "phase_b": "filter patterns keep headings frames blocks recognise whole_with max_lines inject_on_failure",
+    "phase_b": (
+        "filter patterns keep keep_on_failure headings frames blocks recognise whole_with max_lines inject_on_failure"
+    ),
     "phase_c": "log",
 }
 _PLATFORMS = {"linux": "linux unix", "darwin": "darwin macos mac osx unix", "win32": "win32 windows"}
@@ -34,8 +35,8 @@ def read(path: str, tier: str) -> tuple[list[Manifest], list[Problem]]:
     """The file's manifests for this platform, and why any was skipped."""
     try:
         entries = _entries(path, tier)
-    except KcpgitError as error:
-        return [], [Problem(path, 1, "broken", f"is skipped: {error}")]
+    except UnreadableError as error:
+        return [], [Problem(path, error.line or 1, "broken", f"is skipped: {error.reason}")]
     except OSError as error:
         return [], [Problem(path, 1, "broken", f"is skipped: {error.strerror}")]
     is_alone = len(entries) == 1
@@ -60,24 +61,40 @@ def checked_versions() -> dict[str, str]:
 
 
 def _entries(path: str, tier: str) -> list[Any]:
-    if tier == "team" and os.path.islink(path):
-        raise KcpgitError("it is a symlink; replace it with a file")
-    if os.path.getsize(path) > MAX_BYTES or not os.path.isfile(path):
-        raise KcpgitError("it is not a file of at most 1 MiB; split it")
-    with open(path, "rb") as file:
-        text = re.sub(r"\r\n?", "\n", files.decode(file.read()).text)
+    """What each YAML document of the file holds: one manifest, a list of them, or a list under `manifests`."""
     entries: list[Any] = []
-    for document in re.split(_DOCUMENT_SEPARATOR, text):
-        first_character = re.search(r"(?m)^ *([^\s#%])", document)
-        if first_character is None:
-            continue
-        if first_character[1] == "-":  # The loader takes only mappings.
-            document = f"manifests:\n{document}"
-        loaded = frontmatter.load(document)
-        entries += _list(loaded.get("manifests", loaded))
+    lines_above = 0
+    for document in re.split(_DOCUMENT_SEPARATOR, _text_of_file(path, tier)):
+        if first_character := re.search(r"(?m)^ *([^\s#%])", document):
+            try:
+                entries += _entries_of(document, is_list=first_character[1] == "-")
+            except UnreadableError as error:
+                raise UnreadableError(error.reason, lines_above + error.line) from None
+        lines_above += document.count("\n")
     if not entries:
-        raise KcpgitError("it is empty; give it a `command`")
+        raise UnreadableError("it is empty; give it a `command`")
     return entries
+
+
+def _text_of_file(path: str, tier: str) -> str:
+    if tier == "team" and os.path.islink(path):
+        raise UnreadableError("it is a symlink; replace it with a file")
+    if os.path.getsize(path) > MAX_BYTES:
+        raise UnreadableError(TOO_LARGE)
+    if not os.path.isfile(path):
+        raise UnreadableError("it is not a file; name a .yaml file")
+    with open(path, "rb") as file:
+        return re.sub(r"\r\n?", "\n", files.decode(file.read()).text)
+
+
+def _entries_of(document: str, *, is_list: bool) -> list[Any]:
+    if not is_list:
+        loaded = frontmatter.load(document)
+        return _list(loaded.get("manifests", loaded))
+    try:
+        return _list(frontmatter.load(f"manifests:\n{document}")["manifests"])  # The loader takes only mappings.
+    except UnreadableError as error:
+        raise UnreadableError(error.reason, max(0, error.line - 1)) from None
 
 
 def _is_for_this_platform(entry: dict[str, Any]) -> bool:
@@ -125,6 +142,7 @@ def _manifest(entry: dict[str, Any], path: str, tier: str, *, is_alone: bool) ->
         mode=_mode(filtering),
         patterns=tuple(map(check, _texts(filtering, "patterns"))),
         keep=tuple(map(check, _texts(filtering, "keep"))),
+        keep_on_failure=tuple(map(check, _texts(filtering, "keep_on_failure"))),
         headings=tuple(map(check, _texts(filtering, "headings"))),
         frames=tuple(map(check, _texts(filtering, "frames"))),
         blocks=tuple((check(_required(block, "start")), check(_required(block, "more"))) for block in blocks),

@@ -6,7 +6,7 @@ manifests:
       recognise: ["= test session starts =", "= short test summary info =", ".py::test_", "= FAILURES ="]
       whole_with: --collect-only --co --fixtures --markers --setup-plan --setup-show
       patterns:
-        - '^=+ test session starts =+$'
+        - '^=+ (?:test session starts|warnings summary|short test summary info) =+$'
         - '^(?:platform \w+ -- Python |cachedir: |rootdir: |configfile: |testpaths: |plugins: |asyncio: mode|-- Docs: )'
         - '^(?:hypothesis profile |django: version|benchmark: \d|metadata: \{|timeout(?: \w+)?: |Using --randomly-seed=)'
         - '^\S+::.* PASSED(?: +\[ *\d+%\])? *$'
@@ -17,6 +17,8 @@ manifests:
         - '^ +~*\^[~^]*$'
         - '^\w+ = <[^<>=]+ (?:object )?at 0x[0-9a-f]+>$'  # an argument that is shown only by its address
         - '^  File ".*/(?:_pytest|pluggy)/.*", line \d+ in '
+        - '^(?:collecting \.\.\. )?collected [1-9]\d* items?(?: / \d+ (?:de)?selected)*$'
+      keep_on_failure: ['^collect']
       headings:
         - '^\S+\.py::\S+ $'
   - name: unittest
@@ -38,17 +40,19 @@ manifests:
         - '^(?:Importing application |Skipping setup of unused database|System check identified no issues|Found [1-9]\d* test)'
         - '^(?:Operations to perform:|Synchronizing apps without migrations:|Running migrations:)$'
         - '^ +(?:Synchronize unmigrated apps:|Apply all migrations:|No migrations to apply|Applying \S+\.\.\. OK$)'
+        - '^Testing against Django installed in '
+      keep_on_failure: ['^Testing against ']
       headings:
         - '^ +(?:Creating tables\.\.\.|Creating table \S+|Running deferred SQL\.\.\.)$'
   - name: python-start-up
     phase_b:
       filter: general
       recognise: ["Error processing line "]
-      keep: ['^Error processing line \d+ of .*\.pth:$']
+      keep_on_failure: ['^Error processing ', '^  \w+Error: ']
       patterns: ['^Remainder of file ignored$']
-      blocks:                                        # the way through site.py to a broken .pth file
+      blocks:                                        # a broken .pth file, which Python reports at every start
         - start: '^Error processing line \d+ of .*\.pth:$'
-          more: '^(?:$|  Traceback |    File "|      )'
+          more: '^(?:$|  Traceback |    File "|      |  \w+Error: )'
   - name: ruff
     command: ruff
     phase_b:

@@ -330,9 +330,32 @@ def test_a_real_pytest_failure_keeps_its_message_its_place_and_the_lines_above_i
 
 
 def test_a_python_warning_keeps_its_place_and_message_once(bench):
-    warnings = [f"/app/{name}.py:4: DeprecationWarning: use cart.total" for name in "abcdefghijklmnop"]
+    warnings = [f"/app/{name}.py:4: UserWarning: use cart.total" for name in "abcdefghijklmnop"]
     lines = [line for warning in warnings for line in (warning[5:11], warning, "  total = cart.sum()", "")]
     assert bench.filter("pytest", [*lines, "3 passed"]).text.split("\n\n")[:-1] == warnings
+
+
+def test_deprecations_give_way_to_a_failure(bench):
+    warnings = [f"  /app/cart.py:4: DeprecationWarning: use {word}" for word in words(30)]
+    assert not bench.filter("pytest", [*warnings, "3 passed"]).changed
+    assert bench.filter("pytest", [*warnings, "1 failed"], 1).filtered_lines == 3
+
+
+def test_a_line_can_be_kept_only_on_failure(bench):
+    bench.manifest("command: tool\nphase_b: {filter: drop_matching, patterns: ['^s'], keep_on_failure: [seed]}")
+    output = ["seed 4711", *STEPS, "error: no route"]
+    assert "seed 4711" in bench.filter("tool", output, 1).text
+    assert "seed 4711" not in bench.filter("tool", output, 0).text
+
+
+def test_a_broken_pth_file_is_named_only_beside_a_failure(bench, world):
+    site = write(world.root / "site/broken.pth", "import no_such_module\n").parent
+    script = f"import site; site.addsitedir({str(site)!r}); print('  KeyError: ours')"
+    run = world.run(bench.root, "python", "-c", script)
+    output = run.stderr + run.stdout + "\n".join(words(12))
+    passed, failed = (bench.filter("python app.py", output, code).text for code in (0, 1))
+    assert passed.startswith("  KeyError: ours")
+    assert re.match(r"Error processing .*broken.pth:\n  ModuleNotFoundError.*\n  KeyError: ours", failed)
 
 
 def test_a_deep_traceback_keeps_both_ends(bench):

@@ -63,7 +63,14 @@ def test_bundled_manifests_are_sound():
     catalogue = load_catalogue(None)
     assert catalogue.problems == []
     for one in catalogue.manifests:
-        for pattern in (*one.patterns, *one.keep, *one.headings, *one.frames, *sum(one.blocks, ())):
+        for pattern in (
+            *one.patterns,
+            *one.keep,
+            *one.keep_on_failure,
+            *one.headings,
+            *one.frames,
+            *sum(one.blocks, ()),
+        ):
             re.compile(patterns.checked(pattern))
             assert all(branch.startswith("^") for branch in patterns.branches(pattern)), pattern
 
@@ -150,6 +157,13 @@ def test_check_names_the_file_of_a_broken_manifest_among_good_ones(store):
     [problem] = store.check()
     assert problem.path == "agent-memory/manifests/our tools.yaml"
     assert "manifest 2" in problem.message
+
+
+@pytest.mark.parametrize("second", ["command: b", "- command: b"])
+def test_a_yaml_error_is_reported_at_its_line_in_the_file(bench, second):
+    bench.manifest(f"command: a\n---\n{second}\n```\n")
+    [problem] = load_catalogue(bench.checkout).problems
+    assert problem.line == 4
 
 
 def test_a_pattern_that_runs_away_only_on_real_output_is_given_up_in_any_thread(bench):
