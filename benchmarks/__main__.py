@@ -11,7 +11,9 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--sessions", type=Path, metavar="FOLDER", help="real Claude Code transcripts to replay")
+    options = parser.parse_args()
+    folder = options.folder
     runs = [
         ["recall", folder / "locomo", folder / "gitbugs", "--model", MODEL],
         ["scenarios", "--model", MODEL],
@@ -20,6 +22,8 @@ def main() -> None:
         ["main_job", folder / "gitbugs"],
         *([name] for name in ("sync", "hooks", "filter", "filter_scale", "guard", "secrets", "scan", "web")),
     ]
+    if options.sessions:
+        runs.append(["sessions", options.sessions])
     failed = []
     for name, *arguments in runs:
         print(f"\n## {name}\n", flush=True)

@@ -13,6 +13,7 @@ Search = Callable[[str], object]
 
 _ASKS_FOR_TEXT = ("--help", "--version", "--json", "--dry-run")
 _ASKS_FOR_PRINTS = {"-s", "-rA", "-rP", "--capture=no", "--nocapture", "--no-capture", "--show-output"}
+_SELECTS_AN_END = r"(?i)select(?:-object)? -(?:first|last|f|l)[ :]\d+"
 _SILENT = {"cd", "pushd", "popd", "export", "unset", "set", "source", ".", "true", ":", "mkdir", "rm", "cp", "sleep"}
 
 
@@ -141,9 +142,10 @@ def _printing(commands: list[Command]) -> list[Command]:
 
 
 def _only_takes_an_end(command: Command) -> bool:
-    """Whether it is `head` or `tail`, reading from another command."""
-    reads_a_pipe = command.fed and command.stdin is None and not command.stdin_files
-    return reads_a_pipe and command.program in ("head", "tail")
+    """Whether it is `head`, `tail` or PowerShell's `Select-Object -Last N`, reading from another command."""
+    if not command.fed or command.stdin is not None or command.stdin_files:
+        return False
+    return command.program in ("head", "tail") or bool(re.fullmatch(_SELECTS_AN_END, " ".join(command.words)))
 
 
 def _asks_for_text(match: Match) -> bool:

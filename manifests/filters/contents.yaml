@@ -6,6 +6,9 @@ manifests:
   - name: searches
     command: grep|egrep|fgrep|zgrep|rg|ag|ack|find|fd|ls|tree|du|df|wc|stat|ps|lsof|ss|env|printenv|man|curl|xargs|kcpgit
     phase_b: {filter: none}
+  - name: powershell-listings
+    command: select-string|sls|findstr|compare-object|get-process|get-service|get-command|get-help|get-member|invoke-restmethod|invoke-webrequest|import-csv
+    phase_b: {filter: none}
   - name: diffs
     command: diff|sdiff|colordiff|delta|cmp|comm
     phase_b: {filter: none}

@@ -352,7 +352,7 @@ def test_a_broken_pth_file_is_named_only_beside_a_failure(bench, world):
     site = write(world.root / "site/broken.pth", "import no_such_module\n").parent
     script = f"import site; site.addsitedir({str(site)!r}); print('  KeyError: ours')"
     run = world.run(bench.root, "python", "-c", script)
-    output = run.stderr + run.stdout + "\n".join(words(12))
+    output = run.stderr + run.stdout + "\n".join(STEPS)
     passed, failed = (bench.filter("python app.py", output, code).text for code in (0, 1))
     assert passed.startswith("  KeyError: ours")
     assert re.match(r"Error processing .*broken.pth:\n  ModuleNotFoundError.*\n  KeyError: ours", failed)
