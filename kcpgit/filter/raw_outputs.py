@@ -134,12 +134,9 @@ def _is_ours(folder: str) -> bool:
 
 
 def _without_secrets(data: bytes) -> bytes:
-    """A lone `<private>` would hide all that follows, and macOS prints it in its logs: it is left alone."""
     from kcpgit.memory.redact import redact  # Slow to import, and needed only once something is cut.
 
-    text = data.decode("utf-8", "surrogateescape")
-    pieces = [text] if "</private>" in text else text.split("<private>")
-    return "<private>".join(redact(piece).text for piece in pieces).encode("utf-8", "surrogateescape")
+    return redact(data.decode("utf-8", "surrogateescape")).text.encode("utf-8", "surrogateescape")
 
 
 def _prune(folder: str, cap: int) -> None:

@@ -59,7 +59,7 @@ def trim_python_warnings(lines: list[Line]) -> list[Line]:
 
 
 def fold_deprecations(lines: list[Line], *, failed: bool) -> list[Line]:
-    """Python's deprecation warnings. Beside a failure the first two stand for all; otherwise only repeats are folded."""
+    """Beside a failure, two of Python's deprecation warnings stand for all. Otherwise only repeats are folded."""
     seen: Counter[str] = Counter()
     unwanted = set()
     for position, line in enumerate(lines):

@@ -41,11 +41,12 @@ else:
 sys.path += {folders!r}
 try:
     from kcpgit.hooks.runner import from_shell_function
+    agent_inode = int(agent_output.split()[0])
 except Exception:
     import signal
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv("/bin/sh", ["sh", "-c", 'exec "$@"', "sh", *argv])
-from_shell_function(int(agent_output.split()[0]), argv)
+from_shell_function(agent_inode, argv)
 """
 
 _FUNCTIONS = r"""
@@ -55,11 +56,11 @@ command -v kcpgit >/dev/null 2>&1 || function kcpgit { @python -P -m kcpgit "$@@
 
 # In the background a function is a subshell, so $! would not be the program. A trace would show the function's body.
 case "${BASH_EXECUTION_STRING-}${ZSH_EXECUTION_STRING-} " in
-  *[!\&\<\>\|]\&[!\&\>]* | *coproc* | *"set -x"* | *"set -"[eu]x* | *"set -eux"*) return 0;;
+  *[!\&\<\>\|]\&[!\&\>]* | *coproc* | *"set -x"* | *"set -"[eu]x* | *"set -eux"* | *xtrace*) return 0;;
 esac
 
 # The agent's output is known by its inode. A descriptor kept open for the purpose would leak into every daemon.
-function _kcpgit_identify_output { { _kcpgit_output=$(@ls -Ldi /dev/fd/9); } 2>/dev/null 9>&1; }
+function _kcpgit_identify_output { { { _kcpgit_output=$(@ls -Ldi /dev/fd/9); } 9>&1; } 2>/dev/null; }
 _kcpgit_identify_output || return 0
 _kcpgit_agent_output=$_kcpgit_output
 _kcpgit_start=@start

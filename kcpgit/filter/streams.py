@@ -21,6 +21,14 @@ def write(stream: int, data: bytes) -> None:
             time.sleep(0.01)
 
 
+def inode_of(stream: int) -> int | None:
+    """None if the stream is closed."""
+    try:
+        return os.fstat(stream).st_ino
+    except OSError:
+        return None
+
+
 def are_merged() -> bool:
     """Whether stdout and stderr go to the same place."""
     try:

@@ -19,7 +19,7 @@ from kcpgit.shell.commands import simple_commands
 
 def from_shell_function(agent_inode: int, argv: list[str]) -> NoReturn:
     """Filter only if stdout is still the file that the agent reads."""
-    if os.fstat(streams.STDOUT).st_ino != agent_inode:
+    if streams.inode_of(streams.STDOUT) != agent_inode:
         process.run_plain(argv, ends_with_parent=True)
     run(argv, take_stderr=streams.are_merged(), ends_with_parent=True)
 

@@ -30,7 +30,7 @@ SETTINGS: dict[str, Setting] = {
     "sync.review": Setting(False, "Take in and inject only reviewed memory and your own.", safer="true"),
     "sync.auto": Setting(False, "Sync in the background when sessions start and end.", safer="false"),
     "sync.timeout": Setting(20, "Seconds that a remote may stay silent.", team=False),
-    "hints.enabled": Setting(True, "Give a short hint the first time a session uses a command."),
+    "hints.enabled": Setting(True, "Give a short hint about a command, at most once a session."),
     "hints.skip": Setting(
         [
             *("ls", "cd", "pwd", "echo", "cat", "head", "tail", "wc", "sort", "uniq", "cut", "tr", "sed", "awk"),

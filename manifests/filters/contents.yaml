@@ -1,7 +1,10 @@
 # Commands whose output is the very thing that was asked for.
 manifests:
   - name: file-contents
-    command: cat|bat|head|tail|less|more|nl|tac|sed|awk|cut|sort|uniq|tr|tee|column|jq|yq|xxd|od|hexdump|strings|zcat|base64
+    command: cat|bat|head|tail|less|more|nl|tac|sed|awk|cut|sort|uniq|tr|tee|column|jq|yq|xxd|od|hexdump|strings|base64
+    phase_b: {filter: none}
+  - name: packed-contents
+    command: zcat|gzcat|bzcat|xzcat|zstdcat|gunzip|iconv|paste|fold|pdftotext|pygmentize|xmllint|json.tool|pydoc
     phase_b: {filter: none}
   - name: searches
     command: grep|egrep|fgrep|zgrep|rg|ag|ack|find|fd|ls|tree|du|df|wc|stat|ps|lsof|ss|env|printenv|man|curl|xargs|kcpgit

@@ -12,6 +12,7 @@ manifests:
     phase_b:
       filter: general
       whole_with: --porcelain -z -v --verbose
+      keep: ['^(?:\t(?:both \w+|(?:added|deleted) by \w+):|(?:U[UAD]|[AD]U|AA|DD) )']
       patterns:
         - '^  \(use "git (?:add <file>|add/rm <file>\.\.\." to update|restore|checkout --|rm --cached|reset HEAD <file>)(?!.*resolution)'
       blocks:

@@ -14,7 +14,7 @@ manifests:
   - name: container-logs
     command: docker|podman|docker compose|docker-compose|kubectl
     subcommand: logs|run|exec
-    phase_b: {filter: general}
+    phase_b: {filter: general, whole_with: cat head tail sed grep}
   - name: container-listings
     command: docker|podman|kubectl|helm
     phase_b: {filter: none}

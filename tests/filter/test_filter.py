@@ -85,6 +85,7 @@ def test_recorded_runs_keep_what_is_needed_when_shown_live_or_from_an_unknown_sc
         "pytest -v | tail -200 > test.log",
         'echo "$(pytest -v | tail -200)" | ./report',
         "git log | head -200",
+        "docker exec api cat test.log | tail -200",
         "pytest -v | ./report",
         "pytest --collect-only",
         "./tool --help",
@@ -137,7 +138,7 @@ def test_a_long_status_keeps_conflicts_and_folds_whole_folders(bench, world):
     for name in ["src/cart.py", *(f"generated/{word.replace(' ', '')}.py" for word in words(60))]:
         write(bench.root / name, "")
     status = world.git(bench.root, "status", "--untracked-files=all")
-    conflicts = "".join(f"\tboth modified:   src/{word.replace(' ', '')}.py\n" for word in words(30))
+    conflicts = "".join(f"\tboth modified:   src/part{n}.py\n" for n in range(60))
     text = bench.filter("git status -uall", conflicts + status).text
     assert conflicts in text
     assert "[… 57 more files in this folder]\n\tsrc/cart.py" in text

@@ -55,6 +55,7 @@ def test_a_look_up_on_the_same_line_does_not_stop_the_filter(shell):
         'echo "$(pytest 2>&1)" | wc -l',
         "pytest 2>err >out; cat err",
         "exec 3>&1 >out 2>&1; pytest; wc -l <out >&3",
+        "(python3 -c 'exit(4)' >&-); echo $?",
         "command pytest",
         "command -v pytest; command -V pytest; command -pv pytest",
         "which pytest; type pytest; type -p pytest; type -a pytest type command",
