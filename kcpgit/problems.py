@@ -7,6 +7,7 @@ class Problem(NamedTuple):
     path: str
     line: int
     kind: str
-    """`broken`, `duplicate-id`, `dangling-link`, `conflict`, `secret`, `hidden-character` or `size`."""
+    """`broken`, `duplicate-id`, `dangling-link`, `conflict`, `secret`, `hidden-character`, `size`, `encoding`
+    or `name`."""
     message: str
     """What is wrong and what to do, without the path or the line."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from kcpgit import operations, places, settings
 from kcpgit.errors import KcpgitError
+from kcpgit.memory import layout
 from kcpgit.memory.model import Memory, Saved
 from kcpgit.operations.workspace import Options, Workspace, personal_checkout
 from kcpgit.places import Checkout
@@ -237,7 +238,7 @@ class Store:
 
     def page_items(self, agent: str) -> list[Memory]:
         """The bullets and paragraphs of an agent's MEMORY.md, in their order."""
-        return operations.read.page_items(self._workspace, agent)
+        return operations.read.page_items(self._workspace, layout.agent_folder(self.root, agent))
 
     def new_agent(self, name: str, lang: str | None = None) -> Committed:
         """Give an agent a page, unless it has one."""

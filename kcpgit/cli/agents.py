@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell, text_argument
-from kcpgit.memory.layout import page_path
+from kcpgit.memory.layout import find_page
 from kcpgit.memory.model import MAX_BYTES
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def show_page(name: str, as_json: bool) -> None:
     """
     page = open_store().agent_page(name)
     if as_json:
-        show_json({"name": name, "path": page_path(name), "content": page})
+        show_json({"name": name, "path": find_page(open_store().root, name), "content": page})
     else:
         show(page.rstrip())
 
@@ -115,7 +115,7 @@ def clear(name: str, as_json: bool) -> None:
 
 
 def _report(name: str, action: str, committed: "Committed", as_json: bool) -> None:
-    path = committed.paths[0] if committed.paths else page_path(name)
+    path = committed.paths[0] if committed.paths else find_page(open_store().root, name)
     if as_json:
         show_json({"name": name, "path": path, "action": action, "commit": committed.commit})
     else:

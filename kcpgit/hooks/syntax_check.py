@@ -73,14 +73,14 @@ def _text(path: str) -> str:
 
 
 def _check_memory(path: str, name: str) -> str:
-    from kcpgit.memory import layout, parse
+    from kcpgit.memory import layout, pages, parse
 
     try:
         if layout.kind_of(name):
             parse.read_all(name, _bytes(path))
     except KcpgitError as error:
         return f"{name} cannot be read as a memory, so no search will find it: {error}."
-    return ""
+    return pages.fill_notice(name, _bytes(path)) if layout.kind_of(name) == "page" else ""
 
 
 def _python(path: str, search_path: str) -> _Fault | None:

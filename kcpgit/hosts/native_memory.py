@@ -29,7 +29,7 @@ def compare(checkout: Checkout | None, host: str, agent: str, page: list[Memory]
     for keeper in hosts.load_all():
         if not keeper.native_page:
             continue
-        name = keeper.native_page.format(agent=agent)
+        name = keeper.native_page.format(agent=agent.replace(":", "-"))  # A plugin's agent is `plugin:name`.
         if text := text_within(checkout, Path(checkout.root, name)):
             lines_shown = keeper.agents().native_lines_shown(checkout, agent) if keeper.name == host else 0
             return _compared(name, text, lines_shown, agent, page)

@@ -148,7 +148,7 @@ def agent_memory(
     if content is None:
         return store.agent_page(agent)
     committed = store.note(agent, content, section)
-    return {"agent": agent, "path": layout.page_path(agent)} | _notices(committed.notices, committed.commit)
+    return {"agent": agent, "path": layout.find_page(store.root, agent)} | _notices(committed.notices, committed.commit)
 
 
 def _named(**fields: object) -> Json:

@@ -1,8 +1,12 @@
 """Entries of `paths`: a file, a folder, a glob, or `file::symbol`."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from kcpgit.memory.lines import indent_of
+
+_BRACKET_OR_END = re.compile(r"[(){}\]]|end\b")
 _DEFINERS = "def|class|function|func|fn|fun|struct|enum|trait|interface|type|const|let|var|val|module|public|private"
 
 
@@ -27,33 +31,44 @@ def covers(citation: str, file: str) -> bool:
 
 def definition(source: str, symbol: str) -> str | None:
     """The lines that define `symbol` (of `Class.method`, the last name), found by indentation. None if it is gone."""
-    name = re.escape(re.split(r"::|[.#]", symbol.removesuffix("()"))[-1])
+    last_name = re.split(r"::|[.#]", symbol.removesuffix("()"))[-1]
+    name = rf"(?<!\w){re.escape(last_name)}(?!\w)"
     lines = source.splitlines()
-    naming = [at for at, line in enumerate(lines) if re.search(rf"(?<!\w){name}(?!\w)", line)]
-    naming = [at for at in naming if not lines[at].lstrip().startswith(("# ", "//", "* ", "-- "))]
-    if not naming:
+    mentions = [number for number, line in enumerate(lines) if re.search(name, line) and not _is_comment(line)]
+    if not mentions:
         return None
-    defines = re.compile(rf"\b(?:{_DEFINERS})\b[^=]{{0,80}}?(?<!\w){name}(?!\w)|^\s*{name}\s*[:=]")
-    start = end = next((at for at in naming if defines.search(lines[at])), naming[0])
-    indent = len(lines[start]) - len(lines[start].lstrip())
-    for at, line in enumerate(lines[start + 1 :], start + 1):
-        depth = len(line) - len(line.lstrip())
-        if line.strip() and (depth < indent or (depth == indent and not re.match(r"[(){}\]]|end\b", line.lstrip()))):
-            break
-        end = at if line.strip() else end
-    return "\n".join(lines[start : end + 1])
+    defines = re.compile(rf"\b(?:{_DEFINERS})\b[^=]{{0,80}}?{name}|^\s*{name}\s*[:=]")
+    start = next((number for number in mentions if defines.search(lines[number])), mentions[0])
+    return "\n".join(lines[start : _end_of_block(lines, start)])
 
 
 def is_glob(path: str) -> bool:
     return any(sign in path for sign in "*?[")
 
 
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("# ", "//", "* ", "-- "))
+
+
+def _end_of_block(lines: list[str], start: int) -> int:
+    """The line after those that are indented under line `start`, and after the brackets or `end` that close them."""
+    indent = len(indent_of(lines[start]))
+    end = start + 1
+    for number, line in enumerate(lines[start + 1 :], start + 1):
+        if not line.strip():
+            continue
+        depth = len(indent_of(line))
+        if depth < indent or (depth == indent and not _BRACKET_OR_END.match(line.lstrip())):
+            break
+        end = number + 1
+    return end
+
+
 @lru_cache(maxsize=4096)
 def _matches(globs: tuple[str, ...], names: tuple[str, ...]) -> bool:
-    from fnmatch import fnmatchcase
-
     if not globs or not names:
         return not globs and not names
     if globs[0] == "**":
         return len(globs) == 1 or _matches(globs[1:], names) or _matches(globs, names[1:])
-    return (names[0] == globs[0] or fnmatchcase(names[0], globs[0])) and _matches(globs[1:], names[1:])
+    is_literal = names[0] == globs[0]  # As in app/[slug]/page.tsx.
+    return (is_literal or fnmatchcase(names[0], globs[0])) and _matches(globs[1:], names[1:])

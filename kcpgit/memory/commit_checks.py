@@ -8,7 +8,7 @@ from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import layout
 from kcpgit.memory.markers import conflict_marker_lines
-from kcpgit.memory.model import MAX_BYTES
+from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
 from kcpgit.memory.redact import HARMLESS, PRIVATE, Finding, find_secrets, hidden_spans, without
 from kcpgit.problems import Problem
 
@@ -34,7 +34,7 @@ def screen(path: str, data: bytes, known: Iterable[bytes] = ()) -> Screened:
     holds nothing back: a teammate's false alarm must not stop the notes that follow it.
     """
     if len(data) > MAX_BYTES:
-        return Screened(None, [Problem(path, 1, "size", "it is over the limit of 1 MiB; shorten it, or split it")])
+        return Screened(None, [Problem(path, 1, "size", TOO_LARGE)])
     text = _text(data)
     findings = find_secrets(text)
     is_name_secret = has_secret_name(path)

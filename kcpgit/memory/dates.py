@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from kcpgit.errors import KcpgitError
 
+NOT_A_DATE = "is not a date that can be read one way only; write it as 2026-12-25"
+
 _DAY = 86400
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "mo": 30 * _DAY, "y": 365 * _DAY}
 _AGE = re.compile(r"(\d{1,6})\s*(mo|[smhdwy])")
@@ -45,7 +47,7 @@ def parse_date(text: str) -> str:
             return spell(datetime.fromisoformat(text))  # What kcpgit writes. dateutil is slow to load.
         if len(text) < 80:
             return spell(_only_reading(text))
-    raise KcpgitError(f"{text[:80]!r} is not a date that can be read one way only; write it as 2026-12-25.")
+    raise KcpgitError(f"{text[:80]!r} {NOT_A_DATE}.")
 
 
 def parse_bound(text: str) -> str:

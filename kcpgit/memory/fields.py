@@ -7,7 +7,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.memory import parse
 from kcpgit.memory.dates import parse_date
 from kcpgit.memory.frontmatter import as_bool
-from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS
+from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS, TOO_LARGE
 from kcpgit.memory.redact import PRIVATE, redact
 from kcpgit.terminal import without_escapes
 
@@ -24,15 +24,18 @@ class Cleaner:
 
     @property
     def notices(self) -> list[str]:
-        secrets = ", ".join(kind for kind in self._kinds if kind != PRIVATE)
-        dropped = ["Dropped a <private> section."] if PRIVATE in self._kinds else []
-        return dropped + ([f"Redacted before saving: {secrets}."] if secrets else [])
+        notices = []
+        if PRIVATE in self._kinds:
+            notices.append("Dropped a <private> section.")
+        if secrets := [kind for kind in self._kinds if kind != PRIVATE]:
+            notices.append(f"Redacted before saving: {', '.join(secrets)}.")
+        return notices
 
     def content(self, text: object) -> str:
         if not isinstance(text, str) or "\0" in text:
             raise KcpgitError("The content must be text; binary data cannot be a memory.")
         if len(text) > MAX_BYTES:
-            raise KcpgitError("That is over the limit of 1 MiB for one memory; save a summary, or split it.")
+            raise KcpgitError(f"That cannot be saved: {TOO_LARGE}.")
         content = parse.tidy(self._text(text))
         if not content.strip():
             why = "Nothing is left without the <private> section" if PRIVATE in self._kinds else "The text is empty"
@@ -46,13 +49,7 @@ class Cleaner:
 
     def _field(self, key: str, value: Any) -> Any:
         if key in LIST_KEYS:
-            values = value if isinstance(value, list | tuple | set) else [value]
-            if len(values) > _LONGEST_LIST:
-                raise KcpgitError(f"{key} has over {_LONGEST_LIST} entries; keep those that matter.")
-            lines = [self._line(key, item) for item in values]
-            if key == "tags" or values is not value:  # Text may hold several, between commas.
-                lines = [item for line in lines for item in parse.as_list(key, line)]
-            return parse.as_list(key, lines)
+            return self._list(key, value)
         if key in DATE_KEYS:
             return parse_date(str(value)) if value else ""
         if key == "pinned":
@@ -64,6 +61,16 @@ class Cleaner:
         if key == "status" and text.lower() not in ("", "open", "done"):
             raise KcpgitError(f"{text!r} is not a status; use open or done.")
         return text.lower() if key in ("category", "status") else text
+
+    def _list(self, key: str, value: Any) -> list[str]:
+        if not isinstance(value, list | tuple | set):
+            return parse.as_list(key, self._line(key, value))
+        if len(value) > _LONGEST_LIST:
+            raise KcpgitError(f"{key} has over {_LONGEST_LIST} entries; keep those that matter.")
+        entries = [self._line(key, entry) for entry in value]
+        if key == "tags":  # As in `--tag a,b --tag c`.
+            entries = [tag for entry in entries for tag in parse.as_list(key, entry)]
+        return parse.as_list(key, entries)
 
     def _line(self, key: str, value: object) -> str:
         if not isinstance(value, str | int | float) or "\0" in str(value) or len(str(value)) > _LONGEST_VALUE:

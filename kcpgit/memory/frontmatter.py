@@ -26,7 +26,8 @@ MAX_EXPANDED_NODES = 100_000
 _T = TypeVar("_T")
 
 # The library's own boundary knows neither CR line ends nor `...`, and takes the blank lines after it along.
-_HANDLER = YAMLHandler(re.compile(r"(?:(?<![^\r\n])---|(?<=[\r\n])\.\.\.)[ \t\xa0]*(?:\r\n|\n|\r|\Z)"))
+_BOUNDARY = re.compile(r"(?:(?<![^\r\n])---|(?<=[\r\n])\.\.\.(?:[ \t]+#[^\r\n]*)?)[ \t\xa0]*(?:\r\n|\n|\r|\Z)")
+_HANDLER = YAMLHandler(fm_boundary=_BOUNDARY)
 _BEFORE_OPENING = re.compile(r"\ufeff*(?:\s*[\r\n])?")
 
 _SYNONYMS = {

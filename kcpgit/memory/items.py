@@ -3,6 +3,7 @@
 An item's hash is a letter for its kind and 14 hex digits. Hashes stand in users' commits, so they must not change.
 """
 
+import contextlib
 import hashlib
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -11,7 +12,7 @@ from kcpgit import files
 from kcpgit.errors import KcpgitError, UnreadableError
 from kcpgit.memory import frontmatter, layout, parse
 from kcpgit.memory.blocks import BOTH_KEPT_NOTE, Block, split_blocks
-from kcpgit.memory.lines import lines_of
+from kcpgit.memory.lines import line_end, lines_of
 from kcpgit.memory.markers import without_markers
 from kcpgit.memory.matching import match
 from kcpgit.memory.model import LIST_KEYS
@@ -21,6 +22,7 @@ HEADER = "k"
 BULLET = "b"
 PROSE = "p"
 OPAQUE = "o"
+WORDING = "w"
 
 
 def parts_of(path: str, data: bytes) -> frontmatter.Parts:
@@ -50,6 +52,17 @@ def bullet_items(path: str, data: bytes) -> dict[str, str]:
     return {layout.derived_id(path, block.key): block_item(block) for block in blocks}
 
 
+def wordings(path: str, data: bytes) -> dict[str, str]:
+    """For each item, a hash of its own words: without its heading, parent, mark or wrapping."""
+    found = {item: item for item in items_of(path, data)}
+    with contextlib.suppress(KcpgitError):
+        for node in BodyTree(parts_of(path, without_markers(data)).body).nodes:
+            for number, block in enumerate(node.blocks):
+                if block_item(block) in found:
+                    found[block_item(block)] = _item(WORDING, f"{node.family}\0{number}\0{node.wording}")
+    return found
+
+
 def same_items(path: str, old: bytes, new: bytes) -> dict[str, str]:
     """For each item of `old` that `new` holds in the same words, its hash there.
 
@@ -75,8 +88,7 @@ def without(path: str, data: bytes, items: Collection[str]) -> bytes:
         return data
     tree = BodyTree(body)
     gone = [block for node in tree.nodes if _is_gone(node, items) for block in node.blocks]
-    settled = {short_item(block) for block in gone}
-    gone += [note for note in tree.notes if block_item(note) in items or settled & set(noted_items(note))]
+    gone += notes_about(tree, gone) + [note for note in tree.notes if block_item(note) in items]
     text = opening + header + closing + body_without(body, gone)
     source = files.decode(data)
     return data if text == source.text else source.encode(text)
@@ -113,6 +125,12 @@ def noted_items(block: Block) -> tuple[str, ...]:
     return note.groups() if note else ()
 
 
+def notes_about(tree: BodyTree, blocks: list[Block]) -> list[Block]:
+    """The notes that name one of these blocks, and are settled when it goes."""
+    named = {short_item(block) for block in blocks}
+    return [note for note in tree.notes if named.intersection(noted_items(note))]
+
+
 def normal_value(keys: tuple[str, ...], value: Any) -> Any:
     """However tags and the like are spelled, they are a list."""
     if len(keys) == 1 and keys[0] in LIST_KEYS:
@@ -136,7 +154,7 @@ def _header_items(header: str) -> Iterator[str]:
 def _header_without(header: str, items: Collection[str]) -> str:
     if not any(item.startswith(HEADER) for item in items):
         return header
-    newline = "\r\n" if "\r\n" in header else "\n"
+    newline = line_end(header)
     for keys, value in _values((), parse.raw_fields(header)):
         members = value if isinstance(value, list) else [value]
         kept = [member for member in members if _value_item(keys, member) not in items]

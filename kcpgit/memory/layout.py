@@ -6,6 +6,8 @@ import re
 import unicodedata
 
 from kcpgit.errors import KcpgitError
+from kcpgit.memory.portable_names import fault_in
+from kcpgit.memory.unicode import normalized
 from kcpgit.places import STORE
 
 CONFIG = f"{STORE}/config.yaml"
@@ -13,7 +15,8 @@ RESERVED_FOLDERS = ("memories", "sessions", "manifests")
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
 _ALPHABET = _LETTERS + "0123456789"
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_AGENT_NAME = re.compile(r"\w[\w .@+-]{0,63}")
+_SLUG_LENGTH = 40
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 
 
@@ -36,10 +39,47 @@ def agent_of(path: str) -> str:
 
 
 def page_path(agent: str) -> str:
-    usable = re.fullmatch(r"\w[\w .@+-]{0,63}(?<![ .])", agent) and not _DEVICE.fullmatch(agent)
-    if not usable or agent.lower() in RESERVED_FOLDERS or agent.lower() in ("readme.md", "config.yaml"):
+    """Where a new page goes. A plugin's agent, `plugin:name`, gets the folder `plugin-name`."""
+    folder = agent.replace(":", "-")
+    is_taken = folder.lower() in (*RESERVED_FOLDERS, "readme.md", "config.yaml")
+    if is_taken or not _AGENT_NAME.fullmatch(folder) or fault_in(folder):
         raise KcpgitError(f"{agent!r} cannot name an agent; use letters, digits and hyphens, as in code-reviewer.")
-    return f"{STORE}/{agent}/MEMORY.md"
+    return f"{STORE}/{folder}/MEMORY.md"
+
+
+def page_paths(root: str | os.PathLike[str]) -> list[str]:
+    """The agents' pages in the checkout at `root`. No symlink is followed."""
+    paths = []
+    for folder in _entries(os.path.join(root, STORE)):
+        if folder.is_dir(follow_symlinks=False) and folder.name not in RESERVED_FOLDERS:
+            files = [file.name for file in _entries(folder.path) if file.is_file(follow_symlinks=False)]
+            paths += [f"{STORE}/{folder.name}/{name}" for name in files]
+    return sorted(path for path in paths if kind_of(path) == "page")
+
+
+def existing_page(root: str | os.PathLike[str], agent: str) -> str | None:
+    """The page that belongs to an agent, however its host spells the name.
+
+    Case is ignored, since some file systems cannot hold both spellings. A colon or a dot may be a hyphen in the
+    folder's name. A plugin's agent without a page of its own shares that of its bare name.
+    """
+    by_folder = {agent_of(path): path for path in reversed(page_paths(root))}
+    by_loose_name = {_loosely(folder): path for folder, path in by_folder.items()}
+    for name in (agent, agent.rpartition(":")[2]):
+        if found := by_folder.get(name) or by_loose_name.get(_loosely(name)):
+            return found
+    return None
+
+
+def find_page(root: str | os.PathLike[str], agent: str) -> str:
+    """The agent's page, or where it would go."""
+    return existing_page(root, agent) or page_path(agent)
+
+
+def agent_folder(root: str | os.PathLike[str], agent: str) -> str:
+    """The name under which an agent's bullets are listed. Any name is taken, since hosts send what they like."""
+    page = existing_page(root, agent) if agent else None
+    return agent_of(page) if page else agent.replace(":", "-")
 
 
 def is_inside(path: str) -> bool:
@@ -58,8 +98,6 @@ def new_id() -> str:
 
 def derived_id(*source: str) -> str:
     """An id for what has none written down, the same in every clone."""
-    from kcpgit.memory.similarity import normalized
-
     text = normalized("NFC", "\0".join(source))
     return _spell_id(hashlib.sha256(text.encode("utf-8", "surrogateescape")).digest())
 
@@ -81,6 +119,13 @@ def version_of(data: bytes) -> str:
     return blob_id(data.replace(b"\r\n", b"\n"))
 
 
+def _entries(folder: str) -> "list[os.DirEntry[str]]":
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []
+
+
 def _spell_id(entropy: bytes) -> str:
     # It starts with a letter, so that no YAML reader takes it for a number.
     return _LETTERS[entropy[0] % len(_LETTERS)] + "".join(_ALPHABET[byte % 32] for byte in entropy[1:8])
@@ -89,4 +134,11 @@ def _spell_id(entropy: bytes) -> str:
 def _slug(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))
-    return slug if len(slug) <= 40 else slug[:41].rpartition("-")[0] or slug[:40]
+    if len(slug) <= _SLUG_LENGTH:
+        return slug
+    whole_words = slug[: _SLUG_LENGTH + 1].rpartition("-")[0]
+    return whole_words or slug[:_SLUG_LENGTH]
+
+
+def _loosely(agent: str) -> str:
+    return re.sub(r"[:./]", "-", agent).casefold()

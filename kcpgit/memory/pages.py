@@ -1,23 +1,34 @@
-"""An agent's MEMORY.md: starting one, and changing its bullets."""
+"""An agent's MEMORY.md: starting one, and changing its bullets. Every other line stays as it is."""
 
 import hashlib
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from kcpgit import files, places
 from kcpgit.errors import ChangedError
-from kcpgit.memory import frontmatter, layout, similarity
-from kcpgit.memory.blocks import BULLET, Block, split_blocks
-from kcpgit.memory.lines import line_end, lines_of
+from kcpgit.memory import frontmatter, layout
+from kcpgit.memory.blocks import split_blocks, split_fences
+from kcpgit.memory.items import body_without, notes_about
+from kcpgit.memory.lines import ended, line_end, lines_of
+from kcpgit.memory.similarity import fingerprint
+from kcpgit.memory.tree import BodyTree, Node
 
 MAX_LINES = 200
 MAX_BYTES = 25_000
+HOST_CAP = 10_000
+"""The characters that a host takes from a hook, for the page and all other context together."""
 
 SECTIONS = {
-    "conventions": ("Project conventions", "Convenciones del proyecto"),
-    "patterns": ("Discovered patterns", "Patrones descubiertos"),
-    "bugs": ("Recurring bugs", "Bugs recurrentes"),
-    "decisions": ("Architecture decisions", "Decisiones de arquitectura"),
+    "conventions": {"en": "Project conventions", "es": "Convenciones del proyecto"},
+    "patterns": {"en": "Discovered patterns", "es": "Patrones descubiertos"},
+    "bugs": {"en": "Recurring bugs", "es": "Bugs recurrentes"},
+    "decisions": {"en": "Architecture decisions", "es": "Decisiones de arquitectura"},
 }
+
+_DEFAULT_SECTION = "patterns"
+_NEARLY_FULL = 0.8
+_NEGATION = re.compile(r"\b(?:no|not|never|don['’]t|avoid|nunca|evitar)\b")
 
 
 def blank_page(agent: str, lang: str) -> bytes:
@@ -27,66 +38,193 @@ def blank_page(agent: str, lang: str) -> bytes:
 
 def cleared(data: bytes) -> bytes:
     """The page with its frontmatter and headings, and nothing under them."""
-    source = files.decode(data)
-    *front, body = frontmatter.split(source.text)
-    newline = line_end(source.text)
-    headings = [block.raw.rstrip("\r\n") + newline for block in split_blocks(body) if block.kind == "heading"]
-    return source.encode("".join(front) + newline.join(headings))
+
+    def headings_only(body: str, newline: str) -> str:
+        return newline.join(ended(block.raw, newline) for block in split_blocks(body) if block.kind == "heading")
+
+    return _with_body(data, headings_only)
 
 
-def with_bullet(data: bytes, text: str, section: str | None) -> bytes:
-    """The page with one more bullet, unless it says that already. Every other line stays as it is."""
-    source = files.decode(data)
-    *front, body = frontmatter.split(source.text)
-    newline, blocks, lines = line_end(source.text), split_blocks(body), lines_of(body)
-    if similarity.fingerprint(text) in (similarity.fingerprint(b.words) for b in blocks if b.kind == "bullet"):
-        return data
-    if lines and not lines[-1].endswith(("\n", "\r")):
-        lines[-1] += newline
-    heading = _heading(blocks, section)
-    if heading is None and section:
-        lines += [newline] * bool(lines) + [f"## {' '.join(SECTIONS.get(section, [section])[0].split())}{newline}"]
-    at, mark, spaced = _slot(blocks, heading, text) if heading or not section else (len(lines), "-", False)
-    # On one line, the text cannot start a heading or a bullet of its own.
-    lines[at:at] = [newline] * spaced + [f"{mark} {' '.join(text.strip().removeprefix('- ').split())}{newline}"]
-    return source.encode("".join(front + lines))
+def with_bullet(data: bytes, text: str, section: str | None, lang: str = "en") -> bytes:
+    """The page with one more bullet, unless its section says that already. A missing section is started in `lang`."""
+    text = text.strip().removeprefix("- ")
+
+    def add(body: str, newline: str) -> str:
+        tree = BodyTree(body)
+        heading = _find_section(tree, section)
+        if _says_already(_sections_to_compare(tree, heading, section), text):
+            return body
+        if heading:
+            return _inserted(ended(body, newline), heading, text, newline)
+        return ended(body, newline) + (_new_heading(tree, section, lang) + _bullet("- ", text)).replace("\n", newline)
+
+    return _with_body(data, add)
 
 
 def with_block_replaced(path: str, data: bytes, id: str, text: str | None) -> bytes:
-    """The page with the bullet or paragraph `id` reworded, or taken out for None."""
+    """The page with the bullet or paragraph `id` reworded, or taken out for None.
+
+    A bullet's sub-bullets go with it: left behind, they would belong to the bullet before.
+    """
+
+    def replace(body: str, newline: str) -> str:
+        tree = BodyTree(body)
+        node = next((node for node in tree.nodes if layout.derived_id(path, node.blocks[0].key) == id), None)
+        if node is None:
+            raise ChangedError(f"{path} has just changed; read it again.")
+        if not text:
+            gone = [node, *node.descendants()] if node.kind == "bullet" else [node]
+            blocks = [member.blocks[0] for member in gone]
+            return body_without(body, blocks + notes_about(tree, blocks))
+        lines = lines_of(body)
+        lines[node.blocks[0].lines] = [_bullet(node.lead, text).replace("\n", newline)]
+        return "".join(lines)
+
+    return _with_body(data, replace)
+
+
+def is_oversized(data: bytes) -> bool:
+    return _line_count(data) > MAX_LINES or len(data) > MAX_BYTES
+
+
+def size_against_limits(data: bytes) -> str:
+    return f"{_line_count(data)} of {MAX_LINES} lines and {len(data)} of {MAX_BYTES} bytes"
+
+
+def fill_notice(path: str, data: bytes) -> str:
+    """What to tell whoever writes to a page that is filling up; empty while it has room."""
+    advice = "delete what no longer holds, and move details into memories."
+    if is_oversized(data):
+        return f"{path} is oversized, at {size_against_limits(data)}, and fails `kcpgit check`; {advice}"
+    if _line_count(data) >= _NEARLY_FULL * MAX_LINES or len(data) >= _NEARLY_FULL * MAX_BYTES:
+        return f"{path} is nearly full, at {size_against_limits(data)}; {advice}"
+    length = len(files.decode(data).text)
+    if length >= _NEARLY_FULL * HOST_CAP:
+        return f"{path} is filling up: it has {length} characters, and an agent is given at most {HOST_CAP}; {advice}"
+    return ""
+
+
+def _line_count(data: bytes) -> int:
+    return len(lines_of(files.decode(data).text))
+
+
+def _with_body(data: bytes, edit: Callable[[str, str], str]) -> bytes:
+    """`edit` is given the body and the page's line end."""
     source = files.decode(data)
-    *front, body = frontmatter.split(source.text)
-    block = next((block for block in split_blocks(body) if layout.derived_id(path, block.key) == id), None)
-    if block is None:
-        raise ChangedError(f"{path} has just changed; read it again.")
-    mark, lines = BULLET.match(block.raw), lines_of(body)
-    new = [(mark.group() if mark else "") + " ".join(text.split()) + line_end(source.text)] if text else []
-    lines[block.line - 1 : block.line - 1 + len(lines_of(block.raw))] = new
-    return source.encode("".join(front + lines))
+    opening, header, closing, body = frontmatter.split(source.text)
+    newline = line_end(source.text)
+    new_body = edit(body, newline)
+    if new_body == body:
+        return data
+    return source.encode(opening + header + ended(closing, newline) + new_body)
 
 
-def _heading(blocks: list[Block], section: str | None) -> Block | None:
-    headings = [block for block in blocks if block.kind == "heading"]
-    wanted = (section or "patterns").strip("# ").lower()
-    spellings = ([key, *map(str.lower, titles)] for key, titles in SECTIONS.items())
-    names = next((names for names in spellings if wanted in names), [wanted])
-    exact = (block for block in headings if block.words.lower() in names)
-    partial = (block for block in headings if wanted in block.words.lower() and section)
-    return next(exact, None) or next(partial, None) or (headings[-1] if headings and not section else None)
+def _headings(tree: BodyTree) -> list[Node]:
+    return [node for node in tree.nodes if node.kind == "heading"]
 
 
-def _slot(blocks: list[Block], heading: Block | None, text: str) -> tuple[int, str, bool]:
-    """The line to insert at, the bullet's mark, and whether a blank line must come first.
+def _title(heading: Node) -> str:
+    return heading.wording.lower().strip(" *:")
+
+
+def _standard_section(title: str) -> str | None:
+    for name, titles in SECTIONS.items():
+        if title in (name, *map(str.lower, titles.values())):
+            return name
+    return None
+
+
+def _find_section(tree: BodyTree, section: str | None) -> Node | None:
+    """The heading that `section` names, in either language or in part. A page without headings is one section."""
+    headings = _headings(tree)
+    if not section and not headings:
+        return tree.root
+    wanted = " ".join((section or _DEFAULT_SECTION).lower().split()).strip("# *:")
+    standard = _standard_section(wanted)
+    for heading in headings:
+        if _title(heading) == wanted or (standard and _standard_section(_title(heading)) == standard):
+            return heading
+    if not section:
+        return None
+    return next((heading for heading in headings if _is_part_of(wanted, _title(heading))), None)
+
+
+def _is_part_of(wanted: str, title: str) -> bool:
+    """`do` names neither "Docker" nor "Do not"."""
+    word_end = r"(?!\w)" if len(wanted) < 4 and wanted.isascii() else ""
+    word_start = r"(?<!\w)" if wanted.isascii() else ""
+    if not re.search(word_start + re.escape(wanted) + word_end, title):
+        return False
+    return bool(_NEGATION.search(wanted)) == bool(_NEGATION.search(title))
+
+
+def _sections_to_compare(tree: BodyTree, heading: Node | None, section: str | None) -> list[Node]:
+    """The same note under another heading is another fact. One with no section could be in any of the usual four."""
+    sections = [heading] if heading else []
+    if not section:
+        sections += [other for other in _headings(tree) if _standard_section(_title(other))]
+    return sections
+
+
+def _says_already(sections: list[Node], text: str) -> bool:
+    bullets = [node for section in sections for node in section.children if node.kind == "bullet"]
+    return fingerprint(text) in (fingerprint(bullet.blocks[0].words) for bullet in bullets)
+
+
+def _new_heading(tree: BodyTree, section: str | None, lang: str) -> str:
+    titles = [_title(heading) for heading in _headings(tree)]
+    for language in ("es", "en"):
+        if any(spellings[language].lower() in titles for spellings in SECTIONS.values()):
+            lang = language
+    title = " ".join((section or _DEFAULT_SECTION).split()).lstrip("# ")
+    if title in SECTIONS:
+        title = SECTIONS[title][lang]
+    top_level = [heading for heading in _headings(tree) if heading.blocks[0].level == 1]
+    mark = "#" if len(top_level) > 1 else "##"  # As a subsection it would join the last of them.
+    gap = "\n" if tree.nodes and not tree.tail else ""
+    return f"{gap}{mark} {title}\n"
+
+
+def _inserted(body: str, heading: Node, text: str, newline: str) -> str:
+    """`body` with a new bullet directly under `heading`.
 
     GitHub runs no merge driver, and two branches that both append conflict there. So the text's hash picks one of
     the places between the section's bullets.
     """
-    after = blocks[blocks.index(heading) + 1 :] if heading else blocks
-    section = after[: next((at for at, block in enumerate(after) if block.kind == "heading"), len(after))]
-    bullets = [block for block in section if block.kind == "bullet" and block.raw[0] in "-*+"]
-    last = section[-1] if section else heading
-    end = last.line - 1 + len(lines_of(last.raw)) if last else 0
-    spaced = last is not None and last.kind not in ("bullet", "heading")
-    slots = [block.line - 1 for block in bullets] + ([] if bullets and spaced else [end])
-    choice = int.from_bytes(hashlib.sha256(text.encode("utf-8", "replace")).digest()[:4]) % len(slots)
-    return slots[choice], bullets[0].raw[0] if bullets else "-", spaced and not bullets
+    own = [node for node in heading.children if node.kind != "heading"]
+    bullets = [node for node in own if node.lead.startswith(("-", "*", "+"))]
+    bullet = _bullet(bullets[0].lead[0] + " " if bullets else "- ", text)
+    slots = [(node.blocks[0].lines.start, bullet) for node in bullets]
+    if not own:
+        slots.append((_end_of(heading), bullet))
+    elif own[-1].kind == "bullet":
+        slots.append((_end_of([own[-1], *own[-1].descendants()][-1]), bullet))
+    elif not bullets and any(node.is_lead_in for node in own):  # After "Never:", it would be one more thing not to do.
+        slots.append((own[0].blocks[0].lines.start, bullet + "\n"))
+    elif not bullets:
+        slots.append((_end_of([own[-1], *own[-1].descendants()][-1]), "\n" + bullet))
+    digest = hashlib.sha256(text.encode("utf-8", "replace")).digest()
+    line, added = slots[int.from_bytes(digest[:4]) % len(slots)]
+    lines = lines_of(body)
+    lines.insert(line, added.replace("\n", newline))
+    return "".join(lines)
+
+
+def _end_of(node: Node) -> int:
+    return node.blocks[-1].lines.stop if node.parent else 0
+
+
+def _bullet(lead: str, text: str) -> str:
+    """`text` as one block, which can start no heading or bullet of its own. Only fenced code keeps its lines."""
+    lines = []
+    for run, is_code in split_fences(text):
+        if is_code:
+            lines += [line.rstrip() for line in run]
+        elif words := "".join(run).split():
+            lines.append(" ".join(words))
+    block = lead + ("\n" + " " * len(lead)).join(lines) + "\n"
+    if len(split_blocks(block)) == 1 and len(split_blocks(block + "- next")) == 2:
+        return block
+    one_line = " ".join(text.split())
+    escape = "\\" if one_line.startswith(("```", "~~~")) else ""  # Unclosed code would take the rest of the page.
+    return f"{lead}{escape}{one_line}\n"

@@ -22,12 +22,12 @@ from kcpgit.memory.model import (
     Memory,
     normal_tag,
 )
-from kcpgit.memory.similarity import normalized
+from kcpgit.memory.unicode import normalized
 
 TITLE_LENGTH = 80
 GIST_LENGTH = 200
+EMPTY_VALUES = ("", "~", "null", "Null", "NULL")
 
-_EMPTY_VALUES = ("", "~", "null", "Null", "NULL")
 _PHRASE_LISTS = ("triggers", *RULE_KEYS)
 """Lists whose entries may hold commas, so that a text is one entry."""
 _LIST_SEPARATOR = re.compile(r"[,;，、](?![^{}]{0,200}+\})|\s(?=#)|(?:^|\s)[–•]\s")
@@ -224,6 +224,6 @@ def _as_text(value: object) -> str:
         return ", ".join(f"{key}: {_as_text(item)}".removesuffix(": ") for key, item in value.items())
     if isinstance(value, list):
         return ", ".join(map(_as_text, value))
-    if value is None or str(value).strip() in _EMPTY_VALUES:
+    if value is None or str(value).strip() in EMPTY_VALUES:
         return ""
     return str(value).strip()

@@ -5,8 +5,8 @@ import unicodedata
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
+from kcpgit.memory import frontmatter
 from kcpgit.memory.blocks import split_blocks
-from kcpgit.memory.frontmatter import scalar
 from kcpgit.memory.model import Memory
 from kcpgit.memory.parse import shorten
 from kcpgit.memory.redact import redact
@@ -28,14 +28,14 @@ def skill_from(
     if name is not None and not _NAME.fullmatch(name):
         raise KcpgitError(f"{name!r} cannot name a skill; use up to 64 lower-case letters, digits and single hyphens.")
     titles = [redact(memory.title).text for memory in memories]
-    name = name or (folder if _NAME.fullmatch(folder) else _name_from(titles[0]))
-    # Hosts refuse a description with angle brackets.
-    description = re.sub("[<>]", "", redact(description).text if description else _description(memories, titles))
+    if not name:
+        name = folder if _NAME.fullmatch(folder) else _name_from(titles[0])
+    description = redact(description or _description(memories, titles)).text
+    description = re.sub("[<>]", "", description)  # Hosts refuse a description with angle brackets.
     description = shorten(description, _DESCRIPTION_LENGTH)
+    header = frontmatter.dump({"name": name, "description": description})
     sections = "\n\n".join(map(_section, memories, titles))
-    return Skill(
-        name, description, f"---\nname: {scalar(name)}\ndescription: {scalar(description)}\n---\n\n{sections}\n"
-    )
+    return Skill(name, description, f"---\n{header}---\n\n{sections}\n")
 
 
 def _name_from(title: str) -> str:
@@ -47,21 +47,32 @@ def _description(memories: list[Memory], titles: list[str]) -> str:
     """A host chooses a skill by its description alone, so it says when the skill applies."""
     topics = dict.fromkeys(word for memory in memories for word in memory.tags + memory.paths + memory.triggers)
     about = "; ".join(title.rstrip(".") for title in titles)
-    return redact(f"{about}. Use when a task involves {', '.join(topics) or 'any of this'}.").text
+    return f"{about}. Use when a task involves {', '.join(topics) or 'any of this'}."
 
 
 def _section(memory: Memory, title: str) -> str:
-    blocks = split_blocks(redact(memory.content).text)
+    parts = [f"# {' '.join(title.split())}", _text_under(title, redact(memory.content).text), _facts(memory)]
+    return "\n\n".join(part for part in parts if part)
+
+
+def _text_under(title: str, content: str) -> str:
+    """The memory's text without a repeat of its title, and with its headings one level down."""
+    blocks = split_blocks(content)
     if blocks and blocks[0].words == title:
         del blocks[0]
-    nested = [
-        block.gap + ("#" if block.kind == "heading" and block.raw[0] == "#" else "") + block.raw for block in blocks
-    ]
-    facts = [f"- {label}: {', '.join(f'`{item}`' for item in items)}" for label, items in _facts(memory) if items]
-    return "\n\n".join(
-        filter(None, [f"# {' '.join(title.split())}", "".join(nested).strip("\n"), redact("\n".join(facts)).text])
-    )
+    text = ""
+    for block in blocks:
+        text += block.gap
+        if block.kind == "heading" and block.raw.startswith("#"):
+            text += "#"
+        text += block.raw
+    return text.strip("\n")
 
 
-def _facts(memory: Memory) -> list[tuple[str, list[str]]]:
-    return [("Files", memory.paths), ("Errors that it explains", memory.triggers), ("From the memory", [memory.id])]
+def _facts(memory: Memory) -> str:
+    facts = {"Files": memory.paths, "Errors that it explains": memory.triggers, "From the memory": [memory.id]}
+    lines = []
+    for label, values in facts.items():
+        if values:
+            lines.append(f"- {label}: " + ", ".join(f"`{value}`" for value in values))
+    return redact("\n".join(lines)).text

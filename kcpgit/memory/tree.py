@@ -7,7 +7,7 @@ from functools import cached_property
 
 from kcpgit.memory.blocks import BOTH_KEPT_NOTE, BULLET, Block, BlockKind, split_blocks, split_fences
 from kcpgit.memory.lines import ended, indent_of, with_lf
-from kcpgit.memory.similarity import normalized
+from kcpgit.memory.unicode import normalized
 
 _MAX_DEPTH = 50
 
@@ -46,7 +46,10 @@ class Node:
 
     @cached_property
     def wording(self) -> str:
-        """What it says, whatever its wrapping, marks and alignment. Code counts line by line."""
+        """What it says, whatever its wrapping, marks and alignment. Code counts line by line.
+
+        Hashes of it are kept in users' repositories, so its spelling must not change.
+        """
         if self.kind == "heading":
             return _prose_wording(self.blocks[0].words.rstrip(" #"))
         if self.kind == "row":

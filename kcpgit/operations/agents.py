@@ -12,12 +12,11 @@ from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.operations import commit
 from kcpgit.operations.workspace import Workspace
-from kcpgit.places import STORE
 
 
 def list_agents(workspace: Workspace) -> list[dict[str, Any]]:
     workspace.require_store()
-    return [_describe(workspace, path) for path in _page_paths(workspace)]
+    return [_describe(workspace, path) for path in layout.page_paths(workspace.root)]
 
 
 def page_text(workspace: Workspace, name: str) -> str:
@@ -41,9 +40,13 @@ def note(workspace: Workspace, name: str, text: str, section: str | None) -> Com
     message = Message(about(f"note for {name}", text), agent=name)
     with commit.writing(workspace):
         path = _page_path(workspace, name)
-        page = _readable_page(workspace, path) or pages.blank_page(name, workspace.settings["lang"])
-        committed = commit.save(workspace, {path: pages.with_bullet(page, text, section)}, message)
+        lang = workspace.settings["lang"]
+        page = _readable_page(workspace, path) or pages.blank_page(name, lang)
+        page = pages.with_bullet(page, text, section, lang)
+        committed = commit.save(workspace, {path: page}, message)
     committed.remarks += cleaner.notices
+    if notice := pages.fill_notice(path, page):
+        committed.remarks.append(notice)
     return committed
 
 
@@ -62,23 +65,9 @@ def _describe(workspace: Workspace, path: str) -> dict[str, Any]:
     return {"name": file.parent.name, "path": path, "bullets": bullets, "bytes": file.stat().st_size}
 
 
-def _page_paths(workspace: Workspace) -> list[str]:
-    paths = []
-    for file in sorted(workspace.root.glob(f"{STORE}/*/*")):
-        path = file.relative_to(workspace.root).as_posix()
-        if layout.kind_of(path) == "page" and not file.is_symlink() and not file.parent.is_symlink():
-            paths.append(path)
-    return paths
-
-
 def _page_path(workspace: Workspace, name: str) -> str:
-    """An existing page wins whatever its case, since some file systems cannot hold both."""
     workspace.require_store()
-    wanted = layout.page_path(name)
-    existing = _page_paths(workspace)
-    if wanted in existing:
-        return wanted
-    return next((path for path in existing if path.lower() == wanted.lower()), wanted)
+    return layout.find_page(workspace.root, name)
 
 
 def _existing_page(workspace: Workspace, name: str) -> tuple[str, bytes]:

@@ -8,7 +8,7 @@ from kcpgit.git import worktree
 from kcpgit.git.commit import Committed
 from kcpgit.git.commit_edits import commit_edits, commit_paths
 from kcpgit.git.messages import Message
-from kcpgit.memory.model import MAX_BYTES
+from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
 from kcpgit.operations import init, read
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
@@ -35,7 +35,7 @@ def save(
     for path, data in contents.items():
         worktree.on_disk(workspace.repo, path)
         if data and len(data) > MAX_BYTES:
-            raise KcpgitError("That is over the limit of 1 MiB for one memory; save a summary, or split it.")
+            raise KcpgitError(f"That cannot be saved: {TOO_LARGE}.")
     worktree.keep_uncommitted(workspace.trees, [path for path in contents if path not in fresh])
     was_enabled = workspace.settings["commit"]  # The write that turns commits off is itself committed.
     for path in workspace.options.progress(contents, len(contents), "Writing"):

@@ -53,7 +53,7 @@ def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
 def _lookup(workspace: Workspace, id: str) -> Memory | None:
     """The page or the memory that `id` names, unless it is a deleted memory."""
     with contextlib.suppress(KcpgitError):
-        page = layout.page_path(id)
+        page = layout.find_page(workspace.root, id)
         if os.path.exists(workspace.root / page) or workspace.repo.has_ever_held(page):
             return Memory(id, page, kind="page")
     with contextlib.suppress(NotFoundError):

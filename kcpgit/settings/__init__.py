@@ -152,13 +152,15 @@ def _format_number(value: object) -> int:
 
 
 def _text(path: str) -> files.Text:
+    from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
+
     try:
         with open(path, "rb") as file:
-            data = file.read(1024**2 + 1)
+            data = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         data = b""
-    if len(data) > 1024**2:
-        raise KcpgitError("it is over the limit of 1 MiB; shorten it")
+    if len(data) > MAX_BYTES:
+        raise KcpgitError(TOO_LARGE)
     return files.decode(data)
 
 

@@ -19,7 +19,7 @@ def list_agents(store: Store, call: Call) -> Response:
 
 def show_agent(store: Store, call: Call) -> dict[str, Any]:
     text = store.agent_page(call.name)
-    path = layout.page_path(call.name)
+    path = layout.find_page(store.root, call.name)
     return {"name": call.name, "path": path, "content": text, "html": to_html(frontmatter.split(text).body)}
 
 

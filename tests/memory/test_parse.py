@@ -52,6 +52,8 @@ def read(text, path=PATH):
                 "created: 12/25/2026 9:14 AM",
                 "created: 25.12.2026 09:14",
                 "created: Fri Dec 25 01:14:00 PST 2026",
+                "created: 25 de diciembre de 2026, 9:14",
+                "created: Fri Dec 25 2026 10:14:00 GMT+0100",
                 "created: 9:14 UTC, 25 Dec 2026",
                 'created: "Fri, 25 Dec 2026 09:14:00 GMT"',
             )
@@ -99,6 +101,47 @@ def test_a_title_stays_text(title):
 )
 def test_no_rule_is_silently_lost_or_changed(written, rules):
     assert read(f"---\ndeny: {written}\n---\nBody\n").deny == rules
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("数据库连接池必须在测试结束后关闭", "gbk"),
+        ("認証トークンの期限はミリ秒で計算する", "shift_jis"),
+        ("Use “smart” quotes – always", "cp1252"),
+        ("- `InProgress` → `ChipSelect`", "utf-8"),
+        ("¿qué?", "utf-8"),
+        ("---\n\n```", "utf-8"),
+    ],
+)
+def test_text_is_read_in_its_own_encoding(text, encoding):
+    assert read(text.encode(encoding)).content == text
+
+
+def test_utf_8_with_a_stray_byte_still_opens():
+    assert read(CLEAN.encode().replace("ö".encode(), "ö".encode("cp1252"))).tags == ["docker", "tests"]
+
+
+@pytest.mark.parametrize("kind", ["type: feedback", "metadata:\n  type: Feedback"])
+def test_a_topic_file_is_read_in_place(kind):
+    memory = read(f"---\nname: Feed\ndescription: PR #12 moved the feed\n  to Heron # mine\n{kind}\n---\nBody\n")
+    assert (memory.title, memory.gist, memory.category) == ("Feed", "PR #12 moved the feed to Heron", "feedback")
+    assert read("---\nname: Theirs\ntitle: Ours\n---\nBody\n").title == "Ours"
+
+
+def test_an_issue_number_is_no_comment():
+    memory = read("---\nproject: Team #4\ncategory: bug #was note\npinned: true #1\ntriggers:\n- error #7 # why\n---\n")
+    assert (memory.project, memory.category, memory.pinned, memory.triggers) == ("Team #4", "bug", True, ["error #7"])
+
+
+def test_warn_is_read_like_deny():
+    assert read("---\nwarn: make clean, all\nwarn: [*prod*]\n---\nBody\n").warn == ["make clean, all", "*prod*"]
+
+
+@pytest.mark.parametrize("code", ["```yaml\n---\nhosts: web\n```", "~~~\n===\na\n~~~", "- ```sh\n  make\n  ```"])
+def test_a_fence_ends_at_its_closing_line(code):
+    page = f"## A\n\n{code}\n\n## B\n- one\n"
+    assert [item.category for item in parse.read_all("agent-memory/rev/MEMORY.md", page.encode())] == ["a", "b"]
 
 
 def test_a_plain_file_is_a_memory_with_an_id_from_its_path():
@@ -164,6 +207,6 @@ def test_a_megabyte_built_to_be_slow_is_read(page):
 def test_date_filters():
     bounds = [dates.parse_bound(text) for text in ("1y", "3mo", "2w", "7d", "1h", "30m")]
     assert bounds == sorted(set(bounds)) and bounds[-1] < dates.now()
-    for text in ("soon", "01/02/2026", "2026-12-25 09:14 IST", "999999y"):
+    for text in ("soon", "Dec 2026", "12/11/26", "01/02/2026", "2026-12-25 09:14 IST", "999999y"):
         with pytest.raises(KcpgitError, match="7d"):
             dates.parse_bound(text)

@@ -1,10 +1,12 @@
 """An edit changes only the lines that it must."""
 
 import frontmatter
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kcpgit.memory import pages, parse, write
+from kcpgit.memory import parse, write
+from kcpgit.memory.frontmatter import set_key
 
 HAND_MADE = (
     "\ufeff---\r\n# mine\r\nTitle: Fix: it  # why\r\nzeta: {a: 1}\r\ntags:\r\n  - a\r\n  - b  # keep\r\n---\r\n"
@@ -37,52 +39,38 @@ def test_any_text_survives_our_writer_and_an_ordinary_reader(title, triggers):
     assert parse.parse("agent-memory/memories/x.md", data).content == "---\nid: forged\n---\nBody"
 
 
-@settings(derandomize=True, deadline=None, max_examples=400, database=None)
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "---",
-                "\n",
-                "\r\n",
-                "id: x",
-                "tags:",
-                " ",
-                "- ",
-                "[",
-                "]",
-                "#",
-                "'",
-                '"',
-                ":",
-                "a",
-                "&a",
-                "*a",
-                "```",
-                "{",
-                "|",
-                "\t",
-                "? ",
-            ]
+@pytest.mark.parametrize(
+    ("before", "path", "value", "after"),
+    [
+        ("title: Fix #12 now\nx: y\n", ["title"], "New", "title: New\nx: y\n"),
+        ("title: 'a # b'  # why\n", ["title"], "New", "title: New  # why\n"),
+        ("gist: >\n  one\n  # two\n\n# mine\nx: y\n", ["gist"], None, "\n# mine\nx: y\n"),
+        ("commit: on #why\n", ["commit"], False, "commit: false #why\n"),
+        ("tags: a\ntags: b\n", ["tags"], ["c"], "tags: [c]\n"),
+        (
+            "sync:\n    auto: on\nlang: es",
+            ["sync", "review"],
+            True,
+            "sync:\n    auto: on\n    review: true\nlang: es\n",
         ),
-        max_size=30,
-    )
+        ("sync:\n  auto: on\nlang: es\n", ["sync", "auto"], None, "lang: es\n"),
+        ("sync.auto: on\n", ["sync", "auto"], False, "sync.auto: false\n"),
+        ("sync:  # later\n", ["sync", "auto"], False, "sync:  # later\n  auto: false\n"),
+        ("sync: {remote: a}\n", ["sync", "branch"], "b", "sync: {remote: a, branch: b}\n"),
+        ('{"title": "a"}\n', ["gist"], "b", "title: a\ngist: b\n"),
+    ],
 )
-def test_no_text_crashes_the_reader_or_the_editors(pieces):
-    from kcpgit import KcpgitError
-
-    data = ("---\n" + "".join(pieces)).encode()
-    try:
-        before = parse.parse("agent-memory/memories/x.md", data)
-        assert parse.parse("agent-memory/memories/x.md", write.edited(data, {"project": "p"})).content == before.content
-        assert b"fresh" in pages.with_bullet(data, "fresh", None)
-    except KcpgitError as error:
-        assert str(error)
+def test_one_key_is_set(before, path, value, after):
+    assert set_key(before, path, value) == after
 
 
-def test_a_note_goes_under_its_heading_in_either_language():
-    page = pages.with_bullet(pages.blank_page("rev", "es"), "uno\n## not a heading", "bugs")
-    assert "## Bugs recurrentes\n- uno ## not a heading\n\n## Dec" in page.decode()
-    assert pages.with_bullet(page, "Uno, not a heading!", None) == page
-    assert pages.with_bullet(page, "dos", "Tools").decode().endswith("\n\n## Tools\n- dos\n")
-    assert pages.cleared(page) == pages.blank_page("rev", "es")
+def test_a_new_tag_in_a_block_list_with_comments_is_one_new_line():
+    text = "---\ntags:  # topics\n- Docker # why\n# more\n- #b\n\n# next\nx: y\n---\nBody\n"
+    edited = write.edited(text.encode(), {"tags": ["docker", "b", "c"]})
+    assert edited.decode() == text.replace("- #b\n", "- #b\n- c\n")
+
+
+def test_a_new_file_is_plain_to_read():
+    fields = {"title": "Ship it: 🚀", "tags": ["a", "b, c"], "warn": ["make *"], "created": "2026-12-25T09:14:22Z"}
+    header = "title: 'Ship it: 🚀'\ntags: [a, \"b, c\"]\nwarn: [make *]\ncreated: 2026-12-25T09:14:22Z\n"
+    assert write.render(fields, "Body").decode() == f"---\n{header}---\nBody\n"

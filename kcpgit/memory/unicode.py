@@ -1,0 +1,13 @@
+"""Unicode normalisation that hostile text cannot make slow."""
+
+import re
+import unicodedata
+from typing import Literal
+
+
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """`unicodedata.normalize`, which by itself takes quadratic time over a long run of combining marks."""
+    if text.isascii():
+        return text
+    pieces = re.split(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})", text)
+    return "".join(unicodedata.normalize(form, piece) for piece in pieces)

@@ -1,0 +1,39 @@
+"""Replacing a file that another program holds open, which only Windows refuses."""
+
+import os
+
+import pytest
+
+from kcpgit import files
+
+
+@pytest.fixture
+def refuse(monkeypatch):
+    def refuse(times):
+        refusals = iter(range(times))
+        real_replace = os.replace
+
+        def replace(source, target):
+            if next(refusals, None) is not None:
+                raise PermissionError(13, "Access is denied")
+            real_replace(source, target)
+
+        monkeypatch.setattr(files, "_REPLACE_PAUSES", (0, 0, 0))
+        monkeypatch.setattr(os, "replace", replace)
+
+    return refuse
+
+
+def test_it_is_tried_again(tmp_path, refuse):
+    refuse(3)
+    files.replace(tmp_path / "page", b"new")
+    assert (tmp_path / "page").read_bytes() == b"new"
+
+
+def test_a_lasting_refusal_leaves_the_old_file_and_no_debris(tmp_path, refuse):
+    (tmp_path / "page").write_bytes(b"old")
+    refuse(4)
+    with pytest.raises(PermissionError):
+        files.replace(tmp_path / "page", b"new")
+    assert (tmp_path / "page").read_bytes() == b"old"
+    assert not list(tmp_path.glob(f"*{files.TEMPORARY_SUFFIX}"))
