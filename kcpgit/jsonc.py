@@ -1,5 +1,6 @@
-"""Editing JSON that people write: comments, order and layout outside the edit stay as they are."""
+"""Reading and editing JSON that people write: comments, order and layout outside the edit stay as they are."""
 
+import functools
 import json
 import re
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ Keys = Sequence[str | int]
 
 _GAP = re.compile(r"(?:\s+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
 _REST_OF_LINE = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/))*", re.DOTALL)
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 _CLOSERS = {"{": "}", "[": "]"}
 _DECODER = json.JSONDecoder()
 
@@ -26,12 +28,17 @@ class Node:
     children: dict[str | int, "Node"] = field(default_factory=dict)
 
 
+@functools.lru_cache(maxsize=4)  # An edit asks several questions of one text, which may be megabytes long.
 def parse(text: str, *, trailing_commas: bool = True) -> Node:
     """Raises ValueError, with the line, if `text` is not JSON with comments."""
     node = _node(text, _skip(text, 0), trailing_commas)
     if (rest := _skip(text, node.end)) < len(text):
         raise json.JSONDecodeError("Extra data", text, rest)
     return node
+
+
+def has_comments(text: str) -> bool:
+    return "/" in _STRING.sub("", text)
 
 
 def put(text: str, keys: Keys, value: object) -> str:

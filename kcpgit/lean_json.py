@@ -1,6 +1,24 @@
-"""Writing JSON without the `json` package, whose import would double the cost of the everyday hook."""
+"""JSON without the `json` package, whose import would double the cost of the everyday hook."""
 
-from _json import encode_basestring_ascii
+from _json import encode_basestring_ascii, make_scanner
+
+
+class _JsonOptions:
+    """What the C scanner reads from a `json.JSONDecoder`."""
+
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
+def loads(text: str) -> object:
+    """The value that `text` starts with; None if it is not JSON."""
+    try:
+        value, _ = make_scanner(_JsonOptions)(text.lstrip("\ufeff \t\r\n"), 0)  # type: ignore[arg-type]
+    except Exception:  # Without `json` loaded, what the scanner raises differs between Python versions.
+        return None
+    return value
 
 
 def dumps(value: object) -> str:

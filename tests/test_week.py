@@ -99,7 +99,8 @@ def test_a_week_of_real_use(world):
 
 def set_up(forge, one, two):
     one.kcp("init")
-    assert re.search(r"Git ignores .*\.mcp\.json", one.kcp("install", "claude-code"))
+    one.kcp("install", "claude-code")
+    assert one.git("status", "--porcelain") == ""
     assert one.kcp("doctor").count("never fired") == 1
     one.kcp("agent", "new", "reviewer")
     sent = one.kcp("sync")

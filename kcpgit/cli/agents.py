@@ -41,7 +41,9 @@ def new(name: str, lang: str | None, as_json: bool) -> None:
     known = store.exists and name in [agent["name"] for agent in store.agents()]
     committed = store.new_agent(name, lang)
     if store.checkout and not store.is_personal:
-        committed.remarks += map(str, define_agent(store.checkout, name))
+        edits = define_agent(store.checkout, name)
+        edits.save()
+        committed.remarks += [*map(str, edits.changes()), *edits.remarks]
     _report(name, "unchanged" if known else "added", committed, as_json)
 
 

@@ -13,7 +13,7 @@ from kcpgit.hooks.entry import main
 def hook_command(host: str, scope: str, only_in: str, pid: str) -> None:
     """Handle one event from HOST: its JSON on stdin, the reply on stdout. It exits 0 whatever the payload.
 
-    HOST is claude-code, opencode, kimi, codex or gemini. `kcpgit install` sets this up.
+    HOST is claude-code, opencode, kimi, codex, gemini, copilot or cursor. `kcpgit install` sets this up.
 
     \b
     Example:

@@ -8,12 +8,11 @@ import click
 
 from kcpgit import hosts, places
 from kcpgit.cli.common import json_option, show, show_json, tell
-from kcpgit.config_edits import text_pieces
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts.target import Target
+from kcpgit.hosts.target import PROJECT, TEAM, USER, Target
 from kcpgit.install import installing
 from kcpgit.install.doctor import NEVER_FIRED, Check, examine
-from kcpgit.install.edits import Change
+from kcpgit.install.edits import Edits
 
 _hosts_argument = click.argument("names", nargs=-1, metavar="[HOST]...", type=click.Choice(hosts.NAMES))
 _user_option = click.option("--user", is_flag=True, help="For all of your projects.")
@@ -32,8 +31,8 @@ def install_command(
 ) -> None:
     """Connect coding agents to kcpgit: hooks, the MCP server, a skill, instructions and agent definitions.
 
-    HOST is claude-code, opencode, kimi, codex or gemini; by default, each one found on this machine. Your own entries
-    and comments are kept, nothing is committed, and it is safe to run again.
+    HOST is claude-code, opencode, kimi, codex, gemini, copilot or cursor; by default, each one found on this machine.
+    Without --team, git sees nothing of it. Your own entries and comments are kept, and it is safe to run again.
 
     \b
     Example:
@@ -43,29 +42,15 @@ def install_command(
     chosen = list(dict.fromkeys(names)) or installing.detected(target.checkout)
     if not chosen:
         raise KcpgitError(f"No coding agent was found here; name yours: {', '.join(hosts.NAMES)}.")
-    changes = installing.install(chosen, target, hooks=not no_hooks, dry_run=dry_run)
-    _report(chosen, changes, dry_run, as_json, f"Already installed for {', '.join(chosen)}.")
-    if changes and not dry_run:
+    edits = installing.install(chosen, target, hooks=not no_hooks)
+    _finish(chosen, edits, dry_run, as_json, f"Already installed for {', '.join(chosen)}.")
+    if edits.changes() and not dry_run:
         tell(f"Installed for {', '.join(chosen)}. It takes effect in the next session; `kcpgit doctor` checks it.")
-        tell(*filter(None, (hosts.load(name).installer().next_step for name in chosen if not no_hooks)))
-        own = [change.path for change in changes if text_pieces.LAUNCHERS & set(change.pieces)]
-        if target.scope == "project" and own:
-            _tell_what_not_to_commit(target, own)
+        for host in map(hosts.load, chosen):
+            if host.installer().next_step and not no_hooks:
+                tell(host.installer().next_step)
     if target.checkout and not target.checkout.has_store:
         tell("There is no store here yet, so only guards, hints and the filter will work; run `kcpgit init`.")
-
-
-def _tell_what_not_to_commit(target: Target, paths: list[str]) -> None:
-    from kcpgit.git.repo import Repo
-
-    inside = [path for path in paths if (target.root / path).is_file() and not os.path.isabs(path)]
-    if not (inside and target.checkout):
-        return
-    ignored = Repo(target.checkout).run("ls-files", "--others", "--ignored", "--exclude-standard", *inside).splitlines()
-    if ignored:
-        tell(f"Git ignores what names paths on this machine: {', '.join(ignored)}. For files to commit, use --team.")
-    if exposed := [path for path in inside if path not in ignored]:
-        tell(f"Do not commit kcpgit's entry in {', '.join(exposed)}: it names paths on this machine. Or use --team.")
 
 
 @click.command("uninstall")
@@ -82,15 +67,17 @@ def uninstall_command(names: tuple[str, ...], team: bool, user: bool, dry_run: b
       kcpgit uninstall opencode
     """
     chosen = list(names or hosts.NAMES)
-    changes = installing.uninstall(chosen, _target(team, user), dry_run=dry_run)
-    _report(chosen, changes, dry_run, as_json, "There was nothing to remove.")
+    edits = installing.uninstall(chosen, _target(team, user))
+    _finish(chosen, edits, dry_run, as_json, "There was nothing to remove.")
 
 
 @click.command("doctor")
 @_hosts_argument
 @json_option
 def doctor_command(names: tuple[str, ...], as_json: bool) -> None:
-    """Check each piece of the installation, and say when each hook last fired. Exit 1 if there is a problem.
+    """Run the installed hooks, look for settings that turn them off, and say when each last fired.
+
+    Exits 1 if there is a problem.
 
     \b
     Example:
@@ -125,17 +112,24 @@ def _target(team: bool, user: bool) -> Target:
     if team and user:
         raise click.UsageError("Give --team or --user, not both.")
     if user:
-        return Target("user")
+        return Target(USER)
     if checkout := places.enclosing(os.getcwd()):
-        return Target("team" if team else "project", checkout)
+        return Target(TEAM if team else PROJECT, checkout)
     raise KcpgitError("This is not a git repository; run this inside one, or add --user for all of your projects.")
 
 
-def _report(names: list[str], changes: list[Change], dry_run: bool, as_json: bool, if_none: str) -> None:
+def _finish(names: list[str], edits: Edits, dry_run: bool, as_json: bool, if_none: str) -> None:
+    changes = edits.changes()
+    if not dry_run:
+        edits.save()
     if as_json:
         show_json({"hosts": names, "dry_run": dry_run, "changes": [asdict(change) for change in changes]})
-        return
-    for change in changes:
-        show(f"Would {change.action} {change.path} ({', '.join(change.pieces)})" if dry_run else str(change))
-    if not changes:
+    elif not changes:
         show(if_none)
+    elif dry_run:
+        for change in changes:
+            show(f"Would {change.action} {change.path} ({', '.join(change.pieces)})")
+    else:
+        for change in changes:
+            show(str(change))
+    tell(*dict.fromkeys(edits.remarks))

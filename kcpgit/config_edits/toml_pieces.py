@@ -9,21 +9,22 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array
 
-from kcpgit.config_edits.text_pieces import HOOKS, MCP, Piece, ended, is_our_command
+from kcpgit.config_edits.piece import HOOKS, MCP, Command, Launcher, covers, is_our_hook, with_line_end
 
 # A table's header and keys, with the blank line before it. tomlkit would take the comments after it as well.
 _TABLE = r"(?:^\r?\n)?^[ \t]*{header}.*\n(?:(?:[ \t\r]*\n)*[ \t]*[^\[#\s].*\n)*"
+_COMMAND_KEYS = {"command", "args"}
 
 
-class Hooks(Piece):
+class TomlHooks(Launcher):
     """Kimi's `[[hooks]]`. One key that it does not know would turn off every hook in the file."""
 
     def __init__(self, path: Path, matchers: dict[str, str], command: str) -> None:
         super().__init__(HOOKS, path)
-        self.entries = [
-            {"event": event, **({"matcher": tools} if tools else {}), "command": command}
-            for event, tools in matchers.items()
-        ]
+        self.entries = []
+        for event, tools in matchers.items():
+            matcher = {"matcher": tools} if tools else {}
+            self.entries.append({"event": event, **matcher, "command": command})
 
     def added(self, text: str) -> str:
         if self._ours(text) == self.entries:
@@ -47,37 +48,60 @@ class Hooks(Piece):
                 inline.remove(entry)
             return document.as_string()
         table = re.compile(_TABLE.format(header=r"\[\[hooks\]\]"), re.MULTILINE)
-        return _checked(table.sub(lambda found: "" if self._ours(found[0]) else found[0], ended(text)))
+        return _checked(table.sub(lambda found: "" if self._ours(found[0]) else found[0], with_line_end(text)))
+
+    def commands(self, text: str) -> list[Command]:
+        return [entry["command"] for entry in self._ours(text)]
+
+    def missing_events(self, text: str) -> list[str]:
+        missing = []
+        for wanted in self.entries:
+            installed = [entry for entry in self._ours(text) if entry.get("event") == wanted["event"]]
+            if not any(covers(entry.get("matcher"), wanted.get("matcher")) for entry in installed):
+                missing.append(wanted["event"])
+        return missing
 
     def _ours(self, text: str) -> list[dict[str, Any]]:
         entries = tomllib.loads(text).get("hooks", [])
         if not isinstance(entries, list):
             raise ValueError("hooks should be a list of [[hooks]] tables")
-        return [entry for entry in entries if isinstance(entry, dict) and is_our_command(entry.get("command"))]
+        return [entry for entry in entries if is_our_hook(entry)]
 
 
-class Server(Piece):
-    """Codex's `[mcp_servers.kcpgit]`. Keys that the user has added to it stay."""
+class TomlServer(Launcher):
+    """Codex's `[mcp_servers.kcpgit]`. Keys that the user has added or changed stay, apart from the command.
 
-    def __init__(self, path: Path, entry: dict[str, Any]) -> None:
+    `replaced` is for an entry that has none of our keys but its command: what an earlier release wrote in their place.
+    """
+
+    def __init__(self, path: Path, entry: dict[str, Any], replaced: dict[str, Any]) -> None:
         super().__init__(MCP, path)
         self.entry = entry
+        self.replaced = replaced
 
     def added(self, text: str) -> str:
         if (present := self._entry(text)) is None:
             return _with_tables(text, {"mcp_servers": {"kcpgit": self.entry}})
         document: Any = tomlkit.parse(text)
+        table = document["mcp_servers"]["kcpgit"]
+        if present.keys() & self.entry.keys() <= _COMMAND_KEYS:
+            for key, value in self.replaced.items():
+                if present.get(key) == value:
+                    del table[key]
         for key, value in self.entry.items():
-            if key not in present or (key in ("command", "args") and present[key] != value):
-                document["mcp_servers"]["kcpgit"][key] = value
+            if key not in present or (key in _COMMAND_KEYS and present[key] != value):
+                table[key] = value
         return tomlkit.dumps(document)
 
     def removed(self, text: str, keep: Collection[str] = ()) -> str:
         if self._entry(text) is None:
             return text
-        return _checked(
-            re.sub(_TABLE.format(header=r"\[mcp_servers\.kcpgit[\].]"), "", ended(text), flags=re.MULTILINE)
-        )
+        table = re.compile(_TABLE.format(header=r"\[mcp_servers\.kcpgit[\].]"), re.MULTILINE)
+        return _checked(table.sub("", with_line_end(text)))
+
+    def commands(self, text: str) -> list[Command]:
+        entry = self._entry(text) or {}
+        return [[entry["command"], *entry.get("args", [])]] if "command" in entry else []
 
     def _entry(self, text: str) -> dict[str, Any] | None:
         servers = tomllib.loads(text).get("mcp_servers", {})
@@ -87,7 +111,7 @@ class Server(Piece):
 
 
 def _with_tables(text: str, tables: dict[str, Any]) -> str:
-    return _checked(f"{ended(text)}\n{tomlkit.dumps(tables)}" if text else tomlkit.dumps(tables))
+    return _checked(f"{with_line_end(text)}\n{tomlkit.dumps(tables)}" if text else tomlkit.dumps(tables))
 
 
 def _checked(text: str) -> str:

@@ -20,7 +20,7 @@ class Remarks(NamedTuple):
 
 def read(host: str, transcript: str) -> Remarks:
     closing, said, before_edit = "", "", dict[str, str]()
-    kind = hosts.load(host).reader() if host in hosts.NAMES else None
+    kind = hosts.readers().get(host)
     for entry in _last_entries(kind(transcript, {})) if kind and os.path.isfile(transcript) else ():
         if entry.category == "message":
             closing = said = entry.text

@@ -77,7 +77,7 @@ class _Scan:
     def run(self) -> Report:
         self._update([(EventLog, path) for path in event_log.segments(self.scope.checkout)])
         self.scope.claim(self._projects(here=True))
-        readers: list[type[Reader]] = [*(host.reader() for host in hosts.load_all()), EventLog]
+        readers: list[type[Reader]] = [*hosts.readers().values(), EventLog]
         self._update([(reader, path) for reader in readers for path in reader.files()])
         if self.scope.everywhere:
             others = [None, *map(places.enclosing, filter(os.path.isabs, self._projects(here=False)))]

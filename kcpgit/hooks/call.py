@@ -2,7 +2,7 @@
 
 import os
 
-from kcpgit import places
+from kcpgit import hosts, places
 from kcpgit.errors import KcpgitError
 from kcpgit.hooks import cache
 from kcpgit.hooks.session import Session
@@ -76,10 +76,10 @@ class Call:
         return Capture(self.checkout, self.cached.switches, host=self.host, cwd=self.cwd, **origin)
 
     def is_wanted(self) -> bool:
-        """A host that has only per-user hooks passes a file that lists the repositories to serve, or `*` for all."""
+        """A hook in the user's own settings passes a file that lists the repositories to serve."""
         if scope := self.options.get("--scope"):
-            listed = _lines(self.options["--only-in"]) if self.options.get("--only-in") else ["*"]
-            if "*" not in listed and not (self.checkout and self.checkout.common_dir in listed):
+            only_in = self.options.get("--only-in")
+            if only_in and not hosts.is_listed(only_in, self.checkout, for_hooks=True):
                 return False
             self.is_echo = not self.session.is_served_by(scope)
         return True
@@ -109,11 +109,3 @@ def _locate(cwd: str) -> places.Checkout | None:
         return places.locate(cwd)
     except KcpgitError:
         return places.enclosing(cwd)
-
-
-def _lines(path: str) -> list[str]:
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read()).splitlines()
-    except OSError:
-        return []

@@ -5,16 +5,15 @@ This runs twice for every shell command. Its everyday path loads only the module
 
 import os
 import sys
-from _json import make_scanner
 
-from kcpgit import hosts
+from kcpgit import hosts, lean_json
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
-from kcpgit.hosts.event import CONTEXT_CAP, Reply
+from kcpgit.hosts.event import CONTEXT_CAP, PROBE, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NoReturn
+    from typing import NoReturn
 
     from kcpgit.places import Checkout
 
@@ -27,15 +26,6 @@ _HANDLERS = {
     **dict.fromkeys(("turn_end", "turn_failed", "agent_stop", "end"), "on_end"),
 }
 _GUARDED = ("before_shell", "before_file")
-
-
-class _JsonOptions:
-    """What the C scanner reads from a `json.JSONDecoder`. Importing that would double the cost of a call."""
-
-    strict = False
-    object_hook = object_pairs_hook = None
-    parse_int = int
-    parse_float = parse_constant = float
 
 
 class _SitePackagesWhenNeeded:
@@ -70,8 +60,13 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     """The text for the host. The options are those of `kcpgit hook`."""
     host = hosts.load(host_name)
     hook = host.hook()
-    payload = _parse(data)
-    event = hook.read(payload) if payload else None
+    payload = lean_json.loads(data.decode("utf-8", "replace"))
+    if not (payload and isinstance(payload, dict)):
+        return ""
+    if PROBE in payload:
+        __import__("kcpgit.context")  # It fails if the environment lacks a library.
+        return PROBE
+    event = hook.read(payload)
     if event is None:
         return ""
     call = Call(host_name, event, options)
@@ -85,17 +80,19 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     for missed in event.missed:
         if call.session.claim(missed.call_id, str(os.getpid())):
             _handle(Call(host_name, missed, options))
+    if event.call_id and call.pid:
+        _leave_process_group()
     if event.call_id and not call.session.claim(event.call_id, "its own hook"):
         return ""
     return hook.write(event, _handle(call))
 
 
-def _parse(data: bytes) -> "dict[str, Any] | None":
+def _leave_process_group() -> None:
+    """A host that may report a call twice kills this hook when the turn ends, which could be just after its claim."""
     try:
-        value, _ = make_scanner(_JsonOptions)(data.decode("utf-8", "replace").lstrip("\ufeff \t\r\n"), 0)  # type: ignore[arg-type]
-    except Exception:  # Without `json` loaded, what the scanner raises differs between Python versions.
-        return None
-    return value if isinstance(value, dict) else None
+        os.setsid()
+    except (AttributeError, OSError):  # Windows has no such call, and a group's leader cannot leave.
+        return
 
 
 def _keep_out_code_of(checkout: "Checkout") -> None:

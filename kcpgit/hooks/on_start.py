@@ -3,7 +3,7 @@
 import site
 import sys
 
-from kcpgit import settings
+from kcpgit import hosts, settings
 from kcpgit.hooks import fail_open, on_end
 from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP
@@ -56,6 +56,7 @@ def times_opened(call: Call) -> list[str]:
 def give_context(call: Call) -> None:
     from kcpgit import context
     from kcpgit.hosts import native_memory
+    from kcpgit.install import agents
     from kcpgit.memory import dates
 
     store, agent = call.store, call.event.agent
@@ -71,6 +72,8 @@ def give_context(call: Call) -> None:
     call.session.mark_shown([*known.ids, *(native.known_ids if native else ()), _OPENED + dates.now()])
     if known.text:
         call.notes.insert(0, known.text)
+    if agent and call.checkout:
+        call.tell(agents.reminder(call.checkout, hosts.load(call.host), agent))
 
 
 def _define_shell_functions(call: Call) -> None:

@@ -41,7 +41,16 @@ NAMES = (
     "kimi",
     "codex",
     "gemini",
+    "copilot",
+    "cursor",
 )
+
+
+PROJECT_LIST = "kcpgit-projects"
+"""A file in a host's user folder. It names the git folder of each repository that the entries there serve."""
+ALL_PROJECTS = "*"
+WITHOUT_HOOKS = " (no hooks)"
+"""Ends the line of a repository that has only the MCP server."""
 
 
 class Host:
@@ -52,8 +61,13 @@ class Host:
     """The client's executable."""
     folder: str
     """Its folder in a project."""
+    project_sign = ""
+    """What shows that a project uses it, if that folder does not."""
     hook_files: tuple[str, ...]
     """The names of the files, in that folder or the user's, that can turn its hooks off."""
+    is_usual = False
+    """Whether a new agent is defined for it before any host is known to be in use."""
+    has_transcripts = True
     default_agent = ""
     """The name that it reports when the user has chosen no agent."""
     native_page = ""
@@ -83,10 +97,6 @@ class Host:
     def installer(self) -> "Installer":
         installer: Installer = _module(self.name, ".installer").INSTALLER
         return installer
-
-    def reader(self) -> "type[Reader]":
-        reader: type[Reader] = _module(self.name, ".transcripts").READER
-        return reader
 
     def agents(self) -> "Agents":
         agents: Agents = _module(self.name, ".agents").AGENTS
@@ -119,6 +129,23 @@ def load(name: str) -> Host:
 
 def load_all() -> list[Host]:
     return [load(name) for name in NAMES]
+
+
+def readers() -> "dict[str, type[Reader]]":
+    """The transcript reader of each host that has one."""
+    return {host.name: _module(host.name, ".transcripts").READER for host in load_all() if host.has_transcripts}
+
+
+def is_listed(list_path: str, checkout: places.Checkout | None, *, for_hooks: bool) -> bool:
+    """Whether hooks or a server in the user's own settings should act in this repository, in any of its worktrees."""
+    try:
+        with open(list_path, "rb") as file:
+            lines = os.fsdecode(file.read()).splitlines()
+    except OSError:
+        return False
+    if not for_hooks:
+        lines = [line.removesuffix(WITHOUT_HOOKS) for line in lines]
+    return ALL_PROJECTS in lines or (checkout is not None and checkout.common_dir in lines)
 
 
 def running_this_command() -> Host | None:

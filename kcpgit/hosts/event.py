@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 CONTEXT_CAP = 10_000
 """Characters. Beyond this Claude Code shows the model only a preview; the other hosts are held to it too."""
 
+PROBE = "kcpgit_probe"
+"""`doctor` sends a payload with this key. A hook that works answers with the same word, and does nothing else."""
+
 POSIX = "posix"
 POWERSHELL = "powershell"
 SYSTEM_DIALECT = POWERSHELL if os.name == "nt" else POSIX

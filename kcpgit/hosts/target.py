@@ -1,6 +1,8 @@
 """Whom an installation is for, and the commands by which a host then reaches kcpgit."""
 
+import os
 import shlex
+import shutil
 import sys
 import sysconfig
 from dataclasses import dataclass
@@ -9,15 +11,25 @@ from pathlib import Path
 import kcpgit
 from kcpgit.places import Checkout
 
+PROJECT = "project"
+"""This clone, with all of its worktrees, unseen by git."""
+TEAM = "team"
+"""Files to commit, which name no path of this machine."""
+USER = "user"
+"""All of the user's projects."""
+PLUGIN = "plugin"
+"""The plugin in kcpgit's repository, which the host installs by itself."""
+
 LAUNCHER = Path(kcpgit.__file__).resolve().parent / "hooks" / "launch.py"
 
 
 @dataclass(frozen=True)
 class Target:
     scope: str
-    """`project` (this clone), `team` (files to commit, which name no path of this machine) or `user`."""
     checkout: Checkout | None = None
-    """None for `user`."""
+    """None for USER."""
+    only_in: Path | None = None
+    """For USER: the list of the repositories to serve."""
 
     @property
     def root(self) -> Path:
@@ -27,16 +39,41 @@ class Target:
         return self.root / in_project if self.checkout else Path(for_user)
 
     def hook_argv(self, host: str) -> list[str]:
+        arguments = [host, "--scope", self.scope, *self._list_option()]
+        if self.scope in (TEAM, PLUGIN):
+            return ["kcpgit", "hook", *arguments]
         # -S skips site-packages until they are needed; -E and -P keep the project's own Python setup out.
-        start = ["kcpgit", "hook"] if self.scope == "team" else [sys.executable, "-ESP", str(LAUNCHER)]
-        return [*start, host, "--scope", self.scope]
+        return [sys.executable, "-ESP", str(LAUNCHER), *arguments]
 
-    def hook_command(self, host: str, *options: str) -> str:
-        """A shell line that always exits 0: Python exits 2 when its script is gone, which hosts take as a block."""
-        return f"{shlex.join([*self.hook_argv(host), *options])} --pid $PPID || true"
+    def hook_command(self, host: str) -> str:
+        """A line that means the same to sh and to PowerShell, where $PPID is nothing.
+
+        It always exits 0: Python exits 2 when its script is gone, which hosts take as a block.
+        """
+        return f"{' '.join(map(_quoted, self.hook_argv(host)))} --pid $PPID; exit 0"
+
+    def hook_command_for_cmd(self, host: str) -> str:
+        """The same for Windows' cmd.exe, where only double quotes quote."""
+        words = [f'"{word}"' if os.path.isabs(word) else word for word in self.hook_argv(host)]
+        return f"{' '.join(words)} & exit 0"
 
     def mcp_argv(self) -> list[str]:
-        if self.scope == "team":
-            return ["kcpgit", "mcp"]
-        script = Path(sysconfig.get_path("scripts"), "kcpgit")
-        return [str(script), "mcp"] if script.is_file() else [sys.executable, "-P", "-m", "kcpgit", "mcp"]
+        if self.scope in (TEAM, PLUGIN):
+            start = ["kcpgit"]
+        elif script := shutil.which(os.path.join(sysconfig.get_path("scripts"), "kcpgit")):
+            start = [script]
+        else:
+            start = [sys.executable, "-P", "-m", "kcpgit"]
+        return [*start, "mcp", *self._list_option()]
+
+    def _list_option(self) -> list[str]:
+        return ["--only-in", str(self.only_in)] if self.only_in else []
+
+
+def _quoted(word: str) -> str:
+    """The first letter stays outside the quotes, or PowerShell would take a command for a string."""
+    word = word.replace(os.sep, "/")
+    if word.isascii() and shlex.quote(word) == word and "," not in word:  # A comma makes a list in PowerShell.
+        return word
+    rest = word[1:].replace("'", "'\"'\"'")
+    return f"{word[0]}'{rest}'"

@@ -1,74 +1,117 @@
-"""Agent definitions: a new one in each host's dialect, or a marked section in the one that is there."""
+"""Agent definitions: a marked section in one that exists, or a new one that takes no other agent's place."""
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kcpgit import hosts
-from kcpgit.config_edits import text_pieces
+from kcpgit.config_edits.piece import Piece
+from kcpgit.config_edits.text_pieces import MarkedSection, OwnFile, is_untouched, marked, unmarked, unsigned
 from kcpgit.errors import KcpgitError
+from kcpgit.hosts import Host
+from kcpgit.hosts.agents import Definition
+from kcpgit.hosts.installer import template
 from kcpgit.memory.layout import page_path
 from kcpgit.places import Checkout
-
-if TYPE_CHECKING:
-    from kcpgit.hosts import Host
 
 BEFORE_INSTALL = "agent new"
 """Signs a definition that was made before any installation, and so is not for `uninstall` to remove."""
 
+_PORTABLE_FIELDS = {"name", "description", "model", "color", "memory", "mode", "temperature", "effort"}
+"""Any other field may limit the agent, and each host has its own words for that."""
 
-class Definition(text_pieces.Section):
-    """Where the file is missing, all of it; otherwise only the section."""
 
-    def __init__(self, name: str, path: Path, whole: str = "", command: str = "install") -> None:
-        super().__init__(f"agent {name}", path, _section(name))
-        self.whole = text_pieces.signed(whole, command)
+class InDefinition(MarkedSection):
+    """Whatever is ours in a definition that exists: the section, or the whole file if nobody has edited it."""
+
+    def __init__(self, host: Host, definition: Definition) -> None:
+        body = _section(definition.name, can_write=host.agents().can_write(definition))
+        super().__init__(f"agent {definition.name}", definition.path, body)
 
     def added(self, text: str) -> str:
-        if not text.strip():
-            return self.whole
-        return text if self.path.suffix == ".toml" or text_pieces.is_untouched(text) else super().added(text)
+        has_no_place = self.path.suffix != ".md"
+        return text if has_no_place or is_untouched(text) else super().added(text)
 
     def removed(self, text: str, keep: Collection[str] = ()) -> str:
         if f"`kcpgit {BEFORE_INSTALL}`" in text:
             return text
-        return "" if text_pieces.is_untouched(text) else super().removed(text_pieces.unsigned(text))
-
-    def is_in(self, text: str) -> bool:
-        """Someone's own TOML definition needs nothing: a section has no place in it."""
-        return text_pieces.unmarked(text) != text or (self.path.suffix == ".toml" and bool(text.strip()))
+        return "" if is_untouched(text) else super().removed(unsigned(text))
 
 
-def names(checkout: Checkout) -> list[str]:
-    """The agents that have a memory: a page in the store, or one of Claude Code's own."""
-    pages = [page.parent.name for page in Path(checkout.store).glob("*/MEMORY.md")] if checkout.has_store else []
-    native = [name for host in hosts.load_all() for name in host.agents().with_native_memory(checkout)]
-    return sorted(filter(_is_usable, {*pages, *native}))
+class Roster:
+    """Every agent that any host knows in a project."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self._in_project = {host.name: host.agents().in_project(checkout) for host in hosts.load_all()}
+        self._elsewhere: set[str] = set()
+        for host in hosts.load_all():
+            self._elsewhere.update(name.casefold() for name in host.agents().names_defined_elsewhere(checkout))
+
+    def with_memory(self) -> list[str]:
+        """The agents that have a page in the store, or a memory that their host keeps."""
+        names = {name for host in hosts.load_all() for name in host.agents().with_native_memory(self.checkout)}
+        if self.checkout.has_store:
+            names.update(page.parent.name for page in Path(self.checkout.store).glob("*/MEMORY.md"))
+        return sorted(filter(_is_usable, names))
+
+    def definitions(self, name: str, host: Host | None = None) -> list[Definition]:
+        """The project's definitions of this agent, in one host or in all."""
+        lists = [self._in_project[host.name]] if host else self._in_project.values()
+        return [found for listed in lists for found in listed if found.name.casefold() == name.casefold()]
+
+    def objection(self, name: str) -> str:
+        """Why no host may be given a new definition of this agent; "" if any may."""
+        if name.casefold() in self._elsewhere:
+            return "a host, a plugin or your own settings define it already"
+        for found in self._written_by_people(name):
+            if not found.prompt or found.fields.keys() - _PORTABLE_FIELDS:
+                return f"a copy of {found.path.relative_to(self.checkout.root).as_posix()} would lose its limits"
+        return ""
+
+    def is_defined_in(self, host: Host, name: str) -> bool:
+        borrowed = [found for found in host.agents().borrowed(self.checkout) if not is_untouched(found.text)]
+        return bool(self.definitions(name, host)) or name in [found.name for found in borrowed]
+
+    def new_definition(self, host: Host, name: str, command: str = "install") -> Piece:
+        """It takes its description and prompt from another host's definition, so that the agent is the same."""
+        description = f"The {name} agent, which keeps its own memory of this project."
+        prompt = f"You are this project's {name} agent."
+        if originals := self._written_by_people(name):
+            description = str(originals[0].fields.get("description") or description)
+            prompt = unmarked(originals[0].prompt).strip()
+        text = host.agents().render(name, description, f"{prompt}\n\n{marked(_section(name, can_write=True))}")
+        path = Path(self.checkout.root, host.folder, "agents", name + host.agents().suffix)
+        return OwnFile(f"agent {name}", path, text, command)
+
+    def in_the_way(self, host: Host) -> list[Piece]:
+        """Definitions that `install` wrote, and that now hide another or give its agent more tools."""
+        found: list[Piece] = []
+        for definition in self._in_project[host.name]:
+            piece = InDefinition(host, definition)
+            has_rival = len(self.definitions(definition.name, host)) > 1
+            if not piece.removed(definition.text) and (has_rival or self.objection(definition.name)):
+                found.append(piece)
+        return found
+
+    def _written_by_people(self, name: str) -> list[Definition]:
+        return [found for found in self.definitions(name) if not is_untouched(found.text)]
 
 
-def definition(checkout: Checkout, host: "Host", name: str, command: str = "install") -> text_pieces.Piece:
-    """A new definition takes its description and prompt from another host's, so that the agent is the same."""
-    if own := host.agents().named(checkout, name):
-        return Definition(name, own.path)
-    others = (hosts.load(other).agents().named(checkout, name) for other in hosts.NAMES)
-    model = next(
-        (found for found in others if found and found.prompt and not text_pieces.is_untouched(found.text)), None
-    )
-    description = (
-        model and model.fields.get("description")
-    ) or f"The {name} agent, which keeps its own memory of this project."
-    prompt = text_pieces.unmarked(model.prompt).strip() if model else f"You are this project's {name} agent."
-    file_name, text = host.agents().render(name, description, f"{prompt}\n\n{text_pieces.marked(_section(name))}")
-    return Definition(name, Path(checkout.root, host.folder, "agents", file_name), text, command)
+def reminder(checkout: Checkout, host: Host, agent: str) -> str:
+    """At an agent's start, asks it to keep its page up, unless its definition does so or it has no tool to write."""
+    if not _is_usable(agent) or not Path(checkout.root, page_path(agent)).is_file():
+        return ""
+    definition = host.agents().named(checkout, agent)
+    if definition is None or unmarked(definition.text) != definition.text or not host.agents().can_write(definition):
+        return ""
+    return template("agent-reminder.md").replace("{name}", agent).strip()
 
 
-def written(checkout: Checkout, host: "Host") -> list[text_pieces.Piece]:
-    """Every definition that may hold something of ours, also of agents whose memory is gone."""
-    return [Definition(found.name, found.path) for found in host.agents().in_project(checkout)]
-
-
-def _section(name: str) -> str:
-    return text_pieces.template("agent-section.md").replace("{name}", name)
+def _section(name: str, *, can_write: bool) -> str:
+    text = template("agent-section.md")
+    if can_write:
+        text += f"\n{template('agent-reminder.md')}"
+    return text.replace("{name}", name)
 
 
 def _is_usable(name: str) -> bool:

@@ -3,15 +3,15 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from kcpgit import files, places
-from kcpgit.config_edits import text_pieces
-from kcpgit.config_edits.text_pieces import Piece
+from kcpgit.config_edits.piece import Piece, read
 from kcpgit.errors import KcpgitError
-from kcpgit.hosts.target import Target
+from kcpgit.install.git_view import GitView
+from kcpgit.install.receipt import Receipt
+from kcpgit.places import Checkout
 
 
 @dataclass
@@ -26,17 +26,29 @@ class Change:
         return f"{self.action.capitalize()}d {self.path} ({', '.join(self.pieces)})"
 
 
-@dataclass
 class _Draft:
-    path: Path
-    source: files.Text
-    text: str
-    """With LF line ends, if the file has only CRLF."""
-    labels: list[str] = field(default_factory=list)
+    """One file, as it will be. A file with only CRLF line ends is edited with LF."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.source = read(path)
+        self.existed = path.exists()
+        self.is_crlf = self.source.text.count("\r\n") == self.source.text.count("\n") > 0
+        self.original = self.source.text.replace("\r\n", "\n") if self.is_crlf else self.source.text
+        self.text = self.original
+        self.stays_if_empty = self.existed
+        self.labels: list[str] = []
+
+    def change(self, text: str, label: str) -> None:
+        if text != self.text and label not in self.labels:
+            self.labels.append(label)
+        self.text = text
 
     @property
-    def is_crlf(self) -> bool:
-        return self.source.text.count("\r\n") == self.source.text.count("\n") > 0
+    def action(self) -> str:
+        if not self.existed:
+            return "create"
+        return "update" if self.text or self.stays_if_empty else "delete"
 
     @property
     def data(self) -> bytes:
@@ -44,140 +56,120 @@ class _Draft:
 
 
 class Edits:
-    """Changes to several files, made together by `save`.
+    """Changes to several files, made together by `save`. A file or folder that a removal leaves empty goes too."""
 
-    Removal takes away whatever it leaves empty. So that it gives back exactly what was there, a receipt in the local
-    state lists the folders, files and parts of files that were empty already, and the files with no final line end.
-    """
-
-    def __init__(self, target: Target) -> None:
-        self.target = target
+    def __init__(self, checkout: Checkout | None) -> None:
+        self.checkout = checkout
+        self.remarks: list[str] = []
+        """What was left undone, and why."""
         self._drafts: dict[Path, _Draft] = {}
-        self._receipt_path = os.path.join(places.user_state(), "install-receipt.json")
-        self._receipt: dict[str, Any] = files.load_json(self._receipt_path)
+        self._views: dict[str, GitView] = {}
+        self._receipt = Receipt()
 
     def add(self, piece: Piece) -> None:
         draft = self._draft(piece.path)
-        with _parsing(draft.path):
+        with parsing(draft.path):
+            text = piece.added(draft.text)
             if not piece.is_in(draft.text):
-                self._note_what_was_there(draft, piece)
-            self._change(draft, piece, piece.added(draft.text))
+                self._note_what_was_there(draft, piece.removed(text))
+        draft.change(text, piece.label)
 
     def remove(self, piece: Piece) -> None:
         draft = self._draft(piece.path)
-        with _parsing(draft.path):
-            kept = self._kept(draft.path)
-            text = piece.removed(draft.text, kept)
-        if text != draft.text and "unended" in kept:
-            text = text.removesuffix("\n")
-            self._receipt[str(draft.path)].remove("unended")
-        self._change(draft, piece, text)
+        with parsing(draft.path):
+            left = piece.removed(draft.text, self._receipt.old_facts(draft.path))
+        if left != draft.text:
+            original = self._receipt.take_repair(draft.path, left)
+            draft.stays_if_empty = original is not None
+            draft.change(left if original is None else original, piece.label)
+
+    def text(self, path: Path) -> str:
+        return self._draft(path).text
 
     def holds(self, piece: Piece) -> bool:
-        """Whether the piece is there, perhaps in an older form."""
-        with _parsing(piece.path):
-            return piece.is_in(self._draft(piece.path).text)
+        """Whether the piece is there, perhaps in an older form. A broken file that never names us is not parsed."""
+        try:
+            text = self.text(piece.path)
+        except KcpgitError:
+            return False
+        with parsing(piece.path):
+            return "kcpgit" in text and piece.is_in(text)
 
-    def is_current(self, piece: Piece) -> bool:
-        text = self._draft(piece.path).text
-        return self.holds(piece) and piece.added(text) == text
+    def git(self, checkout: Checkout) -> GitView:
+        return self._views.setdefault(checkout.root, GitView(checkout))
+
+    def git_for(self, path: Path) -> GitView | None:
+        """The view of the worktree of this repository that holds `path`, if one does."""
+        found = places.enclosing(str(path))
+        if found and self.checkout and found.common_dir == self.checkout.common_dir:
+            return self.git(found)
+        return self.git(self.checkout) if self.checkout and path.is_relative_to(self.checkout.root) else None
 
     def changes(self) -> list[Change]:
-        return [Change(self.shown(draft.path), self._action(draft), draft.labels) for draft in self._changed()]
+        return [Change(self.shown(draft.path), draft.action, draft.labels) for draft in self._changed()]
 
     def save(self) -> None:
         for draft in self._changed():
-            self._check_within_reach(draft.path)
+            _check_writable(draft)
         for draft in self._changed():
-            if self._action(draft) == "delete":
+            if draft.action == "delete":
                 self._delete(draft.path)
             else:
                 files.replace(draft.path, draft.data)
-        receipt = {path: facts for path, facts in self._receipt.items() if facts and _is_in_use(Path(path))}
-        if not receipt:
-            Path(self._receipt_path).unlink(missing_ok=True)
-        elif receipt != files.load_json(self._receipt_path):
-            files.save_json(self._receipt_path, receipt)
+        self._receipt.save()
 
     def shown(self, path: Path) -> str:
-        if self.target.checkout and path.is_relative_to(self.target.root):
-            return path.relative_to(self.target.root).as_posix()
-        return f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else str(path)
+        if self.checkout and path.is_relative_to(self.checkout.root):
+            return path.relative_to(self.checkout.root).as_posix()
+        if path.is_relative_to(Path.home()):
+            return f"~/{path.relative_to(Path.home()).as_posix()}"
+        return str(path)
 
     def _draft(self, path: Path) -> _Draft:
         """Symlinks are followed, so that a linked file stays linked and is edited once."""
         real = Path(os.path.realpath(path))
+        git = self.git_for(path) if real != path else None
+        if git and git.is_committed_link_out(path):
+            name = self.shown(path)
+            raise KcpgitError(f"{name} leads out of the project through a committed symlink; replace the link first.")
         if real not in self._drafts:
-            self._check_link(path, real)
-            source = text_pieces.read(real)
-            draft = self._drafts[real] = _Draft(real, source, source.text)
-            draft.text = draft.text.replace("\r\n", "\n") if draft.is_crlf else draft.text
+            self._drafts[real] = _Draft(real)
         return self._drafts[real]
 
-    def _check_link(self, path: Path, real: Path) -> None:
-        """A link that arrived through git must not lead a write out of the checkout, or into git's own folder."""
-        checkout, root = self.target.checkout, self.target.root
-        if checkout is None or real == path or not path.is_relative_to(root):
-            return
-        if real.is_relative_to(root) and not real.is_relative_to(checkout.git_dir):
-            return
-        from kcpgit.git.repo import Repo
-
-        name = path.relative_to(root)
-        if {step.as_posix() for step in (name, *name.parents)} & set(Repo(checkout).tracked_files()):
-            raise KcpgitError(f"{name} leads out of the project through a committed symlink; replace the link first.")
-
-    def _check_within_reach(self, path: Path) -> None:
-        folder = next(parent for parent in path.parents if parent.exists())
-        if not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise KcpgitError(f"{folder} is not a folder that you can write to, so nothing was changed; put it right.")
-
-    def _change(self, draft: _Draft, piece: Piece, text: str) -> None:
-        if text != draft.text and piece.label not in draft.labels:
-            draft.labels.append(piece.label)
-        draft.text = text
-
     def _changed(self) -> list[_Draft]:
-        return [draft for draft in self._drafts.values() if draft.data != draft.source.encode(draft.source.text)]
+        return [draft for draft in self._drafts.values() if draft.text != draft.original]
 
-    def _action(self, draft: _Draft) -> str:
-        if not draft.path.exists():
-            return "create"
-        return "update" if draft.text or "empty" in self._kept(draft.path) else "delete"
-
-    def _note_what_was_there(self, draft: _Draft, piece: Piece) -> None:
-        facts = {*piece.empty_parts(draft.text)}
-        if draft.path.exists() and not draft.text:
-            facts.add("empty")
-        if draft.text and not draft.text.endswith("\n") and piece.added(draft.text).endswith("\n"):
-            facts.add("unended")
-        if facts:
-            self._receipt[str(draft.path)] = sorted({*self._kept(draft.path), *facts})
-        folder = next(parent for parent in draft.path.parents if parent.exists())
+    def _note_what_was_there(self, draft: _Draft, left_by_removal: str) -> None:
+        is_empty_file = draft.stays_if_empty and not draft.text
+        if left_by_removal != draft.text or is_empty_file:
+            self._receipt.note_repair(draft.path, left_by_removal, draft.text)
+        folder = _nearest_existing(draft.path)
         if folder.is_dir() and folder != Path.home() and not any(folder.iterdir()):
-            self._receipt[str(folder)] = ["empty"]
-
-    def _kept(self, path: Path) -> list[str]:
-        return list(self._receipt.get(str(path), []))
+            self._receipt.note_empty_folder(folder)
 
     def _delete(self, path: Path) -> None:
         path.unlink()
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # A folder that is not empty ends the climb.
             for folder in path.parents:
-                if self._kept(folder) or folder in (Path.home(), self.target.root):
+                if folder == Path.home() or self._receipt.was_empty_folder(folder):
                     break
                 folder.rmdir()
 
 
-def _is_in_use(path: Path) -> bool:
-    """Whether a file or folder may still hold something of ours."""
-    with contextlib.suppress(OSError, KcpgitError):
-        return any(path.iterdir()) if path.is_dir() else "kcpgit" in text_pieces.read(path).text
-    return False
+def _check_writable(draft: _Draft) -> None:
+    folder = _nearest_existing(draft.path)
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise KcpgitError(f"{folder} is not a folder that you can write to, so nothing was changed; make it one.")
+    if read(draft.path).text != draft.source.text:
+        raise KcpgitError(f"Another program has just changed {draft.path}, so nothing was changed; run this again.")
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(parent for parent in path.parents if parent.exists())
 
 
 @contextlib.contextmanager
-def _parsing(path: Path) -> Iterator[None]:
+def parsing(path: Path) -> Iterator[None]:
     try:
         yield
     except (ValueError, RecursionError) as error:

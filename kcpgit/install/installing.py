@@ -1,150 +1,274 @@
-"""Install, uninstall, and the definitions of a new agent."""
+"""Install, uninstall, and the definitions of a new agent. Each returns its edits, for the caller to show and save."""
 
 import os
 import shutil
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from kcpgit import hosts
-from kcpgit.config_edits import text_pieces
-from kcpgit.config_edits.text_pieces import Piece
-from kcpgit.errors import KcpgitError
-from kcpgit.hosts.target import Target
-from kcpgit.install import agents
-from kcpgit.install.edits import Change, Edits
+from kcpgit import hosts, places
+from kcpgit.config_edits.piece import Piece
+from kcpgit.config_edits.text_pieces import IgnoreRule, is_untouched
+from kcpgit.git.repo import Repo
+from kcpgit.hosts import Host
+from kcpgit.hosts.target import PROJECT, TEAM, USER, Target
+from kcpgit.install import agents, guidance, launchers
+from kcpgit.install.edits import Edits
 from kcpgit.places import Checkout
-
-if TYPE_CHECKING:
-    from kcpgit.hosts import Host
-
-_USUAL_HOSTS = ("claude-code", "opencode", "kimi")
 
 
 def detected(checkout: Checkout | None) -> list[str]:
     """The hosts whose program is on the PATH, or that have a folder here or in the user's home."""
+    found = []
+    for host in hosts.load_all():
+        is_on_this_machine = shutil.which(host.program) or os.path.isdir(host.user_folder())
+        if is_on_this_machine or (checkout and _is_used(checkout, host)):
+            found.append(host.name)
+    return found
 
-    def is_here(host: "Host") -> bool:
-        return bool(
-            shutil.which(host.program) or os.path.isdir(host.user_folder()) or (checkout and _is_used(checkout, host))
-        )
 
-    return [name for name in hosts.NAMES if is_here(hosts.load(name))]
-
-
-def _is_used(checkout: Checkout, host: "Host") -> bool:
+def _is_used(checkout: Checkout, host: Host) -> bool:
     """A folder with nothing in it but the definitions that we wrote is no sign of its host."""
+    if host.project_sign:
+        return Path(checkout.root, host.project_sign).exists()
     folder = os.path.join(checkout.root, host.folder)
-    only_ours = all(text_pieces.is_untouched(found.text) for found in host.agents().in_project(checkout))
-    return os.path.isdir(folder) and not (only_ours and os.listdir(folder) == ["agents"])
+    if not os.path.isdir(folder):
+        return False
+    only_ours = all(is_untouched(found.text) for found in host.agents().in_project(checkout))
+    return not (only_ours and os.listdir(folder) == ["agents"])
 
 
-def installations(name: str, checkout: Checkout | None) -> list[Target]:
-    """The scopes in which kcpgit is installed for this host. One that only repeats the team's is not listed."""
-    found = [Target("user")] if _is_installed(name, Target("user")) else []
-    if checkout:
-        own, team = Target("project", checkout), Target("team", checkout)
-        portable = [piece for piece in _telling(name, team) if piece.label != text_pieces.PROJECT_LIST]
-        portable = [piece for piece in portable if _holds(piece, team, exactly=True)]
-        local = [piece for piece in _telling(name, own) if not any(_same(piece, other) for other in portable)]
-        found += [team] * bool(portable) + [own] * any(_holds(one, own) for one in local)
-    return found
+def install(names: Iterable[str], target: Target, *, hooks: bool = True) -> Edits:
+    edits = Edits(target.checkout)
+    chosen = [hosts.load(name) for name in names]
+    roster = agents.Roster(target.checkout) if target.checkout and hooks else None
+    if target.checkout:
+        _clear_old_layout(chosen, target.checkout, edits)
+    for host in chosen:
+        launchers.add(host, target, edits, with_hooks=hooks)
+        _set_ignore_rules(host, target, edits)
+        if not host.installer().has_plugin(target.checkout):  # The plugin brings the skills.
+            for skill in guidance.skills(host, target):
+                _add_file(skill, target, edits)
+        if hooks and (instructions := guidance.instructions(host, target, edits)):
+            _add_file(instructions, target, edits)
+        if roster:
+            _add_agents(host, target, roster, edits)
+    if hooks and target.scope != PROJECT:
+        _remove_unread_sections(chosen, target, edits)
+    return edits
 
 
-def _is_installed(name: str, target: Target) -> bool:
-    return any(_holds(piece, target) for piece in _telling(name, target))
+def _clear_old_layout(chosen: Sequence[Host], checkout: Checkout, edits: Edits) -> None:
+    """Release 0.2 wrote a clone's own installation into files that git sees. What was not committed is taken out."""
+    if not any(found.is_misplaced for host in chosen for found in launchers.in_project_settings(host, checkout, edits)):
+        return
+    target = Target(PROJECT, checkout)
+    in_use = _files_in_use(target, edits, apart_from=chosen)
+    for host in chosen:
+        found = launchers.in_project_settings(host, checkout, edits)
+        pieces: list[Piece] = [one.piece for one in found if one.is_misplaced]
+        if pieces:
+            pieces += host.installer().retired_pieces(target)
+            pieces += [piece for piece in _reading_matter(host, target) if _real(piece) not in in_use]
+        for piece in pieces:
+            _remove(piece, edits, committed_too=False)
 
 
-def _telling(name: str, target: Target) -> list[Piece]:
-    """The pieces that show an installation, since no other host or project shares them."""
-    found = hosts.load(name).installer().pieces(target)
-    listed = [piece for piece in found if piece.label == text_pieces.PROJECT_LIST]
-    return listed or [piece for piece in found if piece.label in text_pieces.LAUNCHERS]
-
-
-def _holds(piece: Piece, target: Target, *, exactly: bool = False) -> bool:
-    try:
-        return Edits(target).is_current(piece) if exactly else Edits(target).holds(piece)
-    except KcpgitError:
-        return not exactly and _may_hold_ours(piece)
-
-
-def install(names: Iterable[str], target: Target, *, hooks: bool = True, dry_run: bool = False) -> list[Change]:
-    edits = Edits(target)
-    for name in names:
-        for piece in wanted(name, target, edits):
-            if hooks or piece.label in (text_pieces.MCP, text_pieces.SKILL):
-                edits.add(piece)
-                rule = _ignore_rule(piece, target)
-                if rule and target.scope == "team":
-                    edits.remove(rule)
-                elif rule and not os.path.lexists(piece.path):  # A file that was there is the user's to commit.
-                    edits.add(rule)
-    return _finish(edits, dry_run)
-
-
-def _ignore_rule(piece: Piece, target: Target) -> Piece | None:
-    """For a piece in the checkout that says how to start kcpgit."""
-    if target.checkout and piece.label in text_pieces.LAUNCHERS and piece.path.is_relative_to(target.root):
-        return text_pieces.ignore_rule(target.checkout, piece.path)
-    return None
-
-
-def wanted(name: str, target: Target, edits: Edits) -> list[Piece]:
-    """A host's pieces and agents. What the team has committed is not replaced by a path on this machine."""
-    host = hosts.load(name)
-    found = host.installer().pieces(target)
-    if target.scope == "project":
-        shared = [piece for piece in host.installer().pieces(replace(target, scope="team")) if edits.is_current(piece)]
-        found = [next((other for other in shared if _same(piece, other)), piece) for piece in found]
-    if checkout := target.checkout:
-        found += [agents.definition(checkout, host, agent) for agent in agents.names(checkout)]
-    return found
-
-
-def uninstall(names: Iterable[str], target: Target, *, dry_run: bool = False) -> list[Change]:
-    """In a project this covers `--team` too. What a host that stays also uses is left."""
-    targets = [target, replace(target, scope="team")] if target.scope == "project" else [target]
-    staying = [name for name in hosts.NAMES if name not in names and any(_is_installed(name, one) for one in targets)]
-    needed = [piece for name in staying for piece in hosts.load(name).installer().pieces(target)]
-    edits = Edits(target)
-    for host in map(hosts.load, names):
-        found = [piece for one in targets for piece in host.installer().pieces(one)]
-        if target.checkout:
-            found += agents.written(target.checkout, host)
-            found += [text_pieces.instructions(target.root / name) for name in ("AGENTS.md", "CLAUDE.md")]
-        for piece in found:
-            if piece.is_shared or any(_same(piece, other) for other in needed):
-                continue
-            if _may_hold_ours(piece):
-                edits.remove(piece)
-            if rule := _ignore_rule(piece, target):
+def _set_ignore_rules(host: Host, target: Target, edits: Edits) -> None:
+    """Local settings are hidden from git, and the team's are not."""
+    if target.checkout and target.scope == PROJECT:
+        for found in launchers.in_local_settings(host, target.checkout, edits):
+            if rule := _ignore_rule(found.piece, edits):
+                edits.add(rule)
+    elif target.checkout:
+        for found in launchers.in_project_settings(host, target.checkout, edits):
+            if rule := _ignore_rule(found.piece, edits):
                 edits.remove(rule)
-    return _finish(edits, dry_run)
 
 
-def define_agent(checkout: Checkout, agent: str) -> list[Change]:
+def _add_file(piece: Piece, target: Target, edits: Edits) -> None:
+    """For one clone alone, a file is written only if git will not see it."""
+    git, rule = edits.git_for(piece.path), _ignore_rule(piece, edits)
+    if git is None or rule is None:
+        edits.add(piece)
+    elif target.scope == TEAM:
+        edits.add(piece)
+        edits.remove(rule)
+    elif git.is_tracked(piece.path):
+        return
+    elif edits.text(piece.path):  # It is ours from before, the user's, or the team's and not yet committed.
+        edits.add(piece)
+    elif git.can_hide(piece.path):
+        edits.add(piece)
+        edits.add(rule)
+    else:
+        edits.remarks.append(f"{edits.shown(piece.path)} was left out, as git would see it; use --team to commit it.")
+
+
+def _add_agents(host: Host, target: Target, roster: agents.Roster, edits: Edits) -> None:
+    in_the_way = roster.in_the_way(host)
+    for piece in in_the_way:
+        _remove(piece, edits, committed_too=target.scope == TEAM)
+    for name in roster.with_memory():
+        for definition in roster.definitions(name, host):
+            if not edits.text(definition.path):  # It has just been removed.
+                if not roster.objection(name) and len(roster.definitions(name, host)) == 1:
+                    _add_file(roster.new_definition(host, name), target, edits)
+            elif target.scope == TEAM:
+                _add_file(agents.InDefinition(host, definition), target, edits)
+        if roster.is_defined_in(host, name) or roster.objection(name):
+            continue
+        # With only a page, it may be a teammate's own agent, which a committed definition would hide.
+        if target.scope == PROJECT or roster.definitions(name):
+            _add_file(roster.new_definition(host, name), target, edits)
+
+
+def _remove_unread_sections(chosen: Sequence[Host], target: Target, edits: Edits) -> None:
+    """Such as the CLAUDE.md that release 0.2 created, which hides AGENTS.md."""
+    in_use = _files_in_use(target, edits, apart_from=())
+    for host in chosen:
+        for section in guidance.sections(host, target):
+            if _real(section) not in in_use:
+                _remove(section, edits, committed_too=True)
+
+
+def uninstall(names: Iterable[str], target: Target) -> Edits:
+    """What a host that stays also uses is left.
+
+    In a project this covers `--team` too, unless the team's files are committed and this clone has its own to remove.
+    """
+    edits = Edits(target.checkout)
+    chosen = [hosts.load(name) for name in names]
+    checkout = target.checkout
+    if checkout is None:
+        for host in chosen:
+            launchers.remove_from_list(host, None, edits)
+        _remove_from_folder(chosen, target, edits, committed_too=True)
+    elif target.scope == TEAM:
+        _uninstall_team(chosen, checkout, edits)
+    else:
+        _uninstall_project(chosen, checkout, edits)
+    return edits
+
+
+def _uninstall_team(chosen: Sequence[Host], checkout: Checkout, edits: Edits) -> None:
+    target = Target(TEAM, checkout)
+    for host in chosen:
+        if not host.installer().reads_project_settings:
+            launchers.remove_from_list(host, checkout, edits)
+    _remove_from_folder(chosen, target, edits, committed_too=True)
+    # What the clone's own installation shared with the team's comes back, hidden from git.
+    for host in chosen:
+        if PROJECT in _scopes(host, checkout, edits):
+            for piece in _own_files(host, Target(PROJECT, checkout), edits):
+                _add_file(piece, Target(PROJECT, checkout), edits)
+
+
+def _uninstall_project(chosen: Sequence[Host], checkout: Checkout, edits: Edits) -> None:
+    has_own = any(PROJECT in _scopes(host, checkout, edits) for host in chosen)
+    for host in chosen:
+        launchers.remove_from_list(host, checkout, edits)
+        for found in reversed(launchers.in_local_settings(host, checkout, edits)):
+            _remove(found.piece, edits, committed_too=True)
+    for worktree in _worktrees(checkout):
+        is_here = worktree.root == checkout.root
+        _remove_from_folder(chosen, Target(PROJECT, worktree), edits, committed_too=is_here and not has_own)
+    if any(TEAM in _scopes(host, checkout, edits) for host in chosen):
+        edits.remarks.append("The team's committed files were left; `kcpgit uninstall --team` removes them.")
+
+
+def _remove_from_folder(chosen: Sequence[Host], target: Target, edits: Edits, *, committed_too: bool) -> None:
+    """Everything of these hosts in a worktree, or for a USER target the skills and instructions."""
+    in_use = _files_in_use(target, edits, apart_from=chosen)
+    for host in chosen:
+        pieces = _reading_matter(host, target)
+        if target.checkout:
+            for found in reversed(launchers.in_project_settings(host, target.checkout, edits)):
+                if target.scope == PROJECT or found.scope == TEAM:
+                    pieces.append(found.piece)
+            pieces += host.installer().retired_pieces(target)
+        for piece in pieces:
+            if _real(piece) not in in_use:
+                _remove(piece, edits, committed_too=committed_too)
+
+
+def _remove(piece: Piece, edits: Edits, *, committed_too: bool) -> None:
+    git = edits.git_for(piece.path)
+    if edits.holds(piece) and (committed_too or git is None or not git.has_committed_ours(piece.path)):
+        edits.remove(piece)
+    if rule := _ignore_rule(piece, edits):
+        edits.remove(rule)
+
+
+def define_agent(checkout: Checkout, name: str) -> Edits:
     """For the hosts that kcpgit is installed in; before any is, for the usual ones and those detected."""
-    installed = [name for name in hosts.NAMES if installations(name, checkout)]
-    edits = Edits(Target("project", checkout))
-    for name in installed or dict.fromkeys([*_USUAL_HOSTS, *detected(checkout)]):
-        edits.add(
-            agents.definition(checkout, hosts.load(name), agent, "install" if installed else agents.BEFORE_INSTALL)
-        )
-    return _finish(edits, dry_run=False)
+    edits = Edits(checkout)
+    roster = agents.Roster(checkout)
+    chosen = [host for host in hosts.load_all() if _scopes(host, checkout, edits)]
+    command = "install" if chosen else agents.BEFORE_INSTALL
+    if not chosen:
+        in_use = detected(checkout)
+        chosen = [host for host in hosts.load_all() if host.is_usual or host.name in in_use]
+    undefined = []
+    for host in chosen:
+        for definition in roster.definitions(name, host):
+            edits.add(agents.InDefinition(host, definition))
+        if not roster.is_defined_in(host, name):
+            undefined.append(host)
+    objection = roster.objection(name)
+    if undefined and objection:
+        edits.remarks.append(f"No new definition of {name} was written, as {objection}.")
+    else:
+        for host in undefined:
+            edits.add(roster.new_definition(host, name, command))
+    return edits
 
 
-def _finish(edits: Edits, dry_run: bool) -> list[Change]:
-    changes = edits.changes()
-    if not dry_run:
-        edits.save()
-    return changes
+def _scopes(host: Host, checkout: Checkout | None, edits: Edits) -> set[str]:
+    return {found.scope for found in launchers.find(host, checkout, edits)}
 
 
-def _same(piece: Piece, other: Piece) -> bool:
-    return piece.label == other.label and os.path.realpath(piece.path) == os.path.realpath(other.path)
+def _own_files(host: Host, target: Target, edits: Edits) -> list[Piece]:
+    """The skills and the instructions that an installation of this host has."""
+    instructions = guidance.instructions(host, target, edits)
+    return guidance.skills(host, target) + ([instructions] if instructions else [])
 
 
-def _may_hold_ours(piece: Piece) -> bool:
-    """A broken file that we never wrote to is no reason to stop."""
-    return isinstance(piece, text_pieces.Line) or "kcpgit" in text_pieces.read(piece.path).text
+def _reading_matter(host: Host, target: Target) -> list[Piece]:
+    """Every skill, instruction and agent definition that may hold something of ours."""
+    pieces = guidance.skills(host, target) + guidance.sections(host, target)
+    if own_rules := host.installer().own_rules(target):
+        pieces.append(own_rules)
+    if target.checkout:
+        pieces += [agents.InDefinition(host, found) for found in host.agents().in_project(target.checkout)]
+    return pieces
+
+
+def _files_in_use(target: Target, edits: Edits, apart_from: Sequence[Host]) -> set[str]:
+    """The files in the target's folder that the other installed hosts need. Several hosts share some."""
+    paths: set[str] = set()
+    for host in hosts.load_all():
+        if host in apart_from:
+            continue
+        for found in launchers.find(host, target.checkout, edits):
+            if (found.scope == USER) != (target.scope == USER):
+                continue
+            scope = found.scope if host.installer().reads_project_settings else target.scope
+            pieces = [found.piece, *_own_files(host, Target(scope, target.checkout), edits)]
+            paths.update(map(_real, pieces))
+    return paths
+
+
+def _ignore_rule(piece: Piece, edits: Edits) -> Piece | None:
+    git = edits.git_for(piece.path)
+    name = git.name_of(piece.path) if git else None
+    return IgnoreRule(git.checkout, name) if git and name else None
+
+
+def _worktrees(checkout: Checkout) -> list[Checkout]:
+    others = filter(None, map(places.enclosing, filter(os.path.isdir, Repo(checkout).worktrees())))
+    return [checkout, *(one for one in others if one.common_dir == checkout.common_dir and one.root != checkout.root)]
+
+
+def _real(piece: Piece) -> str:
+    return os.path.realpath(piece.path)

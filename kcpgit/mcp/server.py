@@ -138,3 +138,13 @@ def serve(checkout: Checkout | None, *, personal: bool = False) -> None:
         signal.signal(number, stop)
     toolbox.start_sync()
     asyncio.run(stdio.run(build(toolbox)))
+
+
+def serve_nothing() -> None:
+    """For a project that kcpgit is not installed in. A server that simply exited would be reported as broken."""
+
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[])
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the thread that reads stdin.
+    asyncio.run(stdio.run(Server("kcpgit", version=__version__, on_list_tools=list_tools)))

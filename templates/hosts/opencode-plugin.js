@@ -1,117 +1,227 @@
 // Written by `kcpgit install`, which replaces any edit.
-// Passes OpenCode's events to kcpgit and applies its replies. Only a guard's decision ever throws.
-// OpenCode calls every export as a plugin, so this file has just one.
-import { spawnSync } from "node:child_process"
+// Passes OpenCode's events to kcpgit and applies its replies. OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
+// Only a guard's decision ever throws: any other error would end the user's run.
+import { execFile } from "node:child_process"
 
 const COMMAND = ["kcpgit", "hook"]
-const GUARDED = new Set(["bash", "write", "edit", "apply_patch"])
+const GUARDED = new Set(["bash", "shell", "write", "edit", "apply_patch", "patch"])
+const TIMEOUT_MS = 30_000
+const IDLE_MS = 120_000
 
-export const Kcpgit = async ({ directory }) => {
-  // A project's copy of this file and the user's both load. The last one serves.
-  const self = Symbol()
-  const serving = (globalThis.kcpgitPlugins ??= new Map()).set(directory, self)
-  const sessions = new Map()
+/** Runs the hook, and resolves to its reply. Whatever goes wrong, that is an empty reply. */
+function callHook(payload, directory) {
+  return new Promise((resolve) => {
+    const [program, ...words] = [...COMMAND, "--pid", String(process.pid)]
+    const options = { cwd: directory, timeout: TIMEOUT_MS, maxBuffer: 2 ** 26, windowsHide: true }
+    const hook = execFile(program, words, options, (_error, stdout) => resolve(stdout))
+    hook.stdin.on("error", () => {})
+    hook.stdin.end(JSON.stringify(payload))
+  })
+    .then((stdout) => JSON.parse(stdout) ?? {})
+    .catch(() => ({}))
+}
 
-  const session = (id) => sessions.get(id) ?? sessions.set(id, { replies: new Set() }).get(id)
-  const mainOf = (id) => (session(id).parent ? mainOf(session(id).parent) : id)
+/** The sessions in one folder, in terms that both versions share. */
+class Sessions {
+  known = new Map()
+  queue = Promise.resolve()
 
-  // Synchronous, because `opencode run` exits without waiting for an event handler's promise.
-  const send = (hook, id, details = {}) => {
-    try {
-      const { agent, parent } = session(id)
-      const origin = { cwd: directory, session_id: mainOf(id), agent_type: agent, agent_id: parent && id }
-      const input = JSON.stringify({ hook, ...origin, ...details })
-      const options = { input, cwd: directory, encoding: "utf8", timeout: 30_000, maxBuffer: 2 ** 26 }
-      const done = spawnSync(COMMAND[0], [...COMMAND.slice(1), "--pid", String(process.pid)], options)
-      return JSON.parse(done.stdout) ?? {}
-    } catch {
-      return {}
-    }
+  constructor(directory) {
+    this.directory = directory
+  }
+
+  get(id) {
+    if (!this.known.has(id)) this.known.set(id, { replies: new Set(), prompts: [], notes: new Map() })
+    return this.known.get(id)
+  }
+
+  mainOf(id) {
+    const { parent } = this.get(id)
+    return parent ? this.mainOf(parent) : id
+  }
+
+  // One call at a time, so that kcpgit hears of things in the order in which they happened.
+  send(hook, id, details = {}) {
+    const { agent, parent } = this.get(id)
+    const origin = { cwd: this.directory, session_id: this.mainOf(id), agent_type: agent, agent_id: parent && id }
+    this.queue = this.queue.then(() => callHook({ hook, ...origin, ...details }, this.directory))
+    return this.queue
   }
 
   // The system prompt is built for every request. The same text each time keeps the provider's cache valid.
-  const open = (id, source, text) => {
-    session(id).context = send("session.start", id, { source, text }).context ?? ""
+  loadContext(id, source, text) {
+    this.get(id).context = this.send("session.start", id, { source, text }).then((reply) => reply.context)
   }
 
-  // OpenCode has no event for the end of a session: one is over when it is idle and another opens, or at the exit.
-  const close = (isOver) => {
-    for (const [id, known] of sessions) {
-      if (!known.parent && known.open && isOver(known)) {
-        send("dispose", id)
-        known.open = false
+  /** Resolves to the notes for this prompt. */
+  async beginTurn(id, agent, text) {
+    const session = this.get(id)
+    const isNewAgent = !session.context || session.agent !== agent
+    clearTimeout(session.idleTimer)
+    Object.assign(session, { agent, isBusy: true, isOpen: true })
+    if (isNewAgent && !session.parent) this.end((other) => !other.isBusy)
+    if (isNewAgent) this.loadContext(id, "startup", text)
+    const reply = await this.send("chat.message", id, { output: { parts: [{ text }] } })
+    return reply.context
+  }
+
+  endTurn(id) {
+    const session = this.get(id)
+    if (!session.isBusy) return
+    this.send("session.idle", id, { text: session.said })
+    Object.assign(session, { isBusy: false, said: "", replies: new Set() })
+    session.idleTimer = setTimeout(() => this.end((other) => other === session), IDLE_MS)
+    session.idleTimer.unref()
+  }
+
+  compacted(id, summary) {
+    this.send("session.compacted", id, { text: summary })
+    this.loadContext(id, "compact")
+  }
+
+  // OpenCode has no event for the end of a session. One is over when another opens, after a pause, or at the exit.
+  end(isOver) {
+    for (const [id, session] of this.known) {
+      if (!session.parent && session.isOpen && isOver(session)) {
+        session.isOpen = false
+        this.send("dispose", id)
       }
     }
+    return this.queue
   }
 
+  async guard(id, tool, args) {
+    if (!GUARDED.has(tool)) return
+    const reply = await this.send("tool.execute.before", id, { input: { tool }, output: { args } })
+    if (reply.deny) throw new Error(reply.deny)
+  }
+
+  /** Resolves to what the model should be shown in place of `output`. */
+  async afterTool(id, tool, args, output, metadata) {
+    const reply = await this.send("tool.execute.after", id, { input: { tool, args }, output: { output, metadata } })
+    const shown = reply.output || output
+    return reply.context ? `${shown}\n\n${reply.context}` : shown
+  }
+}
+
+function failOpen(hook) {
+  return async (...values) => {
+    try {
+      await hook(...values)
+    } catch {
+      // The agent carries on without kcpgit.
+    }
+  }
+}
+
+async function openCode1({ directory }) {
+  const sessions = new Sessions(directory)
   const events = {
     "session.created": ({ info }) => {
-      session(info.id).parent = info.parentID
+      sessions.get(info.id).parent = info.parentID
     },
     "message.updated": ({ info }) => {
-      if (info.role === "assistant") session(info.sessionID).replies.add(info.id)
+      if (info.role === "assistant") sessions.get(info.sessionID).replies.add(info.id)
     },
     "message.part.updated": ({ part }) => {
-      const known = session(part.sessionID)
-      if (part.type === "text" && part.text && known.replies.has(part.messageID)) known.said = part.text
+      const session = sessions.get(part.sessionID)
+      if (part.type === "text" && part.text && session.replies.has(part.messageID)) session.said = part.text
     },
-    "session.compacted": ({ sessionID }, event) => {
-      send("event", sessionID, { input: { event }, text: session(sessionID).said })
-      open(sessionID, "compact")
-    },
-    "session.error": ({ sessionID }, event) => send("event", sessionID, { input: { event } }),
-    "session.idle": ({ sessionID }, event) => {
-      const known = session(sessionID)
-      if (known.busy) send("event", sessionID, { input: { event }, text: known.said })
-      Object.assign(known, { busy: false, said: "", replies: new Set() })
-    },
+    "session.compacted": ({ sessionID }) => sessions.compacted(sessionID, sessions.get(sessionID).said),
+    "session.error": ({ sessionID, error }) => sessions.send("session.error", sessionID, { text: error?.data?.message }),
+    "session.idle": ({ sessionID }) => sessions.endTurn(sessionID),
   }
 
-  const hooks = {
-    event: ({ event }) => events[event.type]?.(event.properties, event),
+  return {
+    event: failOpen(({ event }) => events[event.type]?.(event.properties)),
 
-    "chat.message": (input, output) => {
-      const id = input.sessionID
-      const known = session(id)
-      const isNewAgent = known.context === undefined || known.agent !== output.message.agent
-      Object.assign(known, { agent: output.message.agent, busy: true, open: true })
-      if (isNewAgent && !known.parent) close((other) => !other.busy)
-      if (isNewAgent) open(id, "startup", output.parts[0]?.text)
-      const parts = output.parts.filter((part) => part.type === "text")
-      const { context: text } = send("chat.message", id, { input, output: { parts } })
+    "chat.message": failOpen(async ({ sessionID }, { message, parts }) => {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+      const text = await sessions.beginTurn(sessionID, message.agent, typed.map((part) => part.text).join("\n"))
       // Parts are ordered by id, so this one follows the last.
-      const place = { id: `${output.parts.at(-1).id}k`, sessionID: id, messageID: output.message.id }
-      if (text) output.parts.push({ ...place, type: "text", text, synthetic: true })
-    },
+      const place = { id: `${parts.at(-1).id}k`, sessionID, messageID: message.id }
+      if (text) parts.push({ ...place, type: "text", text, synthetic: true })
+    }),
 
-    "experimental.chat.system.transform": ({ sessionID }, { system }) => {
-      const context = sessions.get(sessionID)?.context
+    "experimental.chat.system.transform": failOpen(async ({ sessionID }, { system }) => {
+      const context = await sessions.known.get(sessionID)?.context
       // Some providers take only one system message.
       if (context) system.push([system.pop(), context].filter(Boolean).join("\n\n"))
-    },
+    }),
 
-    "tool.execute.before": (input, output) =>
-      GUARDED.has(input.tool) && send("tool.execute.before", input.sessionID, { input, output }),
+    "tool.execute.before": ({ sessionID, tool }, { args }) => sessions.guard(sessionID, tool, args),
 
-    "tool.execute.after": (input, output) => {
-      const { exit, outputPath } = output.metadata ?? {}
-      const result = { output: output.output, metadata: { exit, outputPath } }
-      const reply = send("tool.execute.after", input.sessionID, { input, output: result })
-      if (reply.output) output.output = reply.output
-      if (reply.context) output.output += `\n\n${reply.context}`
-    },
+    "tool.execute.after": failOpen(async ({ sessionID, tool, args }, result) => {
+      const { exit, outputPath } = result.metadata ?? {}
+      const shown = await sessions.afterTool(sessionID, tool, args, result.output, { exit, outputPath })
+      if (shown !== result.output) result.output = shown
+    }),
 
-    dispose: () => close(() => true),
+    // `opencode run` does not wait for an event's handler, but it waits for this.
+    dispose: () => sessions.end(() => true),
   }
-
-  const failOpen = (hook) => async (input, output) => {
-    let reply
-    try {
-      if (serving.get(directory) === self) reply = hook(input, output)
-    } catch {
-      // A throw here would end the user's run.
-    }
-    if (reply?.deny) throw new Error(reply.deny)
-  }
-  return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, failOpen(hook)]))
 }
+
+async function openCode2(opencode) {
+  const sessions = new Sessions(opencode.location.directory)
+  const events = {
+    "session.text.ended": ({ sessionID, text }) => {
+      sessions.get(sessionID).said = text
+    },
+    "session.compaction.ended": ({ sessionID, text }) => sessions.compacted(sessionID, text),
+    "session.execution.succeeded": ({ sessionID }) => sessions.endTurn(sessionID),
+    "session.execution.interrupted": ({ sessionID }) => sessions.endTurn(sessionID),
+    "session.execution.failed": ({ sessionID, error }) => {
+      sessions.send("session.error", sessionID, { text: error?.message })
+      sessions.endTurn(sessionID)
+    },
+  }
+
+  async function followEvents() {
+    for await (const { type, data } of opencode.event.subscribe()) {
+      // One server has the sessions of every folder.
+      if (sessions.known.has(data?.sessionID)) events[type]?.(data)
+    }
+  }
+
+  // A prompt does not say which agent will answer it, so it waits for its first request.
+  function holdPrompt({ sessionID, messageID, prompt }) {
+    sessions.get(sessionID).prompts.push({ messageID, text: prompt.text })
+  }
+
+  async function completeRequest({ sessionID, agent, system, messages }) {
+    const session = sessions.get(sessionID)
+    if (!session.context) session.parent = (await opencode.session.get({ sessionID })).parentID
+    for (const { messageID, text } of session.prompts.splice(0)) {
+      session.notes.set(messageID, await sessions.beginTurn(sessionID, agent, text))
+    }
+    // A finished background job can wake a session without a prompt.
+    if (!session.isBusy || session.agent !== agent) await sessions.beginTurn(sessionID, agent, "")
+    const context = await session.context
+    if (context) system.push({ type: "text", text: context })
+    messages.forEach((message, index) => {
+      const text = session.notes.get(message.id)
+      if (text) messages[index] = { ...message, content: [...message.content, { type: "text", text }] }
+    })
+  }
+
+  async function completeResult(call) {
+    if (call.status !== "completed") return
+    const [first, ...rest] = call.result.content ?? []
+    const { exit, truncated } = call.result.metadata ?? {}
+    const outputPath = truncated ? first.text?.match(/full output saved to (.+)\]$/)?.[1] : undefined
+    const text = await sessions.afterTool(call.sessionID, call.tool, call.input, first?.text, { exit, outputPath })
+    if (text !== first?.text) call.result = { ...call.result, content: [{ ...first, text }, ...rest] }
+  }
+
+  await opencode.session.hook("prompt", failOpen(holdPrompt))
+  await opencode.session.hook("context", failOpen(completeRequest))
+  await opencode.tool.hook("execute.before", ({ sessionID, tool, input }) => sessions.guard(sessionID, tool, input))
+  await opencode.tool.hook("execute.after", failOpen(completeResult))
+  failOpen(followEvents)()
+  return () => sessions.end(() => true)
+}
+
+// A project's copy of this file and the user's may both load, so each has its own id. kcpgit answers only one of them.
+const scope = COMMAND[COMMAND.indexOf("--scope") + 1]
+export default { id: `kcpgit-${scope}`, server: openCode1, setup: openCode2 }

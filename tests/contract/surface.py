@@ -102,9 +102,13 @@ def installed_lines(world):
         files = [file for folder in (root, world.home) for pattern in _HOOK_FILES for file in folder.glob(pattern)]
         texts = [text for file in files for text in re.findall(r'command"?\s*[:=]\s*(".*")', file.read_text())]
         found = [f"hook {command}" for command in map(json.loads, texts) if " " in command]
-        plugin = (root / ".opencode/plugins/kcpgit.js").read_text()
-        found.append("hook " + " ".join(json.loads(re.search(r"const COMMAND = (\[.*\])", plugin)[1])))
-        server = json.loads((root / ".mcp.json").read_text())["mcpServers"]["kcpgit"]
+        plugin = (root / ".opencode" if options else world.home / ".config/opencode") / "plugins/kcpgit.js"
+        found.append("hook " + " ".join(json.loads(re.search(r"const COMMAND = (\[.*\])", plugin.read_text())[1])))
+        if options:
+            servers = json.loads((root / ".mcp.json").read_text())
+        else:
+            servers = json.loads((world.home / ".claude.json").read_text())["projects"][str(root)]
+        server = servers["mcpServers"]["kcpgit"]
         found.append(" ".join(["mcp", server["command"], *server["args"]]))
         found.append(f"merge-driver {world.git(root, 'config', 'merge.kcpgit.driver')}")
         for line in found:

@@ -24,16 +24,24 @@ FACT = "The ledger export must use the quokka encoding"
 CLOSING = "The check passes now that zone.ini names a time zone."
 
 _CHECK = f'test -f zone.ini || {{ echo "{ERROR} in $PWD/zone.ini (pid $$)"; exit 3; }}\necho checked\n'
-_SUBAGENTS = {"claude-code": "general-purpose", "opencode": "general", "kimi": "coder", "codex": "explorer"}
+_SUBAGENTS = {
+    "claude-code": "general-purpose",
+    "opencode": "general",
+    "kimi": "coder",
+    "codex": "explorer",
+    "copilot": "task",
+}
 _KEPT = (
     ".claude/projects/**/*.json*",
     ".kimi-code/sessions/*/*/state.json",
     ".kimi-code/sessions/**/wire.jsonl",
     ".codex/sessions/**/*.jsonl",
+    ".copilot/session-state/*/events.jsonl",
     ".gemini/tmp/*/.project_root",
     ".gemini/tmp/*/chats/**/*.jsonl",
 )
 _CONVERSATION = ("user", "assistant", "gemini", "response_item", "event_msg", "context.append_loop_event", None)
+_CONVERSATION += ("user.message", "assistant.message", "tool.execution_start", "tool.execution_complete")
 _VENDOR_KEYS = ("tools", "systemPrompt", "base_instructions", "attachment", "shape", "state", "description")
 
 
@@ -80,10 +88,19 @@ def trimmed_log(text):
 
 
 def dumped(database):
-    """The three tables that are read, as SQL. The others hold accounts and credentials."""
+    """The tables that are read, as SQL. The others hold accounts and credentials."""
     with closing(sqlite3.connect(database)) as db:
-        wanted = re.compile(r'(CREATE TABLE|INSERT INTO) [`"](session|message|part)[`"]')
-        return "".join(f"{statement}\n" for statement in db.iterdump() if wanted.match(statement))
+        wanted = re.compile(r'(CREATE TABLE|INSERT INTO) [`"](session|message|part|session_v2|session_message)[`"]')
+        statements = [statement for statement in db.iterdump() if wanted.match(statement)]
+    return "".join(f"{statement}\n" for statement in statements if ",'system'," not in statement)
+
+
+def recording_of(kind):
+    return "opencode2" if kind.program == "opencode2" else kind.host
+
+
+RECORDINGS = {recording_of(kind): kind.host for kind in CLIENTS}
+"""Each folder under transcripts/, with its host."""
 
 
 def record(kind):
@@ -93,15 +110,18 @@ def record(kind):
         found = {path: path.read_text() for pattern in _KEPT for path in world.home.glob(pattern)}
         found |= {path: trimmed_log(text) for path, text in found.items() if path.suffix == ".jsonl"}
         found |= {path.with_suffix(".sql"): dumped(path) for path in world.home.glob(".local/share/opencode/*.db")}
-        shutil.rmtree(FIXTURES / kind.host, ignore_errors=True)
+        shutil.rmtree(FIXTURES / recording_of(kind), ignore_errors=True)
         slug = re.sub(r"[^A-Za-z0-9]", "-", str(world.root))
         for path, text in found.items():
             # Without the leading dot, no client takes a fixture for its own settings.
             name = str(path.relative_to(world.home)).removeprefix(".").replace(slug, "-scratch")
-            write(FIXTURES / kind.host / name, text.replace(str(world.root), RECORDED_ROOT).replace(slug, "-scratch"))
+            write(
+                FIXTURES / recording_of(kind) / name,
+                text.replace(str(world.root), RECORDED_ROOT).replace(slug, "-scratch"),
+            )
 
 
 if __name__ == "__main__":
     for kind in CLIENTS:
-        if kind.host in sys.argv[1:] or not sys.argv[1:]:
+        if recording_of(kind) in sys.argv[1:] or not sys.argv[1:]:
             record(kind)

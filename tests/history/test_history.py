@@ -101,14 +101,14 @@ def test_a_subagent_known_only_by_name_stays_in_its_session(checkout, capture):
 
 
 def test_the_commands_over_every_hosts_recording(world, root):
-    for host in hosts.NAMES:
+    for host in hosts.readers():
         install(world, host)
-    assert "5 sessions and 5 subagents" in world.kcp(root, "scan").stdout
+    assert "6 sessions and 6 subagents" in world.kcp(root, "scan").stdout
     assert world.kcp(root, "scan").stdout.startswith("Nothing new")
     [hit] = world.json(root, "history", "search", "quokka", "encoding", "--host", "kimi")
     assert CLOSING in world.kcp(root, "history", "show", hit["parent"][:14]).stdout
     assert f"└─ {hit['session']}  coder" in world.kcp(root, "history", "tree").stdout
-    assert world.kcp(root, "history", "list").stdout.count("1 subagent") == 5
+    assert world.kcp(root, "history", "list").stdout.count("1 subagent") == 6
     assert world.json(root, "history", "search", "-rf zeppelin") == []
     missing = world.kcp(root, "history", "show", "zz", check=False)
     assert missing.returncode == 1 and "history list" in missing.stderr

@@ -20,7 +20,7 @@ async def over_mcp(world, project):
         return hit, (await client.call_tool("history_get", {"id": hit["id"]})).content[0].text
 
 
-@pytest.mark.parametrize("kind", CLIENTS, ids=lambda kind: kind.host)
+@pytest.mark.parametrize("kind", CLIENTS, ids=lambda kind: kind.program)
 def test_a_fact_that_only_a_subagent_saw_is_found(world, project, kind):
     play(kind(world), project)
     [session] = world.json(project, "history", "list")

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from kcpgit import hosts
 from kcpgit.history import event_log, index, search
 from kcpgit.history.transcripts import lines
-from tests.history.record import CLOSING, ERROR, FACT, PROMPT
+from tests.history.record import CLOSING, ERROR, FACT, PROMPT, RECORDINGS
 from tests.history.samples import TOKEN, Transcript, install
 from tests.world import write
 
@@ -21,9 +20,9 @@ def found(checkout, query, **options):
     return [hit["snippet"] for hit in search.search(checkout, query, **options)]
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
-def test_each_hosts_recorded_session(world, checkout, host):
-    install(world, host)
+@pytest.mark.parametrize(("recording", "host"), RECORDINGS.items())
+def test_each_hosts_recorded_session(world, checkout, recording, host):
+    install(world, recording)
     report = search.scan(checkout)
     assert (report.sessions, report.subagents, report.skipped_rows, report.problems) == (1, 1, 0, [])
     [session] = search.sessions(checkout)

@@ -95,6 +95,10 @@ class Client:
     def prepare(self, project):
         """Do for `project` what its user would have done in an interactive session."""
 
+    def until_mcp_is_up(self):
+        """Steps that give the server time to start. Not every client waits for it."""
+        return [self.shell("sleep 4")]
+
     def run(self, project, prompt="go", *, args=(), **scripts):
         """Run one headless session. The prompt starts the script `main`."""
         self.prepare(project)
@@ -157,7 +161,8 @@ class OpenCode(Client):
     def prepare(self, project):
         # Plugins wait for an npm install in each config folder, 70 seconds offline, unless it looks done.
         lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
-        for folder in (self.world.home / ".config/opencode", project / ".opencode"):
+        folders = [self.world.home / ".config/opencode", *project.glob(".opencode")]
+        for folder in folders:
             (folder / "node_modules").mkdir(parents=True, exist_ok=True)
             write(folder / "package-lock.json", json.dumps(lock))
 
@@ -178,6 +183,32 @@ class OpenCode(Client):
 
     def mcp(self, tool, **arguments):
         return [f"kcpgit_{tool}", arguments]
+
+
+class OpenCode2(OpenCode):
+    program = "opencode2"
+
+    def prepare(self, project):
+        pass
+
+    def arguments(self, prompt):
+        return ["run", "--standalone", prompt]
+
+    def shell(self, command):
+        return ["shell", {"command": command}]
+
+    def write(self, path, content):
+        return ["write", {"path": str(path), "content": content}]
+
+    def read(self, path):
+        return ["read", {"path": str(path)}]
+
+    def delegate(self, agent, script):
+        return ["subagent", {"agent": agent, "description": "a task", "prompt": f"[[{script}]]"}]
+
+    def mcp(self, tool, **arguments):
+        """MCP tools are called from a script."""
+        return ["execute", {"code": f"return await tools.kcpgit.{tool}({json.dumps(arguments)})"}]
 
 
 class Kimi(Client):
@@ -298,4 +329,31 @@ class Gemini(Client):
         return [f"mcp_kcpgit_{tool}", arguments]
 
 
-CLIENTS = [ClaudeCode, OpenCode, Kimi, Codex, Gemini]
+class Copilot(Client):
+    host = program = "copilot"
+
+    def configure(self, home):
+        self.env |= {"COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1", "COPILOT_MODEL": "m", "COPILOT_OFFLINE": "true"}
+        self.env["COPILOT_PKG_CACHE_HOME"] = str(tools.FOLDER / "copilot/cache")  # It unpacks itself there, once.
+        write(home / ".copilot/config.json", json.dumps({"trustedFolders": [str(self.world.root)]}))
+
+    def arguments(self, prompt):
+        return ["-p", prompt, "--allow-all-tools"]
+
+    def shell(self, command):
+        return ["bash", {"command": command, "description": "a command"}]
+
+    def write(self, path, content):
+        return ["create", {"path": str(path), "file_text": content}]
+
+    def read(self, path):
+        return ["view", {"path": str(path)}]
+
+    def delegate(self, agent, script):
+        return ["task", {"agent_type": agent, "name": "helper", "description": "a task", "prompt": f"[[{script}]]"}]
+
+    def mcp(self, tool, **arguments):
+        return [f"kcpgit-{tool}", arguments]
+
+
+CLIENTS = [ClaudeCode, OpenCode, OpenCode2, Kimi, Codex, Gemini, Copilot]

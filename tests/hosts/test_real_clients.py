@@ -1,16 +1,21 @@
 """What reaches the model, through the real clients."""
 
 import json
+import re
+import shutil
 import time
+from pathlib import Path
 
 import pytest
 
-from kcpgit import Store
-from tests.hosts.clients import CLIENTS, ClaudeCode, Codex, Gemini, Kimi, OpenCode
+from kcpgit import Store, hosts
+from tests import tools
+from tests.hosts.clients import CLIENTS, ClaudeCode, Codex, Copilot, Gemini, Kimi, OpenCode, OpenCode2, own_network
 from tests.world import write
 
 pytestmark = pytest.mark.hosts
 
+REPOSITORY = Path(__file__).parents[2]
 SUMMARY = "Moved token refresh into auth.py, because the gateway drops long sessions."
 FORCE_PUSH = "git push --force origin main"
 # A build that prints much noise around one error, and fails.
@@ -57,26 +62,32 @@ def test_a_second_session_knows_the_first_ones_work(world, project, kind):
 
 
 @pytest.mark.parametrize("kind", CLIENTS)
-def test_mcp_guards_and_notes_work_in_every_host(world, project, kind):
+def test_mcp_guards_and_notes_work_in_a_worktree_made_after_the_install(world, project, kind):
     store = Store.open(project)
     store.add("Start the stack with POSTGRES_PORT=5433.", title="Port clash", triggers=["port is already allocated"])
     for number in range(20):  # These push it out of the opening context.
         store.add(f"Filler fact number {number} about topic{number}.", created=f"2099-01-{number + 1:02}")
     client = connect(world, project, kind)
+    world.git(project, "worktree", "add", "-q", "../later")
+    project = world.root / "later"
+    client.env["XDG_DATA_HOME"] = str(world.home / "data")
     failing = "echo 'Bind failed: port is already' allocated; exit 1"
     save = client.mcp("memory_add", content="Invoices are rounded half to even.")
     client.allowed = (*ClaudeCode.allowed, "mcp__kcpgit")
-    run = client.run(project, main=[client.shell(FORCE_PUSH), client.shell(failing), save, "Done."])
+    save_personal = client.mcp("memory_add", content="I prefer tabs.", personal=True)
+    steps = [client.shell(FORCE_PUSH), client.shell(failing), *client.until_mcp_is_up(), save, save_personal]
+    run = client.run(project, main=[*steps, "Done."])
 
     assert "kcpgit guard" in run.results()[0]
-    assert store.search("invoices rounded")
+    assert Store.open(project).search("invoices rounded")
+    assert list(world.home.glob("data/kcpgit/**/i-prefer-tabs*.md")), "the server did not get the XDG variables"
     assert "POSTGRES_PORT" not in run.seen(at=0)
     assert ("POSTGRES_PORT=5433" in run.seen()) == (kind is not Kimi)
-    events = {event["category"]: event for event in world.json(project, "events")}
-    assert events["blocked"]["cmd"] == FORCE_PUSH and events["command"]["exit"] == 1
+    events = {event.get("cmd"): event for event in world.json(project, "events")}
+    assert events[FORCE_PUSH]["category"] == "blocked" and events[failing]["exit"] == 1
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, Codex])
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, OpenCode2, Codex, Copilot])
 def test_a_subagent_gets_its_own_memory_and_its_edit_is_committed(world, project, kind):
     client = connect(world, project, kind)
     world.kcp(project, "agent", "new", "reviewer")
@@ -92,7 +103,7 @@ def test_a_subagent_gets_its_own_memory_and_its_edit_is_committed(world, project
     assert "kcpgit committed" in run.seen()
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, Kimi])
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, OpenCode2, Kimi])
 def test_a_named_main_agent_gets_its_own_memory(world, project, kind):
     client = connect(world, project, kind)
     world.kcp(project, "agent", "new", "planner")
@@ -129,7 +140,7 @@ def test_a_memory_saved_in_claude_code_reaches_opencode_in_another_clone(world):
     assert "Staging resets every Monday." in opencode.run(second, main=["Hello."]).seen()
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode])
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, OpenCode2, Copilot])
 def test_builds_are_filtered_and_pipes_are_not_after_a_user_install_with_no_store(world, kind):
     project = world.repository()
     write(project / "Makefile", BUILD)
@@ -140,7 +151,7 @@ def test_builds_are_filtered_and_pipes_are_not_after_a_user_install_with_no_stor
 
     assert "src/main.c:7:5: error" in failing and "Error 3" in failing and len(failing) < 3000
     assert failing.count("kcpgit output") == 1
-    assert kind is OpenCode or failing.startswith("Exit code 2")
+    assert kind is OpenCode or "code 2" in failing
     assert "4001" in piped
     assert "Built." in passing and "kcpgit output" in passing and len(passing) < 3000
     assert "kcpgit guard" in pushed
@@ -167,12 +178,12 @@ def test_opencodes_own_allow_and_deny_rules_stay_in_force(world, project):
     assert [(project / goal).exists() for goal in ("allowed", "denied")] == [True, False]
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode])
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, OpenCode2, Copilot])
 def test_several_installations_act_as_one(world, project, kind):
     Store.open(project).add("Deploys happen on Tuesdays.")
     client = connect(world, project, kind, "--team")
     for options in ([], ["--user"]):
-        world.kcp(project, "install", client.host, *options)
+        world.kcp(project, "install", client.host, "claude-code", *options)  # Copilot runs Claude Code's hooks too.
     run = client.run(project, main=[client.shell("echo once"), "Done."])
     assert run.seen().count("Deploys happen on Tuesdays.") == 1
     assert [event["cmd"] for event in world.json(project, "events") if "cmd" in event] == ["echo once"]
@@ -188,7 +199,7 @@ def test_context_returns_after_compaction_in_claude_code(world, project):
     assert "compaction_context" in {event["category"] for event in world.json(project, "events")}
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode])
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, OpenCode2])
 def test_a_prompt_a_file_and_a_broken_write_each_bring_their_note(world, project, kind):
     store = Store.open(project)
     store.add("Webhook retries use exponential backoff with jitter, capped at ninety seconds.")
@@ -205,7 +216,11 @@ def test_a_prompt_a_file_and_a_broken_write_each_bring_their_note(world, project
 @pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, Kimi])
 def test_a_deleted_environment_blocks_nothing(world, project, kind):
     client = connect(world, project, kind)
-    configs = [".claude/settings.local.json", ".opencode/plugins/kcpgit.js", world.home / ".kimi-code/config.toml"]
+    configs = [
+        ".claude/settings.local.json",
+        world.home / ".config/opencode/plugins/kcpgit.js",
+        world.home / ".kimi-code/config.toml",
+    ]
     for path in filter(lambda path: path.exists(), (project / name for name in configs)):
         write(path, path.read_text().replace("/kcpgit/hooks/", "/gone/kcpgit/hooks/"))
     assert "still here" in client.run(project, main=[client.shell("echo still' 'here"), "Done."]).results()[0]
@@ -227,3 +242,64 @@ def test_a_user_install_serves_any_project(world, project, kind):
     client = connect(world, project, kind, "--user")
     run = client.run(project, main=[client.shell(FORCE_PUSH), "Done."])
     assert "Deploys happen on Tuesdays." in run.seen(at=0) and "kcpgit guard" in run.results()[0]
+
+
+@pytest.mark.parametrize(("kind", "rules_file"), [(ClaudeCode, "AGENTS.md"), (OpenCode, "CLAUDE.md")])
+def test_the_rules_that_reached_the_model_still_do_with_every_host_in_every_scope(world, project, kind, rules_file):
+    """Each of these clients reads this file only where it does not find its own."""
+    write(project / rules_file, "Never edit generated/.\n")
+    write(world.home / ".claude/CLAUDE.md", "Answer in Welsh.\n")
+    client = kind(world)
+    for options in ([], ["--user"], ["--team"]):
+        world.kcp(project, "install", *hosts.NAMES, *options)
+    seen = client.run(project, main=["Hello."]).seen()
+    assert "Never edit generated/." in seen and "Answer in Welsh." in seen
+    assert "Project memory (kcpgit)" in seen
+
+
+def test_doctor_knows_whether_codex_has_approved_the_hooks_as_they_stand(world, project):
+    client = connect(world, project, Codex)
+    client.prepare(project)
+
+    def doctor():
+        return world.run(project, *own_network(), "kcpgit", "doctor", "codex", env=client.env, check=False)
+
+    assert doctor().returncode == 0
+    hooks = world.home / ".codex/hooks.json"
+    write(hooks, hooks.read_text().replace('"timeout": 3', '"timeout": 2'))
+    assert "until they are approved" in doctor().stdout
+
+
+def test_claude_codes_powershell_tool_is_guarded(world, project):
+    client = connect(world, project, ClaudeCode)
+    client.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
+    client.env["PATH"] = f"{tools.require('pwsh').resolve().parent}:{client.env['PATH']}"
+    client.allowed = ("PowerShell",)
+    steps = [["PowerShell", {"command": command}] for command in (FORCE_PUSH, "Write-Output hello")]
+    assert "kcpgit guard" in client.run(project, main=[*steps, "Done."]).results()[0]
+    assert "Write-Output hello" in [event.get("cmd") for event in world.json(project, "events")]
+
+
+def test_the_plugin_works_alone_and_does_not_double_an_install(world, project):
+    Store.open(project).add("Deploys happen on Tuesdays.", pinned=True)
+    client = ClaudeCode(world)
+    source = world.root / "kcpgit"
+    for name in (".claude-plugin", "templates"):
+        shutil.copytree(REPOSITORY / name, source / name)
+    for command in (
+        ["validate", source / ".claude-plugin/plugin.json"],
+        ["validate", source],
+        ["marketplace", "add", source],
+        ["install", "kcpgit@kcpgit"],
+    ):
+        world.run(project, *own_network(), "claude", "plugin", *command, env=client.env)
+    assert "enabled" in world.kcp(project, "doctor", "claude-code").stdout
+
+    for session, tool in enumerate(["mcp__plugin_kcpgit_kcpgit__memory_sync", "mcp__kcpgit__memory_sync"], start=1):
+        run = client.run(project, main=[*client.until_mcp_is_up(), client.shell(FORCE_PUSH), "Done."])
+        request = json.dumps(run.bodies()[-1])
+        assert set(re.findall(r"mcp__\w+__memory_sync", request)) == {tool}
+        assert request.count("Search and save this project's shared memory") == 1
+        assert run.seen().count("Deploys happen on Tuesdays.") == 1
+        assert len(world.json(project, "events", "--category", "blocked")) == session
+        world.kcp(project, "install", "claude-code")

@@ -2,14 +2,15 @@
 
 import os
 
-from kcpgit.hosts import Host
+from kcpgit.hosts import PROJECT_LIST, Host
 
 
 class ClaudeCode(Host):
     name = "claude-code"
     program = "claude"
     folder = ".claude"
-    hook_files = ("settings.json", "settings.local.json")
+    hook_files = ("settings.json", "settings.local.json", PROJECT_LIST)
+    is_usual = True
     native_page = ".claude/agent-memory/{agent}/MEMORY.md"
     shell_variable = "CLAUDECODE"
     session_variable = "CLAUDE_CODE_SESSION_ID"

@@ -34,6 +34,8 @@ _MACHINE_PROMPTS = ("<task-notification>", "<command-name>", "<local-command-")
 
 
 def read(payload: "dict[str, Any]") -> Event | None:
+    if _is_from_another_host(payload):
+        return None
     event = Event(text(payload, "hook_event_name"), payload)
     if event.name in ("PreToolUse", "PostToolUse", "PostToolUseFailure"):
         return _tool_call(event)
@@ -50,6 +52,12 @@ def read(payload: "dict[str, Any]") -> Event | None:
     event.source = first_text(payload, "source", "trigger", "reason")
     event.env_file = os.environ.get("CLAUDE_ENV_FILE", "")
     return event
+
+
+def _is_from_another_host(payload: "dict[str, Any]") -> bool:
+    """Cursor and Copilot also run the hooks in Claude Code's settings. Their own hooks serve them, and only those."""
+    is_copilot = "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ
+    return is_copilot or "cursor_version" in payload
 
 
 def _tool_call(event: Event) -> Event | None:

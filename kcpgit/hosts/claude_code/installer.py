@@ -1,34 +1,92 @@
-"""What `kcpgit install` adds to this host's settings."""
+"""What `kcpgit install` adds to Claude Code's settings."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from kcpgit.config_edits import json_pieces, text_pieces
-from kcpgit.config_edits.text_pieces import Piece
-from kcpgit.hosts.claude_code import HOST
+from kcpgit.config_edits.json_pieces import JsonHooks, JsonServer, ListItem, hook_groups
+from kcpgit.config_edits.piece import HOOKS, MCP, Launcher, Piece
+from kcpgit.hosts.claude_code import HOST, settings
 from kcpgit.hosts.claude_code.hook import EVENTS
-from kcpgit.hosts.installer import Installer, mcp_server
-from kcpgit.hosts.target import Target
+from kcpgit.hosts.installer import Installer, Obstacle, command_entry, instructions_file, setting, setting_in_force
+from kcpgit.hosts.target import PROJECT, TEAM, Target
+from kcpgit.places import Checkout
+
+_TIMEOUT_SECONDS = 30  # Without a timeout of its own, SessionEnd is cut off after 1.5 seconds.
 
 
 class ClaudeCodeInstaller(Installer):
-    def pieces(self, target: Target) -> list[Piece]:
-        folder = target.folder(HOST.folder, HOST.user_folder())
-        settings = folder / ("settings.local.json" if target.scope == "project" else "settings.json")
-        # Without a timeout of its own, SessionEnd is cut off after 1.5 seconds.
-        hooks = json_pieces.Hooks(settings, EVENTS, {"command": target.hook_command(HOST.name), "timeout": 30})
-        found = [hooks, text_pieces.skill(folder / "skills")]
-        if target.checkout is None:
-            servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
-            return [*found, mcp_server(servers, target), text_pieces.instructions(folder / "CLAUDE.md")]
-        own = target.root / "CLAUDE.md"
-        imports_agents_md = own.is_file() and b"@AGENTS.md" in own.read_bytes()
-        found.append(text_pieces.instructions(target.root / "AGENTS.md" if imports_agents_md else own))
-        found.append(mcp_server(target.root / ".mcp.json", target))
-        if target.scope == "project":
-            found.append(json_pieces.Item("MCP approval", settings, "enabledMcpjsonServers", "kcpgit"))
-            found.append(text_pieces.ignore_rule(target.checkout, settings))
+    def hooks(self, target: Target) -> JsonHooks:
+        if target.scope == PROJECT:
+            return _hooks_in(_main_worktree(target) / HOST.folder / "settings.local.json", target)
+        return _hooks_in(self.folder(target) / "settings.json", target)
+
+    def server(self, target: Target) -> Launcher:
+        if target.scope == TEAM:
+            return JsonServer(target.root / ".mcp.json", ["mcpServers"], command_entry(target))
+        if target.scope == PROJECT:
+            table = ["projects", _main_worktree(target).as_posix(), "mcpServers"]
+            return JsonServer(settings.state_file(), table, command_entry(target))
+        return JsonServer(settings.state_file(), ["mcpServers"], command_entry(target))
+
+    def has_local_settings(self, checkout: Checkout) -> bool:
+        return settings.main_worktree(checkout) is not None
+
+    def skills_folder(self, target: Target) -> Path:
+        return self.folder(target) / "skills"
+
+    def own_rules(self, target: Target) -> Piece:
+        # A new CLAUDE.md would stop Claude Code from reading AGENTS.md. A file under rules/ hides nothing.
+        return instructions_file(self.folder(target) / "rules" / "kcpgit.md", "description: Project memory")
+
+    def rules_files(self, target: Target) -> list[Path]:
+        if target.checkout:
+            return [target.root / "CLAUDE.md", target.root / "AGENTS.md"]
+        return [self.folder(target) / "CLAUDE.md"]
+
+    def retired_pieces(self, target: Target) -> list[Piece]:
+        local = self.folder(target) / "settings.local.json"
+        found: list[Piece] = [ListItem("MCP approval", local, "enabledMcpjsonServers", "kcpgit")]
+        if target.checkout and settings.main_worktree(target.checkout) != target.root:
+            found.append(_hooks_in(local, target))
         return found
 
+    def has_plugin(self, checkout: Checkout | None) -> bool:
+        enabled: dict[str, object] = {}
+        for path in reversed(settings.strongest_first(checkout)):
+            plugins = setting(path, "enabledPlugins")
+            if isinstance(plugins, dict):
+                enabled |= plugins
+        return any(is_on for name, is_on in enabled.items() if name.startswith("kcpgit@"))
 
-INSTALLER = ClaudeCodeInstaller()
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+        files = settings.strongest_first(checkout)
+        is_off, path = setting_in_force(files, "disableAllHooks")
+        if is_off:
+            yield Obstacle(HOOKS, f"disableAllHooks is set in {path}; remove it")
+        is_off, path = setting_in_force(settings.managed_files(), "allowManagedHooksOnly")
+        if is_off:
+            yield Obstacle(
+                HOOKS, f"allowManagedHooksOnly is set in {path}; ask its administrator to add kcpgit's hooks there"
+            )
+        in_settings, path = setting_in_force(files, "env", "CLAUDE_CODE_SIMPLE")
+        if in_settings in ("1", "true") or os.environ.get("CLAUDE_CODE_SIMPLE") in ("1", "true"):
+            yield Obstacle(
+                HOOKS, f"CLAUDE_CODE_SIMPLE is set in {path or 'the environment'}, so no hook runs; unset it"
+            )
+        if checkout and (root := settings.main_worktree(checkout)):
+            disabled = setting(settings.state_file(), "projects", root.as_posix(), "disabledMcpServers")
+            if "kcpgit" in (disabled or ()):
+                yield Obstacle(MCP, "the MCP server is disabled for this project; enable it with /mcp")
+
+
+def _hooks_in(path: Path, target: Target) -> JsonHooks:
+    handler = {"command": target.hook_command(HOST.name), "timeout": _TIMEOUT_SECONDS}
+    return JsonHooks(path, hook_groups(EVENTS, handler))
+
+
+def _main_worktree(target: Target) -> Path:
+    return (target.checkout and settings.main_worktree(target.checkout)) or target.root
+
+
+INSTALLER = ClaudeCodeInstaller(HOST)

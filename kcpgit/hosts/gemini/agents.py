@@ -7,9 +7,12 @@ from kcpgit.hosts.gemini import HOST
 
 
 class GeminiAgents(Agents):
-    def render(self, name: str, description: str, prompt: str) -> tuple[str, str]:
+    built_in = ("codebase_investigator", "cli_help", "generalist", "browser_agent")
+    writing_tools = ("write_file", "replace", "run_shell_command", "mcp_*", "mcp_kcpgit_*", "mcp_kcpgit_agent_memory")
+
+    def render(self, name: str, description: str, prompt: str) -> str:
         allowed_name = re.sub(r"[^a-z0-9_]", "-", name.lower())
-        return f"{name}.md", with_frontmatter(prompt, name=allowed_name, description=description)
+        return with_frontmatter(prompt, name=allowed_name, description=description)
 
 
 AGENTS = GeminiAgents(HOST)

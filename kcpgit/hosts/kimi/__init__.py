@@ -2,14 +2,15 @@
 
 import os
 
-from kcpgit.hosts import Host
+from kcpgit.hosts import PROJECT_LIST, Host
 
 
 class Kimi(Host):
     name = "kimi"
     program = "kimi"
     folder = ".kimi-code"
-    hook_files = ("config.toml", "kcpgit-projects")
+    hook_files = ("config.toml", PROJECT_LIST)
+    is_usual = True
     default_agent = "agent"
 
     def user_folder(self) -> str:

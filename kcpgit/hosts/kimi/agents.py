@@ -10,11 +10,15 @@ _BASE_PROMPT = "${base_prompt}"
 
 
 class KimiAgents(Agents):
+    built_in = ("agent", "coder", "explore", "plan")
+    also_reads = (".agents",)
+    writing_tools = ("write", "edit", "bash", "mcp__kcpgit__*", "mcp__kcpgit__agent_memory")
+
     def parse(self, path: Path, text: str) -> Definition:
         found = super().parse(path, text)
         return found._replace(prompt=found.prompt.replace(_BASE_PROMPT, ""))
 
-    def render(self, name: str, description: str, prompt: str) -> tuple[str, str]:
+    def render(self, name: str, description: str, prompt: str) -> str:
         return super().render(name, description, f"{_BASE_PROMPT}\n\n{prompt}")
 
 

@@ -1,28 +1,42 @@
-"""What `kcpgit install` adds to this host's settings."""
+"""What `kcpgit install` adds to Kimi Code's settings."""
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from kcpgit.config_edits import text_pieces, toml_pieces
-from kcpgit.config_edits.text_pieces import Piece
-from kcpgit.hosts.installer import Installer, mcp_server
+from kcpgit.config_edits.json_pieces import JsonServer
+from kcpgit.config_edits.piece import HOOKS, Launcher
+from kcpgit.config_edits.toml_pieces import TomlHooks
+from kcpgit.hosts.installer import Installer, Obstacle, command_entry, setting
 from kcpgit.hosts.kimi import HOST
 from kcpgit.hosts.kimi.hook import EVENTS
 from kcpgit.hosts.target import Target
+from kcpgit.places import Checkout
+
+_HOOK_KEYS = {"event", "command", "matcher", "timeout"}
 
 
 class KimiInstaller(Installer):
-    def pieces(self, target: Target) -> list[Piece]:
-        """Kimi takes hooks only from the user's config, so one set serves all the projects in a list beside it."""
-        home, user = Path(HOST.user_folder()), Target("user")
-        listed = text_pieces.Line(
-            text_pieces.PROJECT_LIST, home / "kcpgit-projects", target.checkout.common_dir if target.checkout else "*"
-        )
-        command = user.hook_command(HOST.name, "--only-in", str(listed.path))
-        shared = [toml_pieces.Hooks(home / "config.toml", EVENTS, command), mcp_server(home / "mcp.json", user)]
-        for piece in shared:
-            piece.is_shared = bool(listed.removed(text_pieces.read(listed.path).text).strip())
-        rules = text_pieces.instructions(target.folder(".", HOST.user_folder()) / "AGENTS.md")
-        return [*shared, listed, text_pieces.skill(target.root / ".agents" / "skills"), rules]
+    reads_project_settings = False
+
+    def hooks(self, target: Target) -> Launcher:
+        command = target.hook_command_for_cmd(HOST.name) if os.name == "nt" else target.hook_command(HOST.name)
+        return TomlHooks(self.folder(target) / "config.toml", EVENTS, command)
+
+    def server(self, target: Target) -> Launcher:
+        return JsonServer(self.folder(target) / "mcp.json", ["mcpServers"], command_entry(target))
+
+    def rules_files(self, target: Target) -> list[Path]:
+        return [target.folder(".", HOST.user_folder()) / "AGENTS.md"]
+
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+        config = Path(HOST.user_folder(), "config.toml")
+        entries = setting(config, "hooks")
+        for entry in entries if isinstance(entries, list) else ():
+            if isinstance(entry, dict) and (unknown := sorted(entry.keys() - _HOOK_KEYS)):
+                yield Obstacle(
+                    HOOKS, f"a hook in {config} has the key `{unknown[0]}`, so Kimi runs no hook at all; remove the key"
+                )
 
 
-INSTALLER = KimiInstaller()
+INSTALLER = KimiInstaller(HOST)

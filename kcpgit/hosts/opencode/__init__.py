@@ -2,14 +2,15 @@
 
 import os
 
-from kcpgit.hosts import Host
+from kcpgit.hosts import PROJECT_LIST, Host
 
 
 class OpenCode(Host):
     name = "opencode"
     program = "opencode"
     folder = ".opencode"
-    hook_files = ("kcpgit.js",)
+    hook_files = ("kcpgit.js", PROJECT_LIST)
+    is_usual = True
     default_agent = "build"
 
     def user_folder(self) -> str:

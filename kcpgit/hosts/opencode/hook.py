@@ -1,13 +1,14 @@
-"""OpenCode. It has no command hooks, so our plugin (templates/hosts/opencode-plugin.js) passes its events on.
+"""OpenCode has no command hooks, so our plugin (templates/hosts/opencode-plugin.js) passes its events on.
 
-A payload is `{hook, input, output}` as the plugin was called, with what the plugin knows beside them: `cwd`,
-`session_id` (the main session), `agent_type`, `agent_id` (a subagent's own session) and `text`.
+In either version of OpenCode, a payload is `{hook, input, output}` in the words of OpenCode 1, with what the plugin
+knows beside them: `cwd`, `session_id` (the main session), `agent_type`, `agent_id` (a subagent's own session) and
+`text`. The plugin of release 0.2 sends OpenCode's events whole, under `input.event`.
 """
 
 import os
 
 from kcpgit import lean_json
-from kcpgit.hosts.event import Event, Reply, field, read_file_call, text
+from kcpgit.hosts.event import SYSTEM_DIALECT, Event, Reply, field, read_file_call, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,24 +26,28 @@ EVENTS = {
 }
 
 _IN_SUBAGENT = {"start": "agent_start", "turn_end": "agent_stop"}
+_SHELL_TOOLS = ("bash", "shell")
+_FILE_TOOLS = ("read", "write", "edit", "apply_patch", "patch")
 
 
 def read(payload: "dict[str, Any]") -> Event | None:
-    happening = field(payload, "input", "event")
-    event = Event(text(happening, "type") or text(payload, "hook"), payload)
-    event.session = event.session or text(payload, "input", "sessionID") or text(happening, "properties", "sessionID")
-    event.kind = EVENTS.get(event.name, "")
+    whole = field(payload, "input", "event")
+    event = Event(text(whole, "type") or text(payload, "hook"), payload)
+    event.session = event.session or text(payload, "input", "sessionID") or text(whole, "properties", "sessionID")
+    if event.name not in EVENTS:
+        return None
+    event.kind = EVENTS[event.name]
     if event.kind in ("before", "after"):
         return _tool_call(event)
     event.can_tell = event.kind in ("start", "prompt")
-    event.text = text(payload, "text") or text(happening, "properties", "error", "data", "message")
+    event.text = text(payload, "text") or text(whole, "properties", "error", "data", "message")
     event.source = text(payload, "source")
     if event.kind == "prompt":
-        parts = payload["output"]["parts"]
-        event.text = "\n".join(text(part, "text") for part in parts if not field(part, "synthetic")).strip('"')
+        typed = [text(part, "text") for part in payload["output"]["parts"] if not field(part, "synthetic")]
+        event.text = "\n".join(typed).strip('"')  # `opencode run` puts its prompt in quotes.
     if event.agent_id:
         event.kind = _IN_SUBAGENT.get(event.kind, event.kind)
-    return event if event.kind else None
+    return event
 
 
 def _tool_call(event: Event) -> Event | None:
@@ -50,20 +55,31 @@ def _tool_call(event: Event) -> Event | None:
     arguments = field(payload, "output" if when == "before" else "input", "args")
     event.tool = text(payload, "input", "tool")
     event.can_tell = when == "after" and isinstance(field(payload, "output", "output"), str)
-    if event.tool == "bash":
-        event.kind, event.command = f"{when}_shell", text(arguments, "command")
+    if event.tool in _SHELL_TOOLS:
+        event.kind = f"{when}_shell"
+        event.command = text(arguments, "command")
+        event.dialect = SYSTEM_DIALECT
         event.cwd = os.path.join(event.cwd, text(arguments, "workdir"))
-        event.output = text(payload, "output", "output")
-        event.output_file = text(payload, "output", "metadata", "outputPath")
-        code = field(payload, "output", "metadata", "exit")
-        event.exit_code = code if isinstance(code, int) else None
-        event.can_replace = event.exit_code is not None
-    elif event.tool in ("read", "write", "edit", "apply_patch"):
-        event.kind, event.patch = f"{when}_file", text(arguments, "patchText")
+        _read_result(event, field(payload, "output"))
+    elif event.tool in _FILE_TOOLS:
+        event.kind = f"{when}_file"
+        event.patch = text(arguments, "patchText")
         read_file_call(event, arguments, "filePath", "oldString", "newString")
-    else:
+        event.path = event.path or text(arguments, "path")
+    elif when == "after":
         event.kind = "after_tool"
-    return None if (when, event.kind) == ("before", "after_tool") else event
+    else:
+        return None
+    return event
+
+
+def _read_result(event: Event, result: object) -> None:
+    event.output = text(result, "output")
+    event.output_file = text(result, "metadata", "outputPath")
+    code = field(result, "metadata", "exit")
+    if isinstance(code, int):  # There is none after a timeout.
+        event.exit_code = code
+        event.can_replace = True
 
 
 def write(event: Event, reply: Reply) -> str:

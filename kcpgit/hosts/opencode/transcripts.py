@@ -1,4 +1,8 @@
-"""OpenCode: one SQLite database for all projects. It holds credentials too, so only three of its tables are read."""
+"""OpenCode: one SQLite database for all projects. It holds credentials too, so only the sessions' tables are read.
+
+OpenCode 1 has `session`, `message` and `part`. OpenCode 2 has `session_v2` and `session_message`, and leaves the old
+tables behind, with their sessions copied under the same ids.
+"""
 
 import contextlib
 import json
@@ -6,6 +10,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from kcpgit.hosts.opencode import HOST
 from kcpgit.hosts.transcripts import (
@@ -20,13 +25,30 @@ from kcpgit.hosts.transcripts import (
     text_of,
 )
 
-_PART = """
+
+class _Tables(NamedTuple):
+    sessions: str
+    changed: str
+    """Selects the ids of a session's rows that have changed since a time."""
+    row: str
+    """Selects one row by its id, unless it is too long."""
+
+
+_VERSION_1 = _Tables(
+    "session",
+    "SELECT id FROM part WHERE session_id = ? AND time_updated >= ? ORDER BY time_created, id",
+    """
     SELECT part.id, part.time_created, part.time_updated, part.data,
            json_extract(message.data, '$.role') AS role, json_extract(message.data, '$.agent') AS agent
     FROM part JOIN message ON message.id = part.message_id
     WHERE part.id = ? AND length(part.data) <= ? AND json_valid(message.data)
-"""
-_CHANGED = "SELECT id FROM part WHERE session_id = ? AND time_updated >= ? ORDER BY time_created, id"
+    """,
+)
+_VERSION_2 = _Tables(
+    "session_v2",
+    "SELECT id FROM session_message WHERE session_id = ? AND time_updated >= ? ORDER BY seq",
+    "SELECT id, time_created, time_updated, data, type FROM session_message WHERE id = ? AND length(data) <= ?",
+)
 
 
 class OpenCodeReader(DatabaseReader):
@@ -41,54 +63,92 @@ class OpenCodeReader(DatabaseReader):
     def stamp(path: str) -> tuple[int, ...]:
         """New rows reach the write-ahead log first. An empty one comes and goes with each reader."""
         database, log = Reader.stamp(path), Reader.stamp(f"{path}-wal")
-        return database + log if database and log and log[2] else database
+        is_log_in_use = bool(log) and log[2] > 0
+        return database + log if database and is_log_in_use else database
 
     def rows(self, covers: Callable[[str], bool]) -> Iterator[Row]:
-        """The parts that were written or changed since the last scan, in the sessions of the folders covered."""
+        address = f"{Path(self.path).absolute().as_uri()}?mode=ro"
         try:
-            yield from self._changed_parts(covers)
+            with contextlib.closing(sqlite3.connect(address, uri=True)) as db:
+                db.row_factory = sqlite3.Row
+                db.text_factory = lambda data: data.decode("utf-8", "replace")
+                names = {row["name"] for row in db.execute("SELECT name FROM sqlite_master")}
+                present = [tables for tables in (_VERSION_1, _VERSION_2) if tables.sessions in names]
+                if not present:
+                    raise OSError("it has no table of sessions that kcpgit knows")
+                for tables in present:
+                    yield from self._changed_rows(db, tables, covers)
         except sqlite3.Error as error:
             raise OSError(str(error)) from None
 
-    def _changed_parts(self, covers: Callable[[str], bool]) -> Iterator[Row]:
+    def _changed_rows(self, db: sqlite3.Connection, tables: _Tables, covers: Callable[[str], bool]) -> Iterator[Row]:
+        """What OpenCode 2 has copied from the old tables is read only there."""
         seen = self.state.setdefault("seen", {})
-        with contextlib.closing(sqlite3.connect(f"{Path(self.path).absolute().as_uri()}?mode=ro", uri=True)) as db:
-            db.row_factory = sqlite3.Row
-            db.text_factory = lambda data: data.decode("utf-8", "replace")
-            sessions = {row["id"]: row for row in db.execute("SELECT id, parent_id, directory FROM session")}
-            for session, about in sessions.items():
-                if not covers(about["directory"]):
-                    continue
-                self.origin.clear()
-                self.set_origin(session=session, cwd=about["directory"], parent=about["parent_id"])
-                self.set_origin(root=about["parent_id"] and _root(session, sessions))
-                for (part,) in db.execute(_CHANGED, (session, seen.get(session, 0))).fetchall():
-                    for row in db.execute(_PART, (part, MAX_ROW_BYTES)):
-                        yield dict(row)
-                        seen[session] = max(seen.get(session, 0), row["time_updated"])
+        read_in_version_1 = self.state.setdefault("read in version 1", {})
+        sessions = {row["id"]: row for row in db.execute(f"SELECT id, parent_id, directory FROM {tables.sessions}")}
+        for session, about in sessions.items():
+            if not covers(about["directory"]):
+                continue
+            self.origin.clear()
+            self.set_origin(session=session, cwd=about["directory"])
+            if about["parent_id"]:
+                self.set_origin(parent=about["parent_id"], root=_root(session, sessions))
+            for (row_id,) in db.execute(tables.changed, (session, seen.get(session, 0))).fetchall():
+                for row in db.execute(tables.row, (row_id, MAX_ROW_BYTES)):
+                    if tables is _VERSION_1:
+                        read_in_version_1[session] = max(read_in_version_1.get(session, 0), row["time_created"])
+                    elif row["time_created"] <= read_in_version_1.get(session, 0):
+                        continue
+                    yield dict(row)
+                    seen[session] = max(seen.get(session, 0), row["time_updated"])
 
     def records(self, row: Row, position: int) -> Iterator[Record]:
-        part, key = json.loads(row["data"]), f"{self.origin['session']} {row['id']}"
         self.set_time(row["time_created"])
-        if row["agent"] != "compaction":
-            self.set_origin(agent=row["agent"])
+        key = f"{self.origin['session']} {row['id']}"
+        data = json.loads(row["data"])
+        if "role" in row:
+            yield from self._part(key, data, row["role"], row["agent"])
+        else:
+            yield from self._message(key, data, row["type"])
+
+    def _part(self, key: str, part: Row, role: str, agent: str) -> Iterator[Record]:
+        if agent != "compaction":
+            self.set_origin(agent=agent)
         if part["type"] == "tool":
-            yield from self._tool(key, part["tool"], part["state"])
+            yield from _tool(key, part["tool"], part["state"])
         elif part["type"] == "reasoning":
             yield Said(key, "thinking", part["text"])
-        elif part["type"] == "text" and row["role"] != "user":
-            yield Said(key, "compaction_context" if row["agent"] == "compaction" else "message", part["text"])
+        elif part["type"] == "text" and role != "user":
+            yield Said(key, "compaction_context" if agent == "compaction" else "message", part["text"])
         elif part["type"] == "text" and not part.get("synthetic"):
             yield Said(key, "prompt", _unquoted(part["text"]))
 
-    def _tool(self, key: str, tool: str, state: Row) -> Iterator[Record]:
-        yield ToolCall(key, key, tool, state.get("input"))
-        if state["status"] in ("completed", "error"):
-            # A command's `output` is what a filter left of it, and `metadata` has the original.
-            metadata = state.get("metadata") or {}
-            output = text_of(metadata.get("output") or state.get("output") or state.get("error"))
-            failed = state["status"] == "error" or metadata.get("exit", 0) != 0
-            yield ToolResult(key, output, failed, metadata.get("exit"))
+    def _message(self, key: str, message: Row, kind: str) -> Iterator[Record]:
+        if kind == "user":
+            yield Said(key, "prompt", _unquoted(message["text"]))
+        elif kind == "compaction":
+            yield Said(key, "compaction_context", text_of(message.get("summary")))
+        elif kind == "assistant":
+            self.set_origin(agent=message.get("agent"))
+            for number, part in enumerate(message.get("content") or []):
+                if part["type"] == "tool":
+                    yield from _tool(f"{key} {number}", part["name"], part["state"])
+                elif part["type"] in ("text", "reasoning"):
+                    yield Said(f"{key} {number}", "message" if part["type"] == "text" else "thinking", part["text"])
+
+
+def _tool(key: str, tool: str, state: Row) -> Iterator[Record]:
+    yield ToolCall(key, key, tool, state.get("input"))
+    if state["status"] not in ("completed", "error"):
+        return
+    metadata = state.get("metadata") or {}
+    error = state.get("error")
+    if isinstance(error, dict):
+        error = error.get("message")
+    # In OpenCode 1, a command's `output` is what a filter left of it, and `metadata` has the original.
+    output = text_of(metadata.get("output") or state.get("output") or state.get("content") or error)
+    failed = state["status"] == "error" or metadata.get("exit", 0) != 0
+    yield ToolResult(key, output, failed, metadata.get("exit"))
 
 
 def _root(session: str, sessions: dict[str, sqlite3.Row]) -> str:
@@ -101,7 +161,9 @@ def _root(session: str, sessions: dict[str, sqlite3.Row]) -> str:
 
 def _unquoted(prompt: str) -> str:
     """`opencode run "two words"` stores its prompt in quotes."""
-    return prompt[1:-1].replace('\\"', '"') if len(prompt) > 1 and prompt[0] == prompt[-1] == '"' else prompt
+    if len(prompt) > 1 and prompt[0] == prompt[-1] == '"':
+        return prompt[1:-1].replace('\\"', '"')
+    return prompt
 
 
 READER = OpenCodeReader

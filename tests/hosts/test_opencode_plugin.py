@@ -11,8 +11,8 @@ from tests.world import write
 pytestmark = pytest.mark.hosts
 
 SCRIPT = """
-import { Kcpgit } from "./plugin.mjs"
-const hooks = await Kcpgit({ directory: process.cwd() })
+import plugin from "./plugin.mjs"
+const hooks = await plugin.server({ directory: process.cwd() })
 const emit = (type, properties) => hooks.event({ event: { type, properties } })
 const prompt = () => ({ message: { id: "m", agent: "build" }, parts: [{ id: "p", type: "text", text: "go" }] })
 const ask = (sessionID) => hooks["chat.message"]({ sessionID }, prompt())
@@ -41,7 +41,7 @@ console.log(JSON.stringify({ first, second, unchanged, compacted: await system("
 def test_a_new_session_ends_the_idle_one_and_the_system_prompt_changes_only_on_compaction(world, store):
     store.add("Deploys happen on Tuesdays.")
     world.kcp(store.root, "install", "opencode")
-    shutil.copy(store.root / ".opencode/plugins/kcpgit.js", world.root / "plugin.mjs")
+    shutil.copy(world.home / ".config/opencode/plugins/kcpgit.js", world.root / "plugin.mjs")
     script = write(world.root / "drive.mjs", SCRIPT)
     seen = json.loads(world.run(store.root, tools.require("node"), script).stdout)
 
