@@ -1,24 +1,51 @@
 """Captured events: events and promote."""
 
+import contextlib
 import json
-from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import chain
 
 import click
 
 from kcpgit.cli.common import find_checkout, json_option, open_store, show, show_json, store_options, tell
-from kcpgit.history import event_reader
-from kcpgit.history.event_reader import Event
+from kcpgit.cli.memories import report
+from kcpgit.history import categories, event_reader, promotion
+from kcpgit.history.event_reader import Logged
 from kcpgit.memory.dates import parse_bound
 
 _LISTED = 30
 _LINE_CHARS = 110
 
 
+@dataclass
+class _EventFilter:
+    """The options of `events`, of which None filters nothing."""
+
+    category: str | None
+    session: str | None
+    agent: str | None
+    host: str | None
+    since: str | None
+
+    def __post_init__(self) -> None:
+        self._earliest = parse_bound(self.since) if self.since else ""
+
+    def accepts(self, event: Logged) -> bool:
+        if self.category and event["category"] != categories.current_name(self.category):
+            return False
+        if not self.category and event["category"] in categories.BOOKKEEPING:
+            return False
+        if self.agent and event["agent"] != self.agent:
+            return False
+        if self.host and event["host"] != self.host:
+            return False
+        return bool(event["session"].startswith(self.session or "") and event["ts"] >= self._earliest)
+
+
 @click.command()
 @click.option("-f", "--follow", is_flag=True, help="Keep printing new events; with --json, one object a line.")
 @click.option("--limit", type=click.IntRange(min=0), metavar="N", help=f"The last N: {_LISTED}, or all with --json.")
-@click.option("--category", metavar="NAME", help="Only command, file_change, prompt, bugfix and so on.")
+@click.option("--category", metavar="NAME", help="Only command, file_change, prompt, turn_failed and so on.")
 @click.option("--session", metavar="ID", help="Only this session's.")
 @click.option("--agent", metavar="NAME", help="Only this agent's.")
 @click.option("--host", metavar="NAME", help="Only this host's.")
@@ -32,19 +59,22 @@ def events_command(follow: bool, limit: int | None, as_json: bool, **filters: st
     Example:
       kcpgit events --category command --since 1h
     """
-    checkout, wanted = find_checkout(), _filter(**{name: value or "" for name, value in filters.items()})
+    checkout = find_checkout()
+    wanted = _EventFilter(**filters)
     logged = event_reader.read(checkout)
-    found = list(filter(wanted, logged))
-    if limit is not None or follow or not as_json:
-        found = found[max(0, len(found) - (_LISTED if limit is None else limit)) :]
+    found = list(filter(wanted.accepts, logged))
+    if limit is None and (follow or not as_json):
+        limit = _LISTED
+    if limit is not None:
+        found = found[max(0, len(found) - limit) :]
+
     if follow:
-        try:
-            for event in chain(found, filter(wanted, event_reader.follow(checkout, logged))):
-                show(json.dumps(event) if as_json else _line(event))
-        except KeyboardInterrupt:
-            return
+        coming = filter(wanted.accepts, event_reader.follow(checkout, logged))
+        with contextlib.suppress(KeyboardInterrupt):
+            for event in chain(found, coming):
+                show(json.dumps(categories.for_json(event, wanted.category)) if as_json else _line(event))
     elif as_json:
-        show_json(found)
+        show_json([categories.for_json(event, wanted.category) for event in found])
     elif found:
         show("\n".join(map(_line, found)))
     else:
@@ -59,38 +89,37 @@ def events_command(follow: bool, limit: int | None, as_json: bool, **filters: st
 @click.option("--note", metavar="TEXT", help="Your own words, to go above the event's.")
 @json_option
 @store_options
-def promote_command(name: str, note: str | None, as_json: bool, **given: object) -> None:
+def promote_command(name: str, note: str | None, tags: tuple[str, ...], as_json: bool, **given: str | None) -> None:
     """Turn an event, or a hit of `history search`, into a memory. Unlike the event, the memory goes into git.
 
     \b
     Example:
       kcpgit promote 7c1e90 --note "Set POSTGRES_PORT=5433 in .env.test." --tag docker
     """
-    from kcpgit.cli.memories import report
-    from kcpgit.history.promotion import draft
-
-    content, fields = draft(find_checkout(), name)
-    fields |= {key: list(value) if isinstance(value, tuple) else value for key, value in given.items() if value}
-    report(open_store().add(f"{note}\n\n{content}" if note else content, **fields), as_json)
-
-
-def _filter(category: str, session: str, agent: str, host: str, since: str) -> Callable[[Event], bool]:
-    earliest = since and parse_bound(since)
-    return lambda event: (
-        (event["category"] == category if category else event["category"] not in event_reader.BOOKKEEPING)
-        and event["session"].startswith(session)
-        and agent in ("", event["agent"])
-        and host in ("", event["host"])
-        and event["ts"] >= earliest
-    )
+    content, fields = promotion.draft(find_checkout(), name)
+    if note:
+        content = f"{note}\n\n{content}"
+    if tags:
+        fields["tags"] = list(tags)
+    fields |= {key: value for key, value in given.items() if value}
+    report(open_store().add(content, **fields), as_json)
 
 
-def _line(event: Event) -> str:
-    if event["category"] in event_reader.FILE_CATEGORIES:
-        text = f"{event.get('path')} (+{event.get('added', 0)} -{event.get('removed', 0)})"
-    else:
-        text = " ".join(event_reader.text_of(event).replace("\n", " | " if "cmd" in event else " ").split())
-    marks = [f"[{event['agent']}]" if event["agent"] else "", f"exit {event['exit']}:" if event.get("exit") else ""]
-    text = " ".join(filter(None, [*marks, text]))
-    text = text if len(text) <= _LINE_CHARS else text[: _LINE_CHARS - 1] + "…"
+def _line(event: Logged) -> str:
+    text = _description(event)
+    if event.get("exit"):
+        text = f"exit {event['exit']}: {text}"
+    if event["agent"]:
+        text = f"[{event['agent']}] {text}"
+    if len(text) > _LINE_CHARS:
+        text = text[: _LINE_CHARS - 1] + "…"
     return f"{event['id']}  {event['ts'][:19].replace('T', ' ')}  {event['category']:<14} {text}".rstrip()
+
+
+def _description(event: Logged) -> str:
+    if event["category"] in categories.FILE_CHANGES:
+        return f"{event.get('path')} (+{event.get('added', 0)} -{event.get('removed', 0)})"
+    text = event_reader.text_of(event)
+    if "cmd" in event:
+        text = text.replace("\n", " | ")
+    return " ".join(text.split())

@@ -9,10 +9,11 @@ import click
 from kcpgit import hosts
 from kcpgit.cli.common import F, counted, find_checkout, json_option, progress, show, show_json, store_options, tell
 from kcpgit.cli.finding import AnyText
-from kcpgit.history import search
-from kcpgit.history.queries import KINDS
-from kcpgit.history.scanning import Report
-from kcpgit.history.search import Found
+from kcpgit.history import categories
+from kcpgit.history.index import search, sessions
+from kcpgit.history.index.database import Record
+from kcpgit.history.index.filters import KINDS
+from kcpgit.history.index.scanning import ScanReport, scan
 from kcpgit.places import Checkout
 
 _SHOWN_LINES = 12
@@ -43,7 +44,7 @@ def limit_option(default: int) -> Callable[[F], F]:
 def scanned(everywhere: bool) -> Checkout | None:
     """This checkout, with its history index brought up to date."""
     checkout = find_checkout()
-    _warn(search.scan(checkout, everywhere=everywhere, progress=progress))
+    _warn(scan(checkout, everywhere=everywhere, progress=progress))
     return checkout
 
 
@@ -53,7 +54,7 @@ def minute(ts: str) -> str:
 
 @click.command()
 @all_option
-@click.option("--rebuild", is_flag=True, help="Start from an empty index.")
+@click.option("--rebuild", is_flag=True, help="Start afresh, losing the sessions whose transcripts are gone.")
 @json_option
 @store_options
 def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
@@ -63,14 +64,16 @@ def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
     Example:
       kcpgit scan --all
     """
-    report = search.scan(find_checkout(), everywhere=everywhere, rebuild=rebuild, progress=progress)
+    report = scan(find_checkout(), everywhere=everywhere, rebuild=rebuild, progress=progress)
     _warn(report)
     if as_json:
         show_json(vars(report))
         return
-    added = f"Indexed {counted(report.entries, 'new entry', 'new entries')} from {counted(report.files, 'file')}"
+    added = "Nothing new"
+    if report.entries:
+        added = f"Indexed {counted(report.entries, 'new entry', 'new entries')} from {counted(report.files, 'file')}"
     held = f"{counted(report.sessions, 'session')} and {counted(report.subagents, 'subagent')}"
-    show(f"{added if report.entries else 'Nothing new'}; the history holds {held}.")
+    show(f"{added}; the history holds {held}.")
 
 
 @click.group()
@@ -101,7 +104,8 @@ def search_command(query: tuple[str, ...], limit: int, everywhere: bool, as_json
       kcpgit history search "port is already allocated" --since 1mo
     """
     hits = search.search(scanned(everywhere), " ".join(query), limit, everywhere=True, **filters)
-    _report(hits, as_json, [_hit(hit) for hit in hits], "Nothing in the history matches.")
+    for_json = [categories.for_json(hit, filters["category"]) for hit in hits]
+    _report(for_json, as_json, [_hit(hit) for hit in hits], "Nothing in the history matches.")
 
 
 @history_command.command("list")
@@ -117,7 +121,7 @@ def list_sessions(limit: int, everywhere: bool, as_json: bool, **filters: Any) -
     Example:
       kcpgit history list --host claude-code --since 7d
     """
-    found = search.sessions(scanned(everywhere), limit, everywhere=True, **filters)
+    found = sessions.newest(scanned(everywhere), limit, everywhere=True, **filters)
     lines = [f"{session['id']}  {_title(session)}\n    {_facts(session)}" for session in found]
     _report(found, as_json, lines, "There are no such sessions; --all looks in every project.")
 
@@ -136,9 +140,9 @@ def show_session(name: str, limit: int | None, offset: int, full: bool, as_json:
     Example:
       kcpgit history show 3853f1f5 --limit 20
     """
-    session = search.show(scanned(False), name, limit, offset, everywhere=True)
+    session = sessions.show(scanned(False), name, limit, offset, everywhere=True)
     if as_json:
-        show_json(session)
+        show_json(session | {"entries": [categories.for_json(entry) for entry in session["entries"]]})
         return
     show(f"{session['id']}  {_title(session)}\n{_facts(session)}")
     for child in session["subagents"]:
@@ -163,18 +167,18 @@ def tree(name: str, limit: int, everywhere: bool, as_json: bool) -> None:
     Example:
       kcpgit history tree --limit 3
     """
-    tops = search.tree(scanned(everywhere), name, limit, everywhere=True)
+    tops = sessions.tree(scanned(everywhere), name, limit, everywhere=True)
     lines = [line for top in tops for line in _branches(top, "", "")]
     _report(tops, as_json, lines, "There are no sessions; --all looks in every project.")
 
 
-def _warn(report: Report) -> None:
+def _warn(report: ScanReport) -> None:
     tell(*report.problems)
     if report.skipped_rows:
         tell(f"Skipped {counted(report.skipped_rows, 'row')} that could not be read.")
 
 
-def _report(found: list[Found], as_json: bool, lines: list[str], if_none: str) -> None:
+def _report(found: list[Record], as_json: bool, lines: list[str], if_none: str) -> None:
     if as_json:
         show_json(found)
     elif found:
@@ -187,13 +191,15 @@ def _dotted(*facts: object) -> str:
     return " · ".join(str(fact) for fact in facts if fact)
 
 
-def _title(session: Found) -> str:
+def _title(session: Record) -> str:
     title = " ".join(session["title"].split())
     return title if len(title) <= 80 else title[:79] + "…"
 
 
-def _facts(session: Found) -> str:
-    subagents = session["subagents"] if isinstance(session["subagents"], int) else len(session["subagents"])
+def _facts(session: Record) -> str:
+    subagents = session["subagents"]
+    if isinstance(subagents, list):
+        subagents = len(subagents)
     return _dotted(
         minute(session["started"]),
         session["host"],
@@ -207,18 +213,21 @@ def _facts(session: Found) -> str:
     )
 
 
-def _what(entry: Found) -> str:
+def _what(entry: Record) -> str:
     return _dotted(entry["category"], entry["exit"] and f"exit {entry['exit']}")
 
 
-def _hit(hit: Found) -> str:
-    session = hit["session"] and f"session {hit['session']}"
-    where = f"subagent {hit['session']} of {hit['parent']}" if hit["parent"] else session
+def _hit(hit: Record) -> str:
     facts = _dotted(minute(hit["ts"]), _what(hit), hit["host"], hit["agent"], os.path.basename(hit["project"]))
-    return "\n    ".join(filter(None, [f"{hit['id']}  {facts}", hit["snippet"], where]))
+    lines = [f"{hit['id']}  {facts}", hit["snippet"]]
+    if hit["parent"]:
+        lines.append(f"subagent {hit['session']} of {hit['parent']}")
+    elif hit["session"]:
+        lines.append(f"session {hit['session']}")
+    return "\n    ".join(lines)
 
 
-def _entry(entry: Found, full: bool) -> str:
+def _entry(entry: Record, full: bool) -> str:
     lines = entry["text"].splitlines()
     if entry["tool"] and not full and len(lines) > _SHOWN_LINES + 1:
         half = _SHOWN_LINES // 2
@@ -226,9 +235,11 @@ def _entry(entry: Found, full: bool) -> str:
     return "\n    ".join([f"\n{entry['id']}  {_dotted(entry['ts'][11:19], _what(entry))}", *lines])
 
 
-def _branches(session: Found, first: str, rest: str) -> Iterator[str]:
+def _branches(session: Record, prefix: str, indent: str) -> Iterator[str]:
     facts = _dotted(session["agent"] or session["host"], minute(session["started"]), _title(session))
-    yield f"{first}{session['id']}  {facts}"
+    yield f"{prefix}{session['id']}  {facts}"
     for child in session["subagents"]:
-        last = child is session["subagents"][-1]
-        yield from _branches(child, rest + ("└─ " if last else "├─ "), rest + ("   " if last else "│  "))
+        if child is session["subagents"][-1]:
+            yield from _branches(child, f"{indent}└─ ", f"{indent}   ")
+        else:
+            yield from _branches(child, f"{indent}├─ ", f"{indent}│  ")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kcpgit import hosts
-from kcpgit.history.transcripts.entries import Entry, in_row
+from kcpgit.history.index.database import Entry
+from kcpgit.history.index.transcript_entries import in_row
 from kcpgit.hosts.transcripts import STRANGE_ROW, Reader, parse_row
 
 _TAIL_BYTES = 4 * 1024 * 1024

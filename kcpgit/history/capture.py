@@ -22,7 +22,7 @@ SWITCHES = {
     "tool": "capture.tools",
     "prompt": "capture.prompts",
     "compaction_context": "capture.compactions",
-    "bugfix": "capture.failures",
+    "turn_failed": "capture.failures",
     "subagent_start": "capture.subagents",
     "subagent_stop": "capture.subagents",
     "turn_end": "capture.turns",
@@ -117,7 +117,7 @@ class Capture:
         self._log("compaction_context", text=summary, trigger=trigger)
 
     def failed_turn(self, error: str) -> None:
-        self._log("bugfix", text=error)
+        self._log("turn_failed", text=error)
 
     def subagent_start(self, task: str = "") -> None:
         self._log("subagent_start", text=task)
@@ -145,7 +145,7 @@ class Capture:
         from kcpgit.history import changes
 
         category = "documentation" if path.lower().endswith((".md", ".mdx", ".markdown")) else "file_change"
-        self._log(category, path=self._relative(path), tool=tool, **changes.described(path, diff))
+        self._log(category, path=self._relative(path), tool=tool, **changes.event_fields(path, diff))
 
     def _relative(self, path: str) -> str:
         """Relative to the checkout, with forward slashes; absolute for a file outside it."""

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kcpgit import hosts
 from kcpgit.history import agent_messages, event_reader, fixes, todos
-from kcpgit.history.event_reader import FILE_CATEGORIES, Event
+from kcpgit.history.categories import FILE_CHANGES, TOOL_CALLS
+from kcpgit.history.event_reader import Logged
 from kcpgit.history.fixes import code
 from kcpgit.memory.model import Memory
 from kcpgit.places import STORE, Checkout
@@ -40,7 +41,7 @@ def build(checkout: Checkout, session: str, settings: "Settings") -> Digest | No
     if not session or not settings["capture.digests"]:
         return None
     log = event_reader.of_session(checkout, session)
-    edits = [event for event in _of(log, *FILE_CATEGORIES) if _in_project(event.get("path", ""))]
+    edits = [event for event in _of(log, *FILE_CHANGES) if _in_project(event.get("path", ""))]
     attempts = fixes.attempts(event for event in log if _in_project(event.get("path", ".")))
     if not (edits or _busy(log) or any(attempt.passed_as for attempt in attempts)):
         return None
@@ -84,21 +85,21 @@ def summary_of(digest: Memory) -> str:
 def remaining_todos(checkout: Checkout, digest: Memory) -> list[todos.Todo]:
     """The digest's TODOs that are still in their files, each with the line that it is on now."""
     section = digest.content.partition(f"## {_TODO_HEADING}")[2].partition("\n## ")[0]
-    return todos.located(checkout, [(path, text) for _, path, text in _TODO_BULLET.findall(section)])
+    return todos.still_present(checkout, [(path, text) for _, path, text in _TODO_BULLET.findall(section)])
 
 
-def _of(log: list[Event], *categories: str) -> list[Event]:
+def _of(log: list[Logged], *categories: str) -> list[Logged]:
     return [event for event in log if event["category"] in categories]
 
 
-def _main_agent(log: list[Event]) -> str:
+def _main_agent(log: list[Logged]) -> str:
     """The agent that the user chose, if any. Some hosts have a name even for their default one."""
     named = (event for event in log if event["agent"] and "agent_id" not in event)
     defaults = {(host.name, host.default_agent) for host in hosts.load_all()}
     return next((event["agent"] for event in named if (event["host"], event["agent"]) not in defaults), "")
 
 
-def _busy(log: list[Event]) -> bool:
+def _busy(log: list[Logged]) -> bool:
     """Work without an edit: commands that do more than look, or a commit."""
     commands = [cmd for event in _of(log, "command") if not fixes.only_looks(cmd := event.get("cmd", ""))]
     return len(commands) >= _BUSY_COMMANDS or any("git commit" in cmd for cmd in commands)
@@ -120,7 +121,7 @@ def _summary(closings: list[str], plain: str) -> tuple[str, list[str]]:
     return text + "\n```" * (len(re.findall("^ *```", text, re.MULTILINE)) % 2), earlier
 
 
-def _plain_summary(paths: list[str], log: list[Event]) -> str:
+def _plain_summary(paths: list[str], log: list[Logged]) -> str:
     if paths:
         return f"Changed {', '.join(paths[:3])}" + (f" and {len(paths) - 3} more." if len(paths) > 3 else ".")
     return f"Ran {code(_of(log, 'command')[-1].get('cmd', ''), 60)} and other commands."
@@ -140,13 +141,13 @@ def _one_line(text: str, limit: int = 200) -> str:
     return text if len(text) <= limit else (text[:limit].rpartition(" ")[0] or text[:limit]) + "…"
 
 
-def _file_line(path: str, edits: list[Event], reasons: Iterator[str]) -> str:
+def _file_line(path: str, edits: list[Logged], reasons: Iterator[str]) -> str:
     added, removed = (sum(edit.get(key, 0) for edit in edits if edit["path"] == path) for key in ("added", "removed"))
     return f"{code(path, 500)} (+{added} -{removed}): {_one_line(next(filter(None, reasons), ''))}".removesuffix(": ")
 
 
 def _reasons(
-    path: str, said: agent_messages.Remarks, closings: list[str], attempts: list[fixes.Attempt], edits: list[Event]
+    path: str, said: agent_messages.Remarks, closings: list[str], attempts: list[fixes.Attempt], edits: list[Logged]
 ) -> Iterator[str]:
     """Why a file was changed, the best account first. The user's prompt would say, but it stays out of git."""
     name = re.compile(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w-])")
@@ -165,12 +166,12 @@ def _attempt_line(attempt: fixes.Attempt) -> str:
     return f"{failed}; " + (f"it passed after {fixes.remedy(attempt)}." if attempt.passed_as else "not seen to pass.")
 
 
-def _todo_lines(checkout: Checkout, edits: list[Event]) -> list[str]:
+def _todo_lines(checkout: Checkout, edits: list[Logged]) -> list[str]:
     written = [(event["path"], str(text)) for event in edits for text in event.get("todos") or ()]
-    return [f"{code(f'{path}:{line}', 500)} {text}" for path, line, text in todos.located(checkout, written)]
+    return [f"{code(f'{path}:{line}', 500)} {text}" for path, line, text in todos.still_present(checkout, written)]
 
 
-def _subagent_lines(log: list[Event]) -> list[str]:
+def _subagent_lines(log: list[Logged]) -> list[str]:
     reports: dict[tuple[str, str], str] = {}
     for event in _of(log, "subagent_start", "subagent_stop"):
         report = event.get("text", "") if event["category"] == "subagent_stop" else ""
@@ -178,8 +179,8 @@ def _subagent_lines(log: list[Event]) -> list[str]:
     return [f"{name}: {report}" if report else name for (name, _), report in reports.items()]
 
 
-def _session_lines(log: list[Event], branch: str) -> list[str]:
-    calls = _of(log, *event_reader.CALL_CATEGORIES)
+def _session_lines(log: list[Logged], branch: str) -> list[str]:
+    calls = _of(log, *TOOL_CALLS)
     tools = Counter(event_reader.tool_of(event) for event in calls)
     facts = {
         "Tools used": ", ".join(f"{name} ({count})" for name, count in tools.most_common()),

@@ -5,7 +5,7 @@ import os
 import time
 
 from kcpgit.history import event_log, event_reader
-from kcpgit.history.event_reader import Event
+from kcpgit.history.event_reader import Logged
 from kcpgit.places import Checkout
 
 _QUIET_SECONDS = 10 * 60
@@ -22,7 +22,7 @@ def mark_done(checkout: Checkout, session: str) -> None:
 
 def sessions(checkout: Checkout, current: str = "") -> list[str]:
     """The sessions of this checkout, `current` aside, that seem to be over and have had no `mark_done` since."""
-    last: dict[str, Event] = {}
+    last: dict[str, Logged] = {}
     pids: dict[str, object] = {}
     for event in event_reader.read(checkout, newest_bytes=_RECENT_BYTES):
         session, category = event["session"], event["category"]
@@ -40,7 +40,7 @@ def sessions(checkout: Checkout, current: str = "") -> list[str]:
     ]
 
 
-def _over(last: Event, pid: object) -> bool:
+def _over(last: Logged, pid: object) -> bool:
     try:
         quiet = time.time() - calendar.timegm(time.strptime(last["ts"], "%Y-%m-%dT%H:%M:%SZ"))
     except ValueError:
@@ -49,7 +49,7 @@ def _over(last: Event, pid: object) -> bool:
         return True
     if isinstance(pid, int) and pid > 0 and os.name == "posix":
         return not _alive(pid)
-    return last["category"] in ("turn_end", "bugfix") or quiet > _QUIET_SECONDS
+    return last["category"] in ("turn_end", "turn_failed") or quiet > _QUIET_SECONDS
 
 
 def _alive(pid: int) -> bool:

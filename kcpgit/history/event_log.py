@@ -1,7 +1,7 @@
 """Writing the local event log: one redacted JSON line for each thing that an agent did.
 
-The per-call hook imports this module, so it loads only built-in modules. `activity.capture` builds the events, and
-`activity.journal` reads them back.
+The per-call hook imports this module, so it loads only built-in modules. `capture` builds the events, and
+`event_reader` reads them back.
 
 Every event has `id`, `ts` (UTC), `category` and `project` (the checkout's root), and where they are known `session`,
 `host`, `agent`, `agent_id` (inside a subagent) and `branch`. Its category adds:
@@ -15,7 +15,7 @@ Every event has `id`, `ts` (UTC), `category` and `project` (the checkout's root)
     tool                tool, path
     prompt              text, topic
     compaction_context  text, trigger
-    bugfix              text (why the turn failed)
+    turn_failed         text (why the turn failed)
     subagent_start      text (its task)
     subagent_stop       text (its report)
     turn_end            text (the agent's closing message), transcript
@@ -32,7 +32,6 @@ from kcpgit import lean_json, places
 from kcpgit.secrets.cues import may_hold_secret
 
 LOG = "events.jsonl"
-HISTORY = "history.db"
 SEGMENT_BYTES = 4 * 1024 * 1024
 KEPT_BYTES = 64 * 1024 * 1024
 MAX_TEXT = 8000
@@ -53,7 +52,8 @@ def append(checkout: places.Checkout | None, event: dict[str, object]) -> None:
         record[key] = _scrubbed_value(record[key])
     line = f"{lean_json.dumps(record)}\n".encode("ascii")
     try:
-        if _write(os.path.join(places.private_folder(folder(checkout)), LOG), line) > SEGMENT_BYTES:
+        size = _write(os.path.join(places.private_folder(folder(checkout)), LOG), line)
+        if size > SEGMENT_BYTES:
             _rotate(checkout)
     except OSError:
         return
@@ -81,7 +81,9 @@ def scrubbed(text: str, limit: int = MAX_TEXT) -> str:
         from kcpgit.memory.redact import redact
 
         text = redact(text).text
-    return text if len(text) <= limit else text[:limit] + "…"
+    if len(text) > limit:
+        return text[:limit] + "…"
+    return text
 
 
 def _scrubbed_value(value: object) -> object:
@@ -98,8 +100,9 @@ def _write(path: str, line: bytes) -> int:
     try:
         size = os.fstat(log).st_size
         os.lseek(log, max(0, size - 1), os.SEEK_SET)
-        torn = size > 0 and os.read(log, 1) != b"\n"
-        return size + os.write(log, b"\n" + line if torn else line)
+        if size > 0 and os.read(log, 1) != b"\n":  # A crash has torn the last line.
+            line = b"\n" + line
+        return size + os.write(log, line)
     finally:
         os.close(log)
 

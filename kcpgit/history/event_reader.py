@@ -1,4 +1,4 @@
-"""Reading the event log back. `history.event_log` lists the categories and their keys."""
+"""Reading the event log back. `event_log` lists the categories and their keys."""
 
 import json
 import os
@@ -7,44 +7,48 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.history import event_log
+from kcpgit.history import categories, event_log
 from kcpgit.places import Checkout
 
-Event = dict[str, Any]
+Logged = dict[str, Any]
+"""One event of the log."""
 
-FILE_CATEGORIES = ("file_change", "documentation")
-CALL_CATEGORIES = ("command", "tool", *FILE_CATEGORIES)
-BOOKKEEPING = ("injection", "digest")
-
-_TEXT_KEYS = frozenset(
-    ("id", "ts", "category", "project", "session", "host", "agent", "agent_id", "branch", "cmd", "summary", "error")
-) | {"manifest", "manifest_hash", "path", "diff", "tool", "text", "transcript", "signature"}
-_COUNT_KEYS = ("original_lines", "filtered_lines", "removed_chars", "added", "removed", "chars")
+_DEFAULTS = {"id": "", "ts": "", "category": "command", "project": "", "session": "", "host": "", "agent": ""}
+_TEXT_KEYS = {
+    *_DEFAULTS,
+    *("agent_id", "branch", "cmd", "summary", "error", "signature", "manifest", "manifest_hash"),
+    *("path", "diff", "tool", "text", "transcript"),
+}
+_NUMBER_KEYS = {"original_lines", "filtered_lines", "removed_chars", "added", "removed", "chars"}
 _FILTER_KEYS = ("original_lines", "filtered_lines", "removed_chars", "manifest", "manifest_hash", "ref", "summary")
-_RUN_WINDOW = 20
+_EVENTS_BETWEEN_RUN_AND_HOOK = 20
 
 
-def read(checkout: Checkout | None, containing: str = "", newest_bytes: int = event_log.KEPT_BYTES) -> list[Event]:
+def read(checkout: Checkout | None, containing: str = "", newest_bytes: int = event_log.KEPT_BYTES) -> list[Logged]:
     """The events, oldest first. Only lines that hold the JSON text `containing` are parsed."""
-    needle = containing.encode()
-    found: list[Event] = []
+    events: list[Logged] = []
     for path in reversed(event_log.segments(checkout)):
         data = _content(path)
-        if needle in data:
-            found[:0] = filter(None, (parse(line) for line in data.split(b"\n") if needle in line))
+        events[:0] = _parse_all(_lines_containing(data, containing.encode()))
         newest_bytes -= len(data)
         if newest_bytes <= 0:
             break
-    return fold_runs(found)
+    return fold_runs(events)
 
 
-def of_session(checkout: Checkout | None, session: str) -> list[Event]:
-    return [event for event in read(checkout, json.dumps(session)) if event["session"] == session]
+def of_session(checkout: Checkout | None, session: str, newest_bytes: int = event_log.KEPT_BYTES) -> list[Logged]:
+    """A session's events, with those of its subagents."""
+    return [event for event in read(checkout, json.dumps(session), newest_bytes) if event["session"] == session]
 
 
-def find(checkout: Checkout | None, prefix: str) -> Event:
+def of_category(events: Iterable[Logged], *wanted: str) -> list[Logged]:
+    return [event for event in events if event["category"] in wanted]
+
+
+def find(checkout: Checkout | None, prefix: str) -> Logged:
     """The event whose id starts with `prefix`."""
-    found = [event for event in read(checkout, json.dumps(prefix)[:-1]) if event["id"].startswith(prefix)]
+    candidates = read(checkout, json.dumps(prefix).removesuffix('"'))
+    found = [event for event in candidates if event["id"].startswith(prefix)]
     if not found or not prefix:
         raise NotFoundError(f"No event has the id {prefix!r}; `kcpgit events` lists them.")
     if len(found) > 1:
@@ -52,73 +56,99 @@ def find(checkout: Checkout | None, prefix: str) -> Event:
     return found[0]
 
 
-def follow(checkout: Checkout | None, known: Iterable[Event], pause: float = 0.2) -> Iterator[Event]:
+def follow(checkout: Checkout | None, known: Iterable[Logged], pause: float = 0.2) -> Iterator[Logged]:
     """Each event that is not among the `known` ones, as it is logged, across rotations and without end."""
     seen = {event["id"] for event in known}
     offsets: dict[int, int] = {}
     while True:
-        earlier, offsets = offsets, {}
+        earlier_offsets = offsets
+        offsets = {}
         for path in event_log.segments(checkout):
-            inode, offset, lines = _lines_since(path, earlier)
+            inode, offset, lines = _new_lines(path, earlier_offsets)
             offsets[inode] = offset
-            for event in filter(None, map(parse, lines)):
+            for event in _parse_all(lines):
                 if event["id"] not in seen and event.get("run_id") not in seen:
                     seen.add(event["id"])
                     yield event
         time.sleep(pause)
 
 
-def parse(line: bytes) -> Event | None:
-    """One line as an event whose text keys hold text and whose counts are numbers; None if it is torn."""
-    try:
-        event = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return checked(event) if isinstance(event, dict) and "ts" in event else None
-
-
-def checked(event: Event) -> Event:
+def normalised(event: Logged) -> Logged:
+    """`event` with the keys that all events have, text in its text keys, and numbers in its number keys."""
+    event = _DEFAULTS | event
     for key in event.keys() & _TEXT_KEYS:
-        if not isinstance(event[key], str):
-            event[key] = "" if event[key] is None else str(event[key])
-    for key in _COUNT_KEYS:
-        if not isinstance(event.get(key, 0), int):
+        event[key] = "" if event[key] is None else str(event[key])
+    for key in event.keys() & _NUMBER_KEYS:
+        if not isinstance(event[key], int):
             event[key] = 0
-    return {"id": "", "ts": "", "category": "command", "project": "", "session": "", "host": "", "agent": ""} | event
+    event["category"] = categories.current_name(event["category"])
+    return event
 
 
-def fold_runs(found: list[Event]) -> list[Event]:
-    """One event for a call that both `kcpgit run` and a hook logged: the hook's, with what the filter did."""
-    folded: list[Event] = []
-    for event in found:
-        if event["category"] == "command" and "via" not in event:
-            for at in range(len(folded) - 1, max(len(folded) - _RUN_WINDOW, 0) - 1, -1):
-                if is_run_of(folded[at], event):
-                    run = folded.pop(at)
-                    event |= {key: run[key] for key in _FILTER_KEYS if run.get(key)} | {"run_id": run["id"]}
-                    break
+def fold_runs(events: list[Logged]) -> list[Logged]:
+    """Make one event of a call that both `kcpgit run` and a hook logged: the hook's, with what the filter did."""
+    folded: list[Logged] = []
+    for event in events:
+        if run := _take_run_of(event, folded):
+            event.update({key: run[key] for key in _FILTER_KEYS if run.get(key)}, run_id=run["id"])
         folded.append(event)
     return folded
 
 
-def is_run_of(run: Event, call: Event) -> bool:
-    """Did `kcpgit run` log `run` from inside the shell call that a hook logged as `call`?"""
-    if run.get("via") != "run" or not run["session"] or run["session"] != call["session"]:
-        return False
-    return bool(run.get("cmd", "").partition(" ")[0] in call.get("cmd", ""))
-
-
-def text_of(event: Event) -> str:
+def text_of(event: Logged) -> str:
     """What an event says, in full."""
-    keys = ("cmd", "path", "tool") if event["category"] != "tool" else ("tool", "path")
-    head = next((event[key] for key in keys if event.get(key)), "")
-    parts = (head, event.get("error"), event.get("summary"), event.get("text"), event.get("diff"))
+    if event["category"] == "tool":
+        subject = event.get("tool") or event.get("path")
+    else:
+        subject = event.get("cmd") or event.get("path") or event.get("tool")
+    parts = [subject, event.get("error"), event.get("summary"), event.get("text"), event.get("diff")]
     return "\n".join(dict.fromkeys(part for part in parts if part))
 
 
-def tool_of(event: Event) -> str:
+def tool_of(event: Logged) -> str:
     """The name of the tool behind a call."""
-    return str(event.get("tool") or ("Bash" if event["category"] == "command" else "Edit"))
+    if tool := event.get("tool"):
+        return str(tool)
+    return "Bash" if event["category"] == "command" else "Edit"
+
+
+def _take_run_of(call: Logged, earlier: list[Logged]) -> Logged | None:
+    """Remove from `earlier`, and return, the event that `kcpgit run` logged from inside this shell call."""
+    if call["category"] != "command" or "via" in call or not call["session"]:
+        return None
+    for position in reversed(range(len(earlier))[-_EVENTS_BETWEEN_RUN_AND_HOOK:]):
+        run = earlier[position]
+        if run.get("via") != "run" or run["session"] != call["session"]:
+            continue
+        program = run.get("cmd", "").partition(" ")[0]
+        if program in call.get("cmd", ""):
+            return earlier.pop(position)
+    return None
+
+
+def _parse_all(lines: Iterable[bytes]) -> list[Logged]:
+    """A line that a crash has torn is skipped."""
+    events = []
+    for line in lines:
+        try:
+            event = json.loads(line)
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(event, dict) and "ts" in event:
+            events.append(normalised(event))
+    return events
+
+
+def _lines_containing(data: bytes, needle: bytes) -> Iterator[bytes]:
+    """Where few lines hold the needle, this is many times faster than splitting the data."""
+    position = data.find(needle)
+    while position >= 0:
+        start = data.rfind(b"\n", 0, position) + 1
+        end = data.find(b"\n", position)
+        if end < 0:
+            end = len(data)
+        yield data[start:end]
+        position = data.find(needle, end + 1)
 
 
 def _content(path: str) -> bytes:
@@ -129,14 +159,16 @@ def _content(path: str) -> bytes:
         return b""
 
 
-def _lines_since(path: str, offsets: dict[int, int]) -> tuple[int, int, list[bytes]]:
-    """A segment's whole lines past its offset. Offsets go by inode, since rotation renames a file."""
+def _new_lines(path: str, offsets: dict[int, int]) -> tuple[int, int, list[bytes]]:
+    """A segment's inode, its new offset, and the whole lines past its old one. Rotation renames, so paths change."""
     try:
         with open(path, "rb") as log:
-            found = os.fstat(log.fileno())
-            start = offsets.get(found.st_ino, 0)
-            start = log.seek(start if start <= found.st_size else 0)
-            whole = log.read().rpartition(b"\n")[0]
+            status = os.fstat(log.fileno())
+            start = offsets.get(status.st_ino, 0)
+            if start > status.st_size:
+                start = 0
+            log.seek(start)
+            whole_lines = log.read().rpartition(b"\n")[0]
     except OSError:
         return 0, 0, []
-    return found.st_ino, start + len(whole), whole.split(b"\n")
+    return status.st_ino, start + len(whole_lines), whole_lines.split(b"\n")

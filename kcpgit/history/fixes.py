@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from kcpgit.history.event_reader import FILE_CATEGORIES, Event
+from kcpgit.history.categories import FILE_CHANGES
+from kcpgit.history.event_reader import Logged
 
 _LOOKS_ONLY = re.compile(
     r"(?:cd|ls|cat|head|tail|less|grep|rg|find|pwd|echo|which|wc|tree|stat|diff|test|\[|sed -n|kcpgit"
@@ -24,27 +25,27 @@ class Attempt:
         self.cmd = cmd
         self.error = error
         self.ts = ts
-        self.steps: list[Event] = []
+        self.steps: list[Logged] = []
         """The edits and the commands that succeeded after the failure, up to the pass."""
         self.passed_as = ""
         """The command as it was typed when it passed; "" if it never did."""
 
     @property
     def files(self) -> list[str]:
-        return list(dict.fromkeys(step["path"] for step in self.steps if step["category"] in FILE_CATEGORIES))
+        return list(dict.fromkeys(step["path"] for step in self.steps if step["category"] in FILE_CHANGES))
 
     @property
     def commands(self) -> list[str]:
         return list(dict.fromkeys(step["cmd"] for step in self.steps if step["category"] == "command"))
 
 
-def attempts(session: Iterable[Event]) -> list[Attempt]:
+def attempts(session: Iterable[Logged]) -> list[Attempt]:
     """Each failure among one session's events, in order."""
     found: list[Attempt] = []
     failing: dict[tuple[str, str], Attempt] = {}
     for event in session:
         cmd, code = event.get("cmd", ""), event.get("exit")
-        if event["category"] in FILE_CATEGORIES and event.get("path"):
+        if event["category"] in FILE_CHANGES and event.get("path"):
             _note(failing.values(), event)
         elif event["category"] != "command" or not cmd:
             continue
@@ -93,7 +94,7 @@ def code(text: str, limit: int = 160) -> str:
     return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"
 
 
-def _note(failing: Iterable[Attempt], step: Event) -> None:
+def _note(failing: Iterable[Attempt], step: Logged) -> None:
     for attempt in failing:
         attempt.steps = [*attempt.steps[1 - _STEPS :], step]
 
@@ -102,7 +103,7 @@ def _plain(cmd: str) -> str:
     return _VERBOSITY.sub("", " ".join(cmd.split()))
 
 
-def _passed(command: Event) -> bool:
+def _passed(command: Logged) -> bool:
     """A pipe's exit code is its last program's, so there the end of the output has to agree."""
     return command.get("exit") == 0 and not (
         _PIPED.search(command["cmd"]) and _TROUBLE.search(command.get("summary", ""))

@@ -5,19 +5,21 @@ import re
 from typing import Any
 
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.history import event_reader, fixes, prompts, search
-from kcpgit.history.event_reader import FILE_CATEGORIES, Event
+from kcpgit.history import event_reader, fixes, prompts
+from kcpgit.history.categories import FILE_CHANGES
+from kcpgit.history.event_reader import Logged
+from kcpgit.history.index import sessions
 from kcpgit.places import STORE, Checkout
 
 _TOPIC_CATEGORIES = {"bug": "bugfix", "decision": "decision", "architecture": "architecture"}
-_CATEGORIES = {"bugfix": "bugfix", "compaction_context": "context"}
+_CATEGORIES = {"turn_failed": "bugfix", "compaction_context": "context"}
 
 
 def draft(checkout: Checkout | None, name: str) -> tuple[str, dict[str, Any]]:
     """The content and fields to give `Store.add`, for the event or entry whose id starts with `name`."""
     event = _find(checkout, name)
     category = event["category"]
-    if category in FILE_CATEGORIES and "diff" in event:
+    if category in FILE_CHANGES and "diff" in event:
         content, fields = _change(event)
     elif category in ("command", "blocked") and "text" not in event:
         content, fields = _command(checkout, event)
@@ -31,17 +33,17 @@ def draft(checkout: Checkout | None, name: str) -> tuple[str, dict[str, Any]]:
     return content, {key: value for key, value in fields.items() if value}
 
 
-def _find(checkout: Checkout | None, name: str) -> Event:
+def _find(checkout: Checkout | None, name: str) -> Logged:
     try:
         return event_reader.find(checkout, name)
     except NotFoundError as missing:
         try:
-            return search.entry(checkout, name)
+            return sessions.entry(checkout, name)
         except NotFoundError:
             raise missing from None
 
 
-def _change(event: Event) -> tuple[str, dict[str, Any]]:
+def _change(event: Logged) -> tuple[str, dict[str, Any]]:
     path = event["path"]
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", event["diff"])), default=0))
     cited = not os.path.isabs(path) and not path.startswith(f"{STORE}/")
@@ -49,7 +51,7 @@ def _change(event: Event) -> tuple[str, dict[str, Any]]:
     return f"Changed {fixes.code(path, 500)}:\n\n{fence}diff\n{event['diff']}\n{fence}", fields
 
 
-def _command(checkout: Checkout | None, event: Event) -> tuple[str, dict[str, Any]]:
+def _command(checkout: Checkout | None, event: Logged) -> tuple[str, dict[str, Any]]:
     """A failure's error becomes a trigger, so that the memory comes back when the error does."""
     cmd, error, summary = fixes.code(event.get("cmd", ""), 2000), event.get("error", ""), event.get("summary", "")
     if event["category"] == "blocked":

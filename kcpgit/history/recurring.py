@@ -7,9 +7,11 @@ import json
 import os
 from typing import NamedTuple
 
+from kcpgit.errors import KcpgitError
 from kcpgit.history import event_log, event_reader, fixes
-from kcpgit.history.event_reader import Event
+from kcpgit.history.event_reader import Logged
 from kcpgit.history.failures import error_line, signature
+from kcpgit.history.index import database
 from kcpgit.places import Checkout
 
 _SESSIONS_TRIED = 5
@@ -57,31 +59,31 @@ def last_fix(checkout: Checkout | None, error_text: str, session: str = "") -> s
     )
 
 
-def _recurs(sightings: list[Event]) -> bool:
+def _recurs(sightings: list[Logged]) -> bool:
     """An `ls` of a file that is not there is how agents look around, and no problem of the project's."""
     return len(sightings) > 1 and not all(fixes.only_looks(seen.get("cmd", "")) for seen in sightings)
 
 
-def _problem(checkout: Checkout | None, sightings: list[Event]) -> Problem:
+def _problem(checkout: Checkout | None, sightings: list[Logged]) -> Problem:
     last, fixed = sightings[0], _fixed(checkout, sightings)
     return Problem(last["error"], last.get("cmd", ""), len(sightings), last["ts"], fixes.remedy(fixed) if fixed else "")
 
 
-def _sightings(checkout: Checkout | None, only: str = "") -> dict[str, list[Event]]:
+def _sightings(checkout: Checkout | None, only: str = "") -> dict[str, list[Logged]]:
     """For each signature, the latest failure of each session that met it, newest first."""
     failures = event_reader.read(checkout, f'"signature": {json.dumps(only) if only else ""}', event_log.SEGMENT_BYTES)
     if only:
         failures += _indexed(checkout, _FAILURES.format("signature = ?"), only)
     else:
         failures += _indexed(checkout, _FAILURES.format(_LATEST))
-    found: dict[str, dict[str, Event]] = {}
+    found: dict[str, dict[str, Logged]] = {}
     for failure in sorted(failures, key=lambda failure: failure["ts"])[::-1]:
         if failure["session"] and failure.get("signature"):
             found.setdefault(failure["signature"], {}).setdefault(failure["session"], failure)
     return {error: list(sessions.values()) for error, sessions in found.items()}
 
 
-def _fixed(checkout: Checkout | None, sightings: list[Event]) -> fixes.Attempt | None:
+def _fixed(checkout: Checkout | None, sightings: list[Logged]) -> fixes.Attempt | None:
     for seen in sightings[:_SESSIONS_TRIED]:
         steps = (
             event_reader.of_session(checkout, seen["session"])
@@ -94,16 +96,12 @@ def _fixed(checkout: Checkout | None, sightings: list[Event]) -> fixes.Attempt |
     return None
 
 
-def _indexed(checkout: Checkout | None, statement: str, *values: str) -> list[Event]:
+def _indexed(checkout: Checkout | None, statement: str, *values: str) -> list[Logged]:
     """Rows of the history index. One that is missing, busy or damaged has none."""
-    if not os.path.exists(os.path.join(event_log.folder(checkout), event_log.HISTORY)):
+    if not os.path.exists(database.path_of(checkout)):
         return []
-    import sqlite3
-
-    from kcpgit.history import index
-
     try:
-        with index.opened(checkout, timeout=0.2) as history:
-            return history.select(statement, *map(index.storable, values))
-    except (sqlite3.Error, OSError):
+        with database.opened(checkout, timeout=0.2) as history:
+            return history.select(statement, *map(database.storable, values))
+    except (KcpgitError, OSError):
         return []

@@ -1,13 +1,15 @@
-"""Counts of what agents did and of what kcpgit cut or added. They are counts of characters, and no claim about cost."""
+"""`stats`: counts of what agents did, and of the characters that kcpgit cut or added."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from kcpgit.history import event_reader, queries, search
-from kcpgit.history.event_reader import Event
-from kcpgit.history.index import Index
+from kcpgit.history import event_reader
+from kcpgit.history.event_reader import Logged, of_category
+from kcpgit.history.index import database
+from kcpgit.history.index.database import Database
+from kcpgit.history.index.filters import Where, for_entries, for_sessions
 from kcpgit.memory.model import Memory
 from kcpgit.places import Checkout
 
@@ -17,64 +19,69 @@ _TOP_TOOLS = 10
 def collect(
     checkout: Checkout | None, memories: Iterable[Memory] = (), *, everywhere: bool = False, **filters: Any
 ) -> dict[str, Any]:
-    """Statistics from the history index as it stands (call `history.scan` first), with `history`'s filters.
-
-    memories {total, by_category, by_agent}, of the `memories` given; sessions, subagents, turns, tool_calls;
-    by_host {host: sessions}; by_day {date: sessions}, oldest first; top_tools {tool: calls}, most used first;
-    commands, failed_commands, blocked_commands, filtered_commands, lines_removed, chars_removed, chars_injected.
-    """
-    with search.opened(checkout) as index:
-        where, values = queries.conditions("ended", "started", everywhere, filters)
-        sessions = index.select(f"SELECT * FROM sessions WHERE {where} ORDER BY started", *values)
-        log = logged(index, everywhere, filters)
-        tools = _tools(index, everywhere, filters)
-    main = [session for session in sessions if not session["parent"]]
-    commands = [event for event in log if event["category"] == "command"]
-    cut = [max(0, event.get("original_lines", 0) - event.get("filtered_lines", 0)) for event in commands]
+    """Count the `memories`, and what the history index holds. The filters are those of `index.filters`."""
+    with database.opened(checkout) as history:
+        where = for_sessions(everywhere, filters)
+        sessions = history.select(f"SELECT * FROM sessions WHERE {where.sql} ORDER BY started", *where.values)
+        events = logged(history, everywhere, filters)
+        tools = _tool_calls(history, for_entries(everywhere, filters))
+    main_sessions = [session for session in sessions if not session["parent"]]
+    commands = of_category(events, "command")
+    shortened = [command for command in commands if _lines_removed(command)]
     return {
-        "memories": _memories(list(memories)),
-        "sessions": len(main),
-        "subagents": len(sessions) - len(main),
-        "turns": sum(session["turns"] for session in main),
+        "memories": _memory_counts(list(memories)),
+        "sessions": len(main_sessions),
+        "subagents": len(sessions) - len(main_sessions),
+        "turns": sum(session["turns"] for session in main_sessions),
         "tool_calls": tools.total(),
-        "by_host": dict(Counter(session["host"] or "unknown" for session in main).most_common()),
-        "by_day": dict(Counter(session["started"][:10] for session in main)),
+        "by_host": _commonest_first(session["host"] or "unknown" for session in main_sessions),
+        "by_day": dict(Counter(session["started"][:10] for session in main_sessions)),
         "top_tools": dict(tools.most_common(_TOP_TOOLS)),
         "commands": len(commands),
-        "failed_commands": sum(bool(event["exit"]) for event in commands),
-        "blocked_commands": sum(event["category"] == "blocked" for event in log),
-        "filtered_commands": sum(map(bool, cut)),
-        "lines_removed": sum(cut),
-        "chars_removed": sum(event.get("removed_chars", 0) for event in commands),
-        "chars_injected": sum(event.get("chars", 0) for event in log),
+        "failed_commands": len([command for command in commands if command["exit"]]),
+        "blocked_commands": len(of_category(events, "blocked")),
+        "filtered_commands": len(shortened),
+        "lines_removed": sum(map(_lines_removed, shortened)),
+        "chars_removed": sum(command.get("removed_chars", 0) for command in commands),
+        "chars_injected": sum(event.get("chars", 0) for event in events),
     }
 
 
-def logged(index: Index, everywhere: bool, filters: dict[str, Any]) -> list[Event]:
-    """The shell calls, blocks and injections of every event log, oldest first."""
-    where, values = queries.conditions("ts", "ts", everywhere, filters)
+def logged(history: Database, everywhere: bool, filters: dict[str, Any]) -> list[Logged]:
+    """The shell calls, blocks and injections of every event log, oldest first. `actor` is the session or subagent."""
+    where = for_entries(everywhere, filters)
     statement = f"""
         SELECT id, ts, category, root AS session, session AS actor, project, cmd, exit, event FROM entries
-        WHERE event != '' AND category IN ('command', 'blocked', 'injection') AND {where} ORDER BY ts, number
+        WHERE event != '' AND category IN ('command', 'blocked', 'injection') AND {where.sql} ORDER BY ts, number
     """
-    return event_reader.fold_runs([row | json.loads(row["event"]) for row in index.select(statement, *values)])
+    rows = history.select(statement, *where.values)
+    return event_reader.fold_runs([row | json.loads(row["event"]) for row in rows])
 
 
-def _tools(index: Index, everywhere: bool, filters: dict[str, Any]) -> Counter[str]:
-    """Each call once: from its session's transcript, or from the log where there is none."""
-    where, values = queries.conditions("ts", "ts", everywhere, filters)
+def _lines_removed(command: Logged) -> int:
+    removed: int = command.get("original_lines", 0) - command.get("filtered_lines", 0)
+    return max(0, removed)
+
+
+def _tool_calls(history: Database, where: Where) -> Counter[str]:
+    """Count each call once: from its session's transcript, or from the log where there is none."""
     statement = f"""
-        SELECT tool, count(*) AS calls FROM entries WHERE tool != '' AND {where} AND (
-            event = '' OR root = ''
+        SELECT tool, count(*) AS calls FROM entries WHERE tool != '' AND {where.sql} AND (
+            event = ''
+            OR root = ''
             OR event NOT LIKE '%"via"%' AND root NOT IN (SELECT id FROM sessions WHERE transcribed)
         ) GROUP BY tool ORDER BY tool
     """
-    return Counter({row["tool"]: row["calls"] for row in index.select(statement, *values)})
+    return Counter({row["tool"]: row["calls"] for row in history.select(statement, *where.values)})
 
 
-def _memories(memories: list[Memory]) -> dict[str, Any]:
+def _memory_counts(memories: list[Memory]) -> dict[str, Any]:
     return {
         "total": len(memories),
-        "by_category": dict(Counter(memory.category for memory in memories).most_common()),
-        "by_agent": dict(Counter(memory.agent for memory in memories if memory.agent).most_common()),
+        "by_category": _commonest_first(memory.category for memory in memories),
+        "by_agent": _commonest_first(memory.agent for memory in memories if memory.agent),
     }
+
+
+def _commonest_first(names: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(names).most_common())

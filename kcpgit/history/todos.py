@@ -27,25 +27,42 @@ class Todo(NamedTuple):
 
 
 def todo_in(line: str) -> str:
-    """The TODO or FIXME comment on this line, from its keyword on, or ""."""
+    """The TODO or FIXME comment on this line, from its keyword on; "" if there is none."""
     found = _TODO.search(line[:2000])
-    return scrubbed(" ".join(_COMMENT_END.sub("", found[1].strip()).split()), _TODO_CHARS) if found else ""
+    if not found:
+        return ""
+    comment = _COMMENT_END.sub("", found[1].strip())
+    return scrubbed(" ".join(comment.split()), _TODO_CHARS)
 
 
-def located(checkout: Checkout, wanted: list[tuple[str, str]]) -> list[Todo]:
-    """Those of the (path, text) pairs that are still in their files."""
-    found = {path: _todos_in(checkout, path) for path in {path for path, _ in wanted}}
-    return [Todo(path, found[path][text], text) for path, text in dict.fromkeys(wanted) if text in found[path]]
+def still_present(checkout: Checkout, written: list[tuple[str, str]]) -> list[Todo]:
+    """Those of the (path, text) pairs that are still in their files, each with its present line."""
+    lines_by_path: dict[str, dict[str, int]] = {}
+    todos = []
+    for path, text in dict.fromkeys(written):
+        if path not in lines_by_path:
+            lines_by_path[path] = _todo_lines(checkout, path)
+        if line := lines_by_path[path].get(text):
+            todos.append(Todo(path, line, text))
+    return todos
 
 
-def _todos_in(checkout: Checkout, path: str) -> dict[str, int]:
-    """A file's TODOs, with their lines. A path from a digest came through git, so it may not leave the checkout."""
+def _todo_lines(checkout: Checkout, path: str) -> dict[str, int]:
+    """The first line of each TODO in a file."""
+    lines: dict[str, int] = {}
+    for number, line in enumerate(re.split(r"\r\n?|\n", _text_of(checkout, path)), 1):
+        if text := todo_in(line):
+            lines.setdefault(text, number)
+    return lines
+
+
+def _text_of(checkout: Checkout, path: str) -> str:
+    """A path from a digest came through git, so it may not lead out of the checkout."""
     try:
-        whole = os.path.realpath(os.path.join(checkout.root, path))
-        if not whole.startswith(os.path.join(checkout.root, "")) or not os.path.isfile(whole):
-            return {}
-        with open(whole, "rb") as file:
-            lines = re.split(r"\r\n?|\n", files.decode(file.read(_FILE_BYTES)).text)
+        real = os.path.realpath(os.path.join(checkout.root, path))
+        if not real.startswith(os.path.join(checkout.root, "")) or not os.path.isfile(real):
+            return ""
+        with open(real, "rb") as file:
+            return files.decode(file.read(_FILE_BYTES)).text
     except (OSError, ValueError, KcpgitError):
-        return {}
-    return {todo_in(line): number for number, line in reversed(list(enumerate(lines, 1)))}
+        return ""

@@ -1,9 +1,8 @@
 """When a turn, an agent or a session ends: commits, digests, and the work that goes on in the background."""
 
-import subprocess
-import sys
 from typing import TYPE_CHECKING
 
+from kcpgit import background
 from kcpgit.history import digest, ended_sessions
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
@@ -58,12 +57,12 @@ def finish(store: "Store", checkout: "Checkout", session: str) -> None:
         _digest(store, checkout, session)
     store.sync_in_background()
     if store.settings["history.auto_scan"]:
-        _detach(checkout, "kcpgit", "scan")
+        background.start("kcpgit", "scan", cwd=checkout.root)
 
 
 def _close_turn(call: Call) -> None:
     if call.checkout and call.has_store and call.event.is_last and call.pid:
-        _detach(call.checkout, "kcpgit.hooks.last_turn", call.event.session)
+        background.start("kcpgit.hooks.last_turn", call.event.session, cwd=call.checkout.root)
     _commit_edits(call)
 
 
@@ -79,16 +78,3 @@ def _digest(store: "Store", checkout: "Checkout", session: str) -> str:
     commit = store.save_digest(session, found.content, **found.fields).commit if found else ""
     ended_sessions.mark_done(checkout, session)
     return commit
-
-
-def _detach(checkout: "Checkout", module: str, *arguments: str) -> None:
-    """Start a job that outlives the hook. A host waits for any child that keeps the hook's own streams."""
-    subprocess.Popen(
-        [sys.executable, "-EP", "-m", module, *arguments],
-        cwd=checkout.root,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )

@@ -47,7 +47,7 @@ class ToolResult(NamedTuple):
 
 Record = Said | ToolCall | ToolResult
 
-FAILED_TURN = "bugfix"
+FAILED_TURN = "turn_failed"
 """The category of an error from the model's provider."""
 
 

@@ -6,7 +6,9 @@ from typing import Any
 
 from starlette.responses import Response
 
-from kcpgit.history import search, stats
+from kcpgit.history import categories, stats
+from kcpgit.history.index import database, search, sessions
+from kcpgit.history.index.scanning import scan
 from kcpgit.memory.model import Memory
 from kcpgit.store import Store
 from kcpgit.web.inputs import Call
@@ -18,21 +20,22 @@ _DAILY = ("memories", "sessions", "commands", "failed_commands", "lines_kept", "
 
 def search_history(store: Store, call: Call) -> Response:
     page = Page.asked(call)
-    search.scan(store.checkout)
+    scan(store.checkout)
     filters: dict[str, Any] = {key: call.text(key) for key in (*_FILTERS, "category", "kind", "session")}
     hits = search.search(store.checkout, call.text("q"), page.needed, **filters)
+    hits = [categories.for_json(hit, filters["category"]) for hit in hits]
     return page.reply(page.cut(hits), len(hits))
 
 
 def list_sessions(store: Store, call: Call) -> Response:
     """This machine's sessions, and those known only by the digest that came through git, newest first."""
     page = Page.asked(call)
-    search.scan(store.checkout)
+    scan(store.checkout)
     filters: dict[str, Any] = {key: call.text(key) for key in _FILTERS}
     host = filters.pop("host")
     digests = store.recent(None, kind="session", **filters)
     by_session = {digest.session: digest for digest in digests}
-    local = search.sessions(store.checkout, page.needed + len(digests), host=host, **filters)
+    local = sessions.newest(store.checkout, page.needed + len(digests), host=host, **filters)
     rows = [session | {"local": True, "digest": _brief(by_session.get(session["id"]))} for session in local]
     known = {session["id"] for session in local}
     rows += [_from_digest(digest) for digest in digests if digest.session not in known and not host]
@@ -42,15 +45,15 @@ def list_sessions(store: Store, call: Call) -> Response:
 
 def show_session(store: Store, call: Call) -> dict[str, Any]:
     page = Page.asked(call, default=200)
-    search.scan(store.checkout)
-    return search.show(store.checkout, call.name, page.limit, page.offset)
+    scan(store.checkout)
+    return sessions.show(store.checkout, call.name, page.limit, page.offset)
 
 
 def statistics(store: Store, call: Call) -> dict[str, Any]:
     """What `kcpgit stats` gives for the last `days` days, with a row for each of those days. Days are UTC."""
     today = datetime.now(UTC).date()
     days = [(today - timedelta(days=back)).isoformat() for back in reversed(range(call.number("days", 30, 1, 366)))]
-    search.scan(store.checkout)
+    scan(store.checkout)
     memories = store.recent(None)
     totals = stats.collect(store.checkout, memories, since=days[0])
     counts = _command_counts(store, days[0])
@@ -61,7 +64,7 @@ def statistics(store: Store, call: Call) -> dict[str, Any]:
 
 def _command_counts(store: Store, since: str) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = {key: Counter() for key in _DAILY}
-    with search.opened(store.checkout) as index:
+    with database.opened(store.checkout) as index:
         commands = [event for event in stats.logged(index, False, {"since": since}) if event["category"] == "command"]
     for event in commands:
         day, printed = event["ts"][:10], int(event.get("original_lines", 0))

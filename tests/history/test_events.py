@@ -144,3 +144,16 @@ def test_following_shows_each_new_event_once_across_a_rotation(world, root, chec
         finally:
             follower.terminate()
     assert len(event_log.segments(checkout)) > 1
+
+
+def test_a_failed_turn_still_answers_to_its_old_name(world, root, checkout, capture):
+    event_log.append(checkout, {"category": "bugfix", "session": "s1", "text": "overloaded on Monday"})
+    capture().failed_turn("overloaded on Tuesday")
+
+    def categories(*command):
+        return [found["category"] for found in world.json(root, *command)]
+
+    for command in (["events"], ["history", "search", "overloaded"]):
+        assert categories(*command, "--category", "turn_failed") == ["turn_failed"] * 2
+        assert categories(*command, "--category", "bugfix") == categories(*command) == ["bugfix"] * 2
+        assert world.kcp(root, *command).stdout.count("turn_failed") == 2

@@ -2,7 +2,8 @@ import pytest
 
 from kcpgit import hosts
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.history import search
+from kcpgit.history.index import search, sessions
+from kcpgit.history.index.scanning import scan
 from tests.history.record import CLOSING
 from tests.history.samples import Transcript, install
 
@@ -15,7 +16,7 @@ def months(world, root, checkout):
     first.says("filler " * 500 + "Fixed the port clash by moving Postgres to 5433. " + "filler " * 500)
     Transcript(world, root, "aa-2", "2026-10-01T10:00:00Z").user("Port the parser to Rust").says("La migración acabó")
     Transcript(world, root, "bb-3", "2026-11-01T10:00:00Z").user("数据库连接超时了").says("Raised the C++ pool_size")
-    search.scan(checkout)
+    scan(checkout)
 
 
 @pytest.mark.parametrize(
@@ -41,35 +42,35 @@ def test_a_query_without_words_finds_nothing(checkout, months):
 
 
 def test_filters(checkout, months):
-    def sessions(**filters):
+    def matching(**filters):
         return {hit["session"] for hit in search.search(checkout, "port", **filters)}
 
-    assert sessions() == sessions(host="claude-code", session="aa") == {"aa-1", "aa-2"}
-    assert sessions(since="2026-09-15") == sessions(category="prompt") == {"aa-2"}
-    assert sessions(before="2026-09-15") == sessions(kind="command") == {"aa-1"}
-    assert sessions(host="codex") == sessions(agent="reviewer") == sessions(project="ject") == set()
-    assert [session["id"] for session in search.sessions(checkout, since="2026-09-15")] == ["bb-3", "aa-2"]
+    assert matching() == matching(host="claude-code", session="aa") == {"aa-1", "aa-2"}
+    assert matching(since="2026-09-15") == matching(category="prompt") == {"aa-2"}
+    assert matching(before="2026-09-15") == matching(kind="command") == {"aa-1"}
+    assert matching(host="codex") == matching(agent="reviewer") == matching(project="ject") == set()
+    assert [session["id"] for session in sessions.newest(checkout, since="2026-09-15")] == ["bb-3", "aa-2"]
     with pytest.raises(KcpgitError, match="not a date"):
-        sessions(since="soon")
+        matching(since="soon")
 
 
 def test_show_takes_a_prefix_or_a_hit(checkout, months):
-    assert search.show(checkout, "bb-")["total"] == 2
+    assert sessions.show(checkout, "bb-")["total"] == 2
     hit = search.search(checkout, "clash")[0]
-    shown = search.show(checkout, hit["id"], limit=1)
+    shown = sessions.show(checkout, hit["id"], limit=1)
     assert (shown["id"], [entry["id"] for entry in shown["entries"]]) == ("aa-1", [hit["id"]])
     with pytest.raises(KcpgitError, match="give more"):
-        search.show(checkout, "aa-")
+        sessions.show(checkout, "aa-")
     with pytest.raises(NotFoundError):
-        search.show(checkout, "zz")
+        sessions.show(checkout, "zz")
 
 
 def test_another_projects_session_is_shown_only_on_request(world, checkout):
     Transcript(world, world.repository("other"), "theirs").user("walrus")
-    search.scan(checkout, everywhere=True)
-    assert search.show(checkout, "theirs", everywhere=True)["title"] == "walrus"
+    scan(checkout, everywhere=True)
+    assert sessions.show(checkout, "theirs", everywhere=True)["title"] == "walrus"
     with pytest.raises(NotFoundError):
-        search.show(checkout, "theirs")
+        sessions.show(checkout, "theirs")
 
 
 def test_what_both_a_transcript_and_the_log_hold_counts_once(world, root, checkout, capture):
@@ -77,9 +78,9 @@ def test_what_both_a_transcript_and_the_log_hold_counts_once(world, root, checko
     capture().prompt("Fix the walrus bug")
     capture().command("make walrus", "built", 0)
     capture().blocked("git push --force", "It rewrites the remote.")
-    search.scan(checkout)
+    scan(checkout)
     assert sorted(hit["category"] for hit in search.search(checkout, "walrus")) == ["command", "prompt"]
-    session = search.show(checkout, "s1")
+    session = sessions.show(checkout, "s1")
     assert [entry["category"] for entry in session["entries"]] == ["prompt", "command", "blocked"]
     assert (session["turns"], session["tool_calls"]) == (1, 1)
 
@@ -87,16 +88,16 @@ def test_what_both_a_transcript_and_the_log_hold_counts_once(world, root, checko
 def test_a_session_known_only_from_events_has_its_subagents(checkout, capture):
     capture().turn_end("Done")
     capture(agent="reviewer", agent_id="a1").subagent_stop("The walrus is fine.")
-    search.scan(checkout)
+    scan(checkout)
     [hit] = search.search(checkout, "walrus", agent="reviewer", kind="event")
-    [top] = search.tree(checkout, hit["id"])
+    [top] = sessions.tree(checkout, hit["id"])
     assert (top["id"], top["turns"], [child["agent"] for child in top["subagents"]]) == ("s1", 1, ["reviewer"])
 
 
 def test_a_subagent_known_only_by_name_stays_in_its_session(checkout, capture):
     for session in ("s1", "s2"):
         capture(session, host="kimi", agent="coder", agent_id="coder").subagent_stop("The walrus is fine.")
-    assert search.scan(checkout).subagents == 0
+    assert scan(checkout).subagents == 0
     assert {hit["session"] for hit in search.search(checkout, "walrus", agent="coder")} == {"s1", "s2"}
 
 

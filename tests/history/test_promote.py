@@ -1,7 +1,9 @@
 import pytest
 
 from kcpgit import Store
-from kcpgit.history import event_reader, search
+from kcpgit.history import event_reader
+from kcpgit.history.index import search
+from kcpgit.history.index.scanning import scan
 from tests.history.samples import Transcript
 
 
@@ -33,7 +35,7 @@ def test_a_prompt_and_a_change_become_memories_of_their_kind(checkout, capture, 
 
 def test_a_hit_of_history_search_can_be_promoted(world, root, checkout, promote):
     Transcript(world, root).says("The export needs the quokka encoding.")
-    search.scan(checkout)
+    scan(checkout)
     assert (
         promote(search.search(checkout, "quokka")[0]["id"]).content.strip() == "The export needs the quokka encoding."
     )

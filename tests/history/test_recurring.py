@@ -1,7 +1,8 @@
 import pytest
 
-from kcpgit.history import recurring, search
+from kcpgit.history import recurring
 from kcpgit.history.failures import error_line, signature
+from kcpgit.history.index.scanning import scan
 from tests.history.record import ERROR
 from tests.history.samples import Transcript, install
 
@@ -91,7 +92,7 @@ def test_problems_are_found_in_the_transcripts_of_several_hosts(world, checkout)
         install(world, host)
     for session in ("x1", "x2"):
         Transcript(world, world.root / "elsewhere", session).runs("make", "Error: another project's trouble", 1)
-    search.scan(checkout, everywhere=True)
+    scan(checkout, everywhere=True)
     [problem] = recurring.problems(checkout)
     assert problem.error.startswith(ERROR) and (problem.sessions, problem.fix) == (3, "editing `zone.ini`")
     assert "`zone.ini`" in recurring.last_fix(checkout, f"{ERROR} in /srv/app/zone.ini (pid 7)", "new")

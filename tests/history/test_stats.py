@@ -1,7 +1,8 @@
 import json
 
 from kcpgit import Store
-from kcpgit.history import event_log, manifest_stats, search
+from kcpgit.history import event_log, manifest_stats
+from kcpgit.history.index.scanning import scan
 from tests.history.samples import Transcript, install
 from tests.world import write
 
@@ -57,6 +58,6 @@ def test_analyze_reads_kcp_commands_log(world, root, checkout):
     row = {"ts": "2026-03-02T10:00:00Z", "session_id": "k1", "project_dir": str(root), "tool": "Bash"}
     row |= {"command": "mvn test", "manifest_key": "mvn", "manifest_version": "v1", "exit_code_hint": 1}
     write(world.home / ".kcp/events.jsonl", f"{json.dumps(row)}\n" * 2)
-    search.scan(checkout)
+    scan(checkout)
     [mvn] = manifest_stats.analyze(checkout, by_version=True)["manifests"]
     assert [mvn[key] for key in ("version", "calls", "errors", "retries")] == ["v1", 2, 2, 1]

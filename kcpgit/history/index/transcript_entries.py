@@ -1,14 +1,14 @@
-"""Turning what a host's reader finds into entries of the history index: redacted, and each call with its result."""
+"""Index entries from a host's transcript: redacted, and with each tool call joined to its result."""
 
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from kcpgit.history import changes, prompts
 from kcpgit.history.event_log import scrubbed
 from kcpgit.history.failures import error_line
+from kcpgit.history.index.database import Entry
 from kcpgit.hosts.transcripts import Reader, Row, Said, ToolCall, ToolResult, exit_code_in
 
 _MESSAGE_CHARS = 200_000
@@ -18,32 +18,6 @@ _SHELL_TOOLS = ("bash", "shell", "exec_command", "shell_command", "run_shell_com
 _WHOLE_NUMBER = re.compile(r"\A(-?[0-9]{1,10})(?:\.0)?\Z")
 _PRIVATE = re.compile("<private", re.IGNORECASE)
 _OWN_SEARCH = re.compile(r"history_(?:search|get)$|\bkcpgit history ")
-
-
-@dataclass
-class Entry:
-    """One thing that was said or done. Its text is redacted."""
-
-    id: str
-    ts: str
-    category: str
-    text: str = ""
-    host: str = ""
-    session: str = ""
-    parent: str = ""
-    """For a subagent, the session that started it."""
-    root: str = ""
-    """For a subagent, the main session at the top."""
-    agent: str = ""
-    cwd: str = ""
-    branch: str = ""
-    tool: str = ""
-    cmd: str = ""
-    path: str = ""
-    exit: int | None = None
-    error: str = ""
-    event: str = ""
-    """For an entry from an event log, the event's other keys as JSON."""
 
 
 def in_row(reader: Reader, row: Row, position: int) -> Iterator[Entry]:
@@ -77,7 +51,7 @@ def _said(reader: Reader, said: Said) -> Iterator[Entry]:
 def _hold_call(reader: Reader, call: ToolCall) -> Iterator[Entry]:
     """Keep a call until its result comes. When too many are waiting, the oldest goes without one."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
-    entry = _entry(reader, call.key, tool=str(call.tool), **_described(call.tool, arguments))
+    entry = _entry(reader, call.key, tool=str(call.tool), **_call_fields(call.tool, arguments))
     calls = _open_calls(reader)
     calls[str(call.call_id)] = vars(entry)
     if len(calls) > _OPEN_CALLS:
@@ -89,16 +63,20 @@ def _finish_call(reader: Reader, result: ToolResult) -> Iterator[Entry]:
     held = _open_calls(reader).pop(str(result.call_id), None)
     if held is None:
         return
-    entry, output = Entry(**held), result.output
-    if entry.category == "command":
-        entry.exit = exit_status(result.exit_code) if result.exit_code is not None or result.failed else 0
+    entry = Entry(**held)
+    output = result.output
+    if entry.category == "command" and result.exit_code is not None:
+        entry.exit = exit_status(result.exit_code)
+    elif entry.category == "command" and not result.failed:
+        entry.exit = 0
     elif entry.category == "file_change" and result.failed:
         entry.category = "tool"
     elif entry.category == "file_change":
         output = ""
     if not changes.holds_secrets(entry.path) and not _OWN_SEARCH.search(entry.cmd or entry.tool):
-        output = _ends(output)
-        entry.error = error_line(output) if entry.exit else ""
+        output = _redacted_ends(output)
+        if entry.exit:
+            entry.error = error_line(output)
         entry.text = f"{entry.text}\n{output}".strip()
     yield entry
 
@@ -116,29 +94,31 @@ def exit_status(value: object) -> int | None:
     return exit_code_in(_WHOLE_NUMBER, str(value))
 
 
-def _described(tool: str, arguments: Row) -> Row:
+def _call_fields(tool: str, arguments: Row) -> Row:
     """A call's category and text. The hosts name the same few arguments in a few ways."""
 
     def argument(*names: str) -> str:
-        return next((value[:_MESSAGE_CHARS] for name in names if isinstance(value := arguments.get(name), str)), "")
+        for name in names:
+            if isinstance(value := arguments.get(name), str):
+                return value[:_MESSAGE_CHARS]
+        return ""
 
     words = arguments.get("command")
-    cmd = _joined(words) if isinstance(words, list) else argument("command", "cmd")
+    cmd = _command_line(words) if isinstance(words, list) else argument("command", "cmd")
     path = argument("file_path", "filePath", "path", "notebook_path")
     patch = argument("patchText", "input") or cmd
     if "*** Begin Patch" in patch and (diffs := changes.split_patch(patch)):
-        return _change(next(iter(diffs)), diffs)
+        return _change_fields(next(iter(diffs)), diffs)
     if cmd and str(tool).lower() in _SHELL_TOOLS:
         cmd = scrubbed(cmd)
         return {"category": "command", "cmd": cmd, "text": cmd}
     if path and isinstance(edits := arguments.get("edits"), list):
-        return _change(path, {path: "\n".join(changes.diff(edit["old_string"], edit["new_string"]) for edit in edits)})
+        hunks = [changes.diff(edit["old_string"], edit["new_string"]) for edit in edits]
+        return _change_fields(path, {path: "\n".join(hunks)})
     if path and arguments.keys() & {"content", "new_string", "newString", "new_source"}:
-        before, after = (
-            argument("old_string", "oldString"),
-            argument("content", "new_string", "newString", "new_source"),
-        )
-        return _change(path, {path: changes.diff(before, after)})
+        before = argument("old_string", "oldString")
+        after = argument("content", "new_string", "newString", "new_source")
+        return _change_fields(path, {path: changes.diff(before, after)})
     values = "\n".join(_strings(arguments))
     return {"category": "tool", "path": scrubbed(path), "text": scrubbed(f"{tool} {values}")}
 
@@ -146,24 +126,35 @@ def _described(tool: str, arguments: Row) -> Row:
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _strings(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
             yield from _strings(item)
 
 
-def _joined(words: list[str]) -> str:
-    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else " ".join(words)
+def _command_line(words: list[str]) -> str:
+    match words:
+        case [_shell, "-c" | "-lc", line]:
+            return line
+    return " ".join(words)
 
 
-def _change(path: str, diffs: dict[str, str]) -> Row:
-    text = "\n".join(name if changes.holds_secrets(name) else f"{name}\n{diff}" for name, diff in diffs.items())
-    return {"category": "file_change", "path": scrubbed(path), "text": scrubbed(text)}
+def _change_fields(path: str, diffs: dict[str, str]) -> Row:
+    lines = []
+    for name, diff in diffs.items():
+        lines.append(name)
+        if not changes.holds_secrets(name):
+            lines.append(diff)
+    return {"category": "file_change", "path": scrubbed(path), "text": scrubbed("\n".join(lines))}
 
 
-def _ends(output: str) -> str:
+def _redacted_ends(output: str) -> str:
     """The start and the end of an output, redacted before the middle is cut."""
     if len(output) > 8 * _TOOL_CHARS and not _PRIVATE.search(output):
         output = f"{output[: 4 * _TOOL_CHARS]}\n{output[-4 * _TOOL_CHARS :]}"
     output = scrubbed(output, len(output) * 2)
+    if len(output) <= _TOOL_CHARS:
+        return output
     half = _TOOL_CHARS // 2
-    return output if len(output) <= _TOOL_CHARS else f"{output[:half]}\n…\n{output[-half:]}"
+    return f"{output[:half]}\n…\n{output[-half:]}"
