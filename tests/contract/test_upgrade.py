@@ -1,4 +1,4 @@
-"""A whole clone as release 0.2 left it carries on after an upgrade. scripts/freeze_clone.py tells its story.
+"""A whole clone as release 0.1 left it carries on after an upgrade. scripts/freeze_clone.py tells its story.
 
 These tests use only commands and installed lines, and nothing in them depends on today's date.
 """
@@ -15,7 +15,7 @@ from tests.contract.freezing import thaw
 from tests.contract.surface import INSTALLATION
 from tests.world import write
 
-FROZEN = Path(__file__).parent / "clone_0_2"
+FROZEN = Path(__file__).parent / "clone_0_1"
 IDS = json.loads((FROZEN / "ids.json").read_bytes())
 PAGE = "agent-memory/reviewer/MEMORY.md"
 
