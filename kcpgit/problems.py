@@ -11,3 +11,7 @@ class Problem(NamedTuple):
     or `name`."""
     message: str
     """What is wrong and what to do, without the path or the line."""
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.path} {self.message}."

@@ -38,7 +38,7 @@ def guard_command(command: tuple[str, ...], agent: str, shell: str | None, as_js
     rules = store.rules()
     context = GuardContext(os.getcwd(), store.checkout, store.settings, rules, agent=agent)
     decision = decide(line, context, shell or guess_dialect(line))
-    tell(*store.settings.problems)
+    tell(*(problem.sentence for problem in store.settings.problems))
     for problem in TeamRules(store.settings, rules).problems():
         tell(f"{problem.path}: {problem.message}.")
     for key in store.settings.unaccepted:

@@ -67,7 +67,7 @@ def _list(as_json: bool) -> None:
             show(f"{row['name']:30} {row['source']:8} {hint:5} {row['filter'] or '-':14} {row['checked'] or '-'}")
         checked_rows = [row for row in rows if row["checked"]]
         tell(f"{len(rows)} manifests; {len(checked_rows)} checked against the tool's own help.")
-    tell(*map(sentence, catalogue.problems))
+    tell(*(problem.sentence for problem in catalogue.problems))
 
 
 def _validate(paths: list[str], as_json: bool) -> None:
@@ -80,7 +80,7 @@ def _validate(paths: list[str], as_json: bool) -> None:
     if not paths:
         catalogue = load_catalogue(find_checkout())
         manifests, problems = catalogue.manifests, catalogue.problems
-    sentences = list(map(sentence, problems))
+    sentences = [problem.sentence for problem in problems]
     if as_json:
         show_json({"valid": len(manifests), "problems": sentences})
     else:
@@ -106,7 +106,7 @@ def _explain(words: list[str], as_json: bool) -> None:
         for match in matches:
             _show_match(match, in_force)
         show(f"Output: {_treatment(rules)}.")
-    tell(*map(sentence, catalogue.problems))
+    tell(*(problem.sentence for problem in catalogue.problems))
 
 
 def _show_match(match: Match, in_force: Settings) -> None:

@@ -10,7 +10,6 @@ import click
 
 from kcpgit import settings
 from kcpgit.cli.common import find_checkout, json_option, show, show_json, store_options, tell
-from kcpgit.cli.manifests import sentence
 from kcpgit.filter import raw_outputs
 from kcpgit.filter.filtering import CHUNK, Filtering
 from kcpgit.filter.lines import cleaned
@@ -54,7 +53,7 @@ def filter_command(line: str, exit_code: int | None, as_json: bool) -> None:
     else:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
-    tell(*(f"kcpgit: {sentence(problem)}" for problem in filtering.rules.catalogue.problems))
+    tell(*(f"kcpgit: {problem.sentence}" for problem in filtering.rules.catalogue.problems))
 
 
 def _line_range(ctx: click.Context, option: click.Parameter, value: str | None) -> slice:

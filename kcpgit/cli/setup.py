@@ -11,6 +11,7 @@ from kcpgit.cli.exchange import describe_existing_notes
 from kcpgit.cli.sharing import by_branch
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.frontmatter import scalar
+from kcpgit.settings.config_file import coerce
 
 _LISTED = 20
 
@@ -80,7 +81,7 @@ def config_command(
         scope = scope or store.default_scope(key)
         tell(*store.configure(key, None if unset else value, scope))
         tell(f"{'Unset' if unset else 'Set'} {key} in {settings.path_of(scope, store.checkout)}")
-        if not unset and store.settings[key] != settings.coerce(key, value):
+        if not unset and store.settings[key] != coerce(key, value):
             tell(f"The {store.settings.origins.get(key)} settings override it here; add --local to override them.")
     in_force = store.settings
     values = {"format": in_force.format, **in_force.values}
@@ -92,7 +93,7 @@ def config_command(
         for name, setting in settings.SETTINGS.items():
             origin = f" ({in_force.origins[name]})" if name in in_force.origins else ""
             show(f"{f'{name}: {scalar(values[name])}{origin}':40} # {setting.help}")
-    tell(*in_force.problems, *_unaccepted(in_force.unaccepted))
+    tell(*(problem.sentence for problem in in_force.problems), *_unaccepted(in_force.unaccepted))
 
 
 @click.command("status")

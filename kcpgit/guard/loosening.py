@@ -10,6 +10,7 @@ from kcpgit.guard.context import GuardContext
 from kcpgit.guard.decision import Decision, deny, quoted
 from kcpgit.guard.edits import edits, text_of
 from kcpgit.guard.memory_rules import MemoryRule
+from kcpgit.settings import config_file
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
 from kcpgit.shell.options import Options
@@ -115,7 +116,7 @@ def _harm_of_config(options: Options, operands: list[str], context: GuardContext
         return ""
     if values:
         try:
-            new = settings.coerce(key, values[0])
+            new = config_file.coerce(key, values[0])
         except KcpgitError:
             return "" if paths.is_known(values[0]) else f"may loosen {key}"
     elif options.has("--unset"):
@@ -133,8 +134,8 @@ def _harm_to_settings(path: str, new_text: str | None, context: GuardContext) ->
         return _ACCEPTS
     if new_text is None:
         return "cannot be checked beforehand; use `kcpgit config KEY VALUE`"
-    old = settings.written_in(text_of(path))
-    new = settings.written_in(new_text)
+    old = config_file.written_in(text_of(path))
+    new = config_file.written_in(new_text)
     loosened = []
     for key in filter(_is_guarded, settings.SETTINGS):
         before = old.get(key, context.settings[key])

@@ -66,7 +66,7 @@ def _basics(checkout: Checkout | None) -> Iterator[Check]:
     else:
         yield Check("kcpgit", "store", "note", "none here, so hooks read and write no memory; run `kcpgit init`")
     for problem in settings.load(checkout).problems:
-        yield Check("kcpgit", "settings", "problem", problem)
+        yield Check("kcpgit", "settings", "problem", problem.sentence)
     log = os.path.join(places.user_state(), "errors.log")
     if os.path.exists(log) and time.time() - os.path.getmtime(log) < _RECENT_SECONDS:
         yield Check("kcpgit", "errors", "note", f"one was logged at {_clock(os.path.getmtime(log))}; see {log}")

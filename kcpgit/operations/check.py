@@ -12,13 +12,12 @@ from kcpgit.memory.lint import lint
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.operations import guard_rules, read, rule_files
 from kcpgit.operations.workspace import Workspace
-from kcpgit.places import STORE
 from kcpgit.problems import Problem
 
 
 def check(workspace: Workspace) -> list[Problem]:
     workspace.require_store()
-    in_store = [*_in_files(workspace), *_in_settings(workspace), *_in_manifests(workspace), *_in_rules(workspace)]
+    in_store = [*_in_files(workspace), *_in_settings_and_manifests(workspace), *_in_rules(workspace)]
     return sorted([*in_store, *rule_files.problems(workspace)])
 
 
@@ -40,18 +39,12 @@ def _in_files(workspace: Workspace) -> list[Problem]:
     return lint(contents(), exists_elsewhere) + unopened
 
 
-def _in_manifests(workspace: Workspace) -> Iterator[Problem]:
+def _in_settings_and_manifests(workspace: Workspace) -> Iterator[Problem]:
+    """Only the team's: the user's own files are no business of a pull request."""
     checkout = workspace.checkout
-    for problem in load_catalogue(checkout).problems:
+    for problem in workspace.settings.problems + load_catalogue(checkout).problems:
         if problem.path.startswith(checkout.store + os.sep):
             yield problem._replace(path=os.path.relpath(problem.path, checkout.root).replace(os.sep, "/"))
-
-
-def _in_settings(workspace: Workspace) -> Iterator[Problem]:
-    for text in workspace.settings.problems:
-        path, _, message = text.removeprefix(workspace.checkout.root + os.sep).partition(" ")
-        if path.startswith(STORE):
-            yield Problem(path.rstrip(":").replace(os.sep, "/"), 1, "broken", message.rstrip("."))
 
 
 def _in_rules(workspace: Workspace) -> list[Problem]:

@@ -5,6 +5,7 @@ from kcpgit.git.messages import Message
 from kcpgit.memory import layout
 from kcpgit.operations import commit
 from kcpgit.operations.workspace import Workspace
+from kcpgit.settings.config_file import with_setting
 
 
 def configure(workspace: Workspace, key: str, value: object, scope: str | None) -> list[str]:
@@ -12,7 +13,7 @@ def configure(workspace: Workspace, key: str, value: object, scope: str | None) 
     if scope == "team":
         return _configure_team(workspace, key, value)
     checkout = workspace.optional_checkout
-    files.replace(settings.path_of(scope, checkout), settings.change(checkout, scope, key, value), private=True)
+    files.replace(settings.path_of(scope, checkout), with_setting(checkout, scope, key, value), private=True)
     return []
 
 
@@ -27,7 +28,7 @@ def default_scope(workspace: Workspace, key: str) -> str:
 def _configure_team(workspace: Workspace, key: str, value: object) -> list[str]:
     message = Message(f"unset {key}" if value is None else f"set {key}")
     with commit.writing(workspace):
-        data = settings.change(workspace.checkout, "team", key, value)
+        data = with_setting(workspace.checkout, "team", key, value)
         committed = commit.save(workspace, {layout.CONFIG: data}, message)
         settings.accept(workspace.checkout, [key])
     return committed.notices

@@ -34,7 +34,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
         "unreadable": read.unreadable(workspace),
         "conflicts": _unsettled_conflicts(workspace),
         "unaccepted_settings": in_force.unaccepted,
-        "settings_problems": in_force.problems,
+        "settings_problems": [problem.sentence for problem in in_force.problems],
         **describe(workspace.trees, in_force),
     }
 

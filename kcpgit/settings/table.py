@@ -4,17 +4,21 @@ from typing import Any, NamedTuple
 
 from kcpgit.errors import KcpgitError
 
+FORMAT = 1
+"""The newest format of a store that this release reads."""
+
 
 class Setting(NamedTuple):
     default: Any
-    """Its type is the setting's: bool, int, str, list or dict."""
+    """Its type is the setting's: bool, int, str or list."""
     help: str
     choices: tuple[str, ...] = ()
+    """The words that a str may be, or those that a bool takes beside on and off."""
     team: bool = True
     """Whether the team's file may set it."""
     safer: str = ""
-    """Which way a team's change needs no acceptance: `true`, `false`, `more` or `fewer` (entries of a list or dict),
-    `later` (in `choices`; for a dict, each of its values), or `never`. Empty if any change is harmless."""
+    """Which way a team's change needs no acceptance: `true`, `false`, `more` or `fewer` (entries of a list),
+    `later` (in `choices`), or `never`. Empty if any change is harmless."""
 
 
 SETTINGS: dict[str, Setting] = {
@@ -64,8 +68,6 @@ SETTINGS: dict[str, Setting] = {
     "capture.share_prompts": Setting(False, "Put logged prompts in digests, and so in git.", team=False),
     "history.auto_scan": Setting(True, "Index transcripts in the background after a session.", safer="false"),
 }
-_PATTERN_LISTS = ("guard.deny", "guard.ask", "guard.allow")
-"""Lists whose entries may hold a comma. Any other can be written as `one, two`."""
 
 
 def known(key: str) -> Setting:
@@ -74,33 +76,5 @@ def known(key: str) -> Setting:
     return SETTINGS[key]
 
 
-def coerce(key: str, value: object) -> Any:
-    """`value`, as typed or as read from YAML, in the setting's own type."""
-    from kcpgit.memory import frontmatter
-
-    setting = known(key)
-    kind = type(setting.default)
-    if isinstance(value, str) and kind in (list, dict):
-        value = frontmatter.load(f"key: {value}")["key"] if value[:1] in ("[", "{") else value or kind()
-    if kind is bool and frontmatter.as_bool(value) is not None:
-        return frontmatter.as_bool(value)
-    if kind is int and str(value).strip().isdecimal() and len(str(value)) < 16:
-        return int(str(value))
-    if kind is list and isinstance(value, list | str):
-        if isinstance(value, list):
-            return value
-        return [value] if key in _PATTERN_LISTS else [item.strip() for item in value.split(",") if item.strip()]
-    if kind is dict and isinstance(value, dict):
-        if not setting.choices:
-            return value
-        if all(str(item).lower() in setting.choices for item in value.values()):
-            return {name: str(item).lower() for name, item in value.items()}
-    if kind is str and isinstance(value, str):
-        if not setting.choices:
-            return value
-        if value.lower() in setting.choices:
-            return value.lower()
-        if "off" in setting.choices and frontmatter.as_bool(value) is False:  # YAML tools rewrite `off` as `false`.
-            return "off"
-    wanted = {bool: "on or off", int: "a whole number", list: "a list", dict: "a mapping", str: "text"}[kind]
-    raise KcpgitError(f"{key} cannot be {value!r}; give {' or '.join(setting.choices) or wanted}.")
+def defaults() -> dict[str, Any]:
+    return {key: setting.default for key, setting in SETTINGS.items()}

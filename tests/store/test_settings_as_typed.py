@@ -38,4 +38,4 @@ def test_a_merge_keeps_both_parts_of_a_key_that_stands_twice():
 
 def test_a_format_that_is_no_number_is_named(store):
     write(store.root / "agent-memory/config.yaml", "format: two\n")
-    assert "format cannot be 'two'" in store.settings.problems[0]
+    assert "format cannot be 'two'" in store.settings.problems[0].message
