@@ -9,7 +9,7 @@ from kcpgit import Store
 from tests import previous_release
 from tests.world import Shortcuts, World
 
-_INHERITED = ("GIT_", "XDG_", "KCPGIT_", "CLAUDE", "ANTHROPIC_", "OPENCODE", "KIMI_", "CODEX_", "GEMINI_")
+_INHERITED = ("GIT_", "XDG_", "KCPGIT_", "CLAUDE", "ANTHROPIC_", "OPENCODE", "KIMI_", "CODEX_", "GEMINI_", "COPILOT_")
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

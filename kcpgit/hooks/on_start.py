@@ -44,8 +44,10 @@ def agent_start(call: Call) -> None:
 
 def compacted(call: Call) -> None:
     call.capture.compaction(call.event.text, call.event.source)
-    if call.event.opens_context:
+    if call.event.opens_context or call.event.has_no_restart:
         call.session.forget()
+    if call.event.has_no_restart and call.has_store:
+        give_context(call)
 
 
 def times_opened(call: Call) -> list[str]:

@@ -84,6 +84,8 @@ class Event:
         self.can_replace = False
         self.opens_context = False
         """The host takes no context at a start, so it goes with the first prompt, and the first after a compaction."""
+        self.has_no_restart = False
+        """For a compaction: no start follows, so the context goes with the next event that can carry it."""
         self.call_id = ""
         """Set where the same call may be reported twice."""
         self.missed: list[Event] = []

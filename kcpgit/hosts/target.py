@@ -1,7 +1,7 @@
 """Whom an installation is for, and the commands by which a host then reaches kcpgit."""
 
 import os
-import shlex
+import re
 import shutil
 import sys
 import sysconfig
@@ -71,9 +71,11 @@ class Target:
 
 
 def _quoted(word: str) -> str:
-    """The first letter stays outside the quotes, or PowerShell would take a command for a string."""
+    """A path's plain start stays outside the quotes: to PowerShell, a command that opens with a quote is a string."""
     word = word.replace(os.sep, "/")
-    if word.isascii() and shlex.quote(word) == word and "," not in word:  # A comma makes a list in PowerShell.
+    special = re.search(r"[^\w./:-]", word, re.ASCII)
+    if not special:
         return word
-    rest = word[1:].replace("'", "'\"'\"'")
-    return f"{word[0]}'{rest}'"
+    start = word.rfind("/", 0, special.start()) + 1
+    rest = word[start:].replace("'", "'\"'\"'")
+    return f"{word[:start]}'{rest}'"

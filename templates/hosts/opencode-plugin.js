@@ -1,7 +1,7 @@
 // Written by `kcpgit install`, which replaces any edit.
 // Passes OpenCode's events to kcpgit and applies its replies. OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
 // Only a guard's decision ever throws: any other error would end the user's run.
-import { execFile } from "node:child_process"
+import { spawn } from "node:child_process"
 
 const COMMAND = ["kcpgit", "hook"]
 const GUARDED = new Set(["bash", "shell", "write", "edit", "apply_patch", "patch"])
@@ -12,8 +12,14 @@ const IDLE_MS = 120_000
 function callHook(payload, directory) {
   return new Promise((resolve) => {
     const [program, ...words] = [...COMMAND, "--pid", String(process.pid)]
-    const options = { cwd: directory, timeout: TIMEOUT_MS, maxBuffer: 2 ** 26, windowsHide: true }
-    const hook = execFile(program, words, options, (_error, stdout) => resolve(stdout))
+    // `opencode run` signals its whole process group as it exits, which would cut short the hook of the last turn.
+    const detached = process.platform !== "win32"
+    const stdio = ["pipe", "pipe", "ignore"]
+    const hook = spawn(program, words, { cwd: directory, timeout: TIMEOUT_MS, windowsHide: true, detached, stdio })
+    const chunks = []
+    hook.stdout.on("data", (chunk) => chunks.push(chunk))
+    hook.on("close", () => resolve(Buffer.concat(chunks).toString()))
+    hook.on("error", () => resolve(""))
     hook.stdin.on("error", () => {})
     hook.stdin.end(JSON.stringify(payload))
   })

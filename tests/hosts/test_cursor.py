@@ -46,3 +46,10 @@ def test_a_session_gets_context_guards_and_notes_and_nothing_is_logged_twice(wor
     events = world.json(store.root, "events")
     assert {event["host"] for event in events} == {"cursor"}
     assert sorted(event["cmd"] for event in events if "cmd" in event) == ["./start.sh", "git push --force"]
+
+
+def test_the_context_returns_with_the_first_tool_after_a_compaction(store, cursor):
+    store.add("Deploys happen on Tuesdays.", pinned=True)
+    cursor("sessionStart", session_id="c1")
+    assert cursor("postToolUse", tool_name="Grep") == cursor("preCompact", trigger="auto") == {}
+    assert "Tuesdays" in cursor("postToolUse", tool_name="Grep")["additional_context"]

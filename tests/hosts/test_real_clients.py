@@ -257,7 +257,8 @@ def test_the_rules_that_reached_the_model_still_do_with_every_host_in_every_scop
     assert "Project memory (kcpgit)" in seen
 
 
-def test_doctor_knows_whether_codex_has_approved_the_hooks_as_they_stand(world, project):
+def test_codex_asks_before_deleting_and_doctor_knows_whether_it_has_approved_the_hooks(world, project):
+    kept = Store.open(project).add("Deploys happen on Tuesdays.")
     client = connect(world, project, Codex)
     client.prepare(project)
 
@@ -265,6 +266,14 @@ def test_doctor_knows_whether_codex_has_approved_the_hooks_as_they_stand(world, 
         return world.run(project, *own_network(), "kcpgit", "doctor", "codex", env=client.env, check=False)
 
     assert doctor().returncode == 0
+    steps = [
+        *client.until_mcp_is_up(),
+        client.mcp("memory_search", query="deploys"),
+        client.mcp("memory_delete", id=kept.id),
+    ]
+    assert "Tuesdays" in client.run(project, main=[*steps, "Done."]).results()[1]
+    assert Store.open(project).search("deploys"), "a headless run must not delete unasked"
+
     hooks = world.home / ".codex/hooks.json"
     write(hooks, hooks.read_text().replace('"timeout": 3', '"timeout": 2'))
     assert "until they are approved" in doctor().stdout

@@ -48,7 +48,7 @@ def read(payload: "dict[str, Any]") -> Event | None:
     if event.kind == "turn_failed" and payload.get("recoverable"):
         return None
     event.can_tell = event.kind in ("start", "prompt", "agent_start")
-    event.opens_context = True  # Nothing starts after a compaction, so the context returns with the next prompt.
+    event.has_no_restart = True
     event.text = first_text(payload, "prompt", "response") or text(payload, "error", "message")
     if event.kind == "prompt" and event.agent_id:  # It is the task, after the context that subagentStart gave.
         event.text = event.text.rpartition("\n\n")[2]

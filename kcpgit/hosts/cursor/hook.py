@@ -39,7 +39,7 @@ def read(payload: "dict[str, Any]") -> Event | None:
     if event.name == "stop" and text(payload, "status") != "error":  # afterAgentResponse has the turn's text.
         return None
     event.can_tell = event.kind == "start"
-    event.opens_context = event.kind == "compacted"
+    event.has_no_restart = True
     event.agent = text(payload, "subagent_type")
     event.agent_id = text(payload, "subagent_id") or event.agent
     event.text = first_text(payload, "prompt", "text", "summary")
