@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 from kcpgit import cache, places
 from kcpgit.manifests.manifest import Manifest
-from kcpgit.manifests.matching import readings
+from kcpgit.manifests.matching import Reading, readings
 from kcpgit.places import Checkout
 from kcpgit.problems import Problem
 from kcpgit.shell.commands import Command, simple_commands
 
 TIERS = ("team", "user", "bundled")
 """Strongest first."""
+
+_ANY_PROGRAM = "*"
 
 
 class Match(NamedTuple):
@@ -54,6 +56,13 @@ class Catalogue:
         """What was skipped, and why. Paths are absolute."""
         self.sources: list[str] = []
         """The files and folders that the catalogue was read from."""
+        self._positions_by_program: dict[str, list[int]] = {}
+
+    def add(self, manifests: list[Manifest], problems: list[Problem], sources: list[str]) -> None:
+        self.manifests += manifests
+        self.problems += problems
+        self.sources += sources
+        self._positions_by_program = _index(self.manifests)
 
     def match(self, line: str) -> Match | None:
         """The command of the line that matters most: the last one with a filter, else the last with a manifest."""
@@ -69,13 +78,14 @@ class Catalogue:
     def drop_runaway(self, manifest: Manifest) -> None:
         """Go on without a manifest whose pattern ran out of time."""
         self.manifests = [other for other in self.manifests if other != manifest]
+        self._positions_by_program = _index(self.manifests)
         message = f"is skipped: a runaway pattern of {manifest.name} ran out of time; simplify it"
         self.problems.append(Problem(manifest.path, 1, "broken", message))
 
     def _about(self, command: Command) -> list[Manifest]:
         ranks: dict[Manifest, tuple[int, int, int]] = {}
         for position, reading in enumerate(readings(command)):
-            for manifest in self.manifests:
+            for manifest in self._candidates(reading):
                 try:
                     words = reading.words_matched(manifest)
                 except TimeoutError:
@@ -85,14 +95,30 @@ class Catalogue:
                     ranks.setdefault(manifest, (TIERS.index(manifest.tier), position, -words))
         return sorted(ranks, key=lambda manifest: ranks[manifest])
 
+    def _candidates(self, reading: Reading) -> list[Manifest]:
+        """The manifests that name the program or have a pattern, in the catalogue's order."""
+        positions: set[int] = set()
+        for name in (*reading.names, _ANY_PROGRAM):
+            positions.update(self._positions_by_program.get(name, []))
+        return [self.manifests[position] for position in sorted(positions)]
+
+
+def _index(manifests: list[Manifest]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, manifest in enumerate(manifests):
+        programs = [_ANY_PROGRAM] if manifest.pattern else manifest.programs
+        for program in programs:
+            positions.setdefault(program, []).append(position)
+    return positions
+
 
 def load_catalogue(checkout: Checkout | None) -> Catalogue:
     """Every manifest in force. A broken one is listed in `problems`, and stops nothing."""
     catalogue = Catalogue()
     if checkout:
-        _add(catalogue, {"team": _team_folders(checkout)}, cached_in=checkout)
+        _load_into(catalogue, {"team": _team_folders(checkout)}, cached_in=checkout)
     # These are the same in every checkout, and slow to parse, so a new clone finds them in the user's cache.
-    _add(catalogue, {"user": _user_folders(), "bundled": _bundled_folders()}, cached_in=None)
+    _load_into(catalogue, {"user": _user_folders(), "bundled": _bundled_folders()}, cached_in=None)
     return catalogue
 
 
@@ -112,12 +138,10 @@ def _bundled_folders() -> list[str]:
     return [os.path.join(places.bundled("manifests"), kind) for kind in ("filters", "hints")]
 
 
-def _add(catalogue: Catalogue, folders: dict[str, list[str]], *, cached_in: Checkout | None) -> None:
+def _load_into(catalogue: Catalogue, folders: dict[str, list[str]], *, cached_in: Checkout | None) -> None:
     key = (Manifest._fields, folders)
     manifests, problems, sources = cache.get(cached_in, "manifests", lambda watched: _read(folders, watched), key)
-    catalogue.manifests += map(Manifest._make, manifests)
-    catalogue.problems += map(Problem._make, problems)
-    catalogue.sources += sources
+    catalogue.add(list(map(Manifest._make, manifests)), list(map(Problem._make, problems)), sources)
 
 
 def _read(folders: dict[str, list[str]], watched: cache.Sources) -> tuple[list[Any], list[Any], list[str]]:

@@ -25,8 +25,6 @@ class Reading:
         """How many words the manifest names; 0 if it is about another command. A runaway raises TimeoutError."""
         if manifest.pattern:
             return _WORDS_FOR_A_PATTERN if self._fits_pattern(manifest) else 0
-        if self.names.isdisjoint(manifest.programs):
-            return 0
         return max((len(phrase) for phrase in manifest.phrases if self._fits_phrase(phrase)), default=0)
 
     def _fits_phrase(self, phrase: tuple[str, ...]) -> bool:
