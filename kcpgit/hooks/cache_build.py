@@ -87,7 +87,7 @@ def _programs(catalogue: Catalogue, in_force: Settings) -> dict[str, bytes]:
         for phrase in manifest.phrases:
             text = " ".join(phrase)
             words = flatten(text).replace("/", " ").split()
-            match = catalogue.match(text)
+            match = catalogue.match_phrase(phrase)
             covering = (match.name, match.hash, match.best.log) if match else None
             if words:
                 phrases.setdefault(words[0], []).append((text, words, hint, covering))

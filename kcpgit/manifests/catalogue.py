@@ -8,7 +8,7 @@ from kcpgit.manifests.manifest import Manifest
 from kcpgit.manifests.matching import Reading, readings
 from kcpgit.places import Checkout
 from kcpgit.problems import Problem
-from kcpgit.shell.commands import Command, simple_commands
+from kcpgit.shell.commands import Command
 
 TIERS = ("team", "user", "bundled")
 """Strongest first."""
@@ -64,13 +64,10 @@ class Catalogue:
         self.sources += sources
         self._positions_by_program = _index(self.manifests)
 
-    def match(self, line: str) -> Match | None:
-        """The command of the line that matters most: the last one with a filter, else the last with a manifest."""
-        known = [match for match in self.matches(simple_commands(line)) if match.manifests]
-        for match in reversed(known):
-            if match.filtering and match.filtering.mode != "none":
-                return match
-        return known[-1] if known else None
+    def match_phrase(self, phrase: tuple[str, ...]) -> Match | None:
+        """The match for the plain words of one command; None if no manifest is about it."""
+        [match] = self.matches([Command("").running(list(phrase))])
+        return match if match.manifests else None
 
     def matches(self, commands: list[Command]) -> list[Match]:
         return [Match(command, self._about(command)) for command in commands]

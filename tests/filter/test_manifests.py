@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kcpgit.filter.rules import Rules
 from kcpgit.manifests import hints, patterns
 from kcpgit.manifests.catalogue import load_catalogue
 from kcpgit.shell.commands import simple_commands
@@ -33,6 +34,10 @@ output_schema:
 """
 
 
+def match_of(checkout, line):
+    return Rules(simple_commands(line), load_catalogue(checkout)).match
+
+
 def hint_of(bench, line, shown=()):
     matches = load_catalogue(bench.checkout).matches(simple_commands(line))
     found = hints.on_first_use(matches, bench.settings, shown)
@@ -56,7 +61,7 @@ def hint_of(bench, line, shown=()):
     ],
 )
 def test_commands_are_recognised_as_agents_type_them(line, name):
-    assert load_catalogue(None).match(line).filtering.name == name
+    assert match_of(None, line).filtering.name == name
 
 
 def test_bundled_manifests_are_sound():
@@ -86,7 +91,7 @@ def test_hint_and_filter_each_come_from_the_best_manifest_that_has_one(bench, wo
     write(world.home / ".kcp/manifests/mine.yaml", "command: mvn\nphase_a: {inject: Mine.}\n")
     assert hint_of(bench, "mvn test").endswith("Mine.")
     bench.manifest(MAVEN)
-    match = load_catalogue(bench.checkout).match("mvn test")
+    match = match_of(bench.checkout, "mvn test")
     assert (match.name, match.hinting.tier, match.filtering.tier) == ("tool", "team", "bundled")
     assert hint_of(bench, "mvn compile").endswith("Mine.")
 
@@ -121,10 +126,10 @@ def test_files_are_read_however_they_were_saved(bench, data):
 
 def test_an_edit_takes_effect_and_changes_the_hash(bench):
     bench.manifest(MAVEN)
-    before = load_catalogue(bench.checkout).match("mvn test").hash
+    before = match_of(bench.checkout, "mvn test").hash
     bench.manifest(MAVEN.replace("One", "Two"))
     assert "Two module" in hint_of(bench, "mvn test")
-    assert load_catalogue(bench.checkout).match("mvn test").hash != before
+    assert match_of(bench.checkout, "mvn test").hash != before
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def test_each_hint_is_short_and_is_the_one_given_for_its_command():
         assert len(hint.hint) < 200
         assert check_hints.flags_in(hint.hint), hint.name
         for phrase in hint.phrases:
-            assert catalogue.match(" ".join(phrase)).hinting.hint == hint.hint, phrase
+            assert catalogue.match_phrase(phrase).hinting.hint == hint.hint, phrase
 
 
 def test_the_record_names_only_hints_that_exist():

@@ -3,6 +3,7 @@
 import pytest
 
 from kcpgit import settings
+from kcpgit.filter.rules import Rules
 from kcpgit.history import event_reader
 from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import Event
@@ -92,7 +93,7 @@ def test_the_cache_agrees_with_the_manifests_that_it_stands_for(store):
     lines = [" ".join(phrase) + " --flag x" for manifest in catalogue.manifests for phrase in manifest.phrases]
     lines += ["./mvnw -q test", "python3 -m pytest", "git -C src stash", "pip3 install x", "npm --prefix x test"]
     for line in lines:
-        match, known = catalogue.match(line), shell.manifest_of(line)
+        match, known = Rules(simple_commands(line), catalogue).match, shell.manifest_of(line)
         assert known is None or known[0] == (match.name if match else ""), line
         first_hint = hints.on_first_use(catalogue.matches(simple_commands(line)), chosen)
         assert shell.may_have_hint(line, call.session) or not first_hint, line
