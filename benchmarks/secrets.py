@@ -139,7 +139,7 @@ def main() -> None:
     if options.detect_secrets:
         peers["detect-secrets"] = partial(detect_secrets, options.detect_secrets)
 
-    sets = {"made-up cases": made_up_cases("secret") + made_up_cases("harmless")}
+    sets = {"made-up cases": made_up_cases("secret") + made_up_cases("missed") + made_up_cases("harmless")}
     sets |= {path.name: cases_in(path) for path in options.cases}
     for name, cases in sets.items():
         secrets = [case for case in cases if case.secret]

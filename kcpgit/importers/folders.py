@@ -18,8 +18,19 @@ def read(path: Path, target: Checkout | None) -> Source:
     """`target` is the checkout that imports it."""
     starts = _places_meant(path, target)
     if kcpgit_export.is_store(starts[0]):
-        return kcpgit_export.read_store(starts[0])
-    root = path if path.is_dir() else path.parent
+        source = kcpgit_export.read_store(starts[0])
+    else:
+        source = _read_markdown(starts, path if path.is_dir() else path.parent, target)
+    if path not in starts:
+        source.left_out |= {_position(entry, path): LeftOut.NOT_MEMORY for entry in sorted(path.iterdir())}
+    for start in starts:
+        if start != path:  # The folder that holds it was read, hidden or not.
+            source.left_out.pop(start.relative_to(path).parts[0], None)
+    source.left_out.pop(".git", None)
+    return source
+
+
+def _read_markdown(starts: list[Path], root: Path, target: Checkout | None) -> Source:
     source = Source("notes")
     found = [file for start in starts for file in _note_files(start, root, source)]
     found = list(dict.fromkeys(found))
@@ -108,7 +119,10 @@ def _add_records(source: Source, found: list[Note], root: Path) -> None:
     rule_notes = [note for note in found if rules.is_rule(note)]
     indexes = [note for note in found if note.origin.file.name == claude_code.INDEX]
     kinds = {claude_code.KIND: indexes, rules.KIND: rule_notes, adr.KIND: decisions}
-    source.kind = " and ".join(kind for kind, its_notes in kinds.items() if its_notes) or source.kind
+    names = [kind for kind, its_notes in kinds.items() if its_notes]
+    if not indexes and len(found) > 2 * (len(decisions) + len(rule_notes)):
+        names.append(source.kind)
+    source.kind = " and ".join(names) or source.kind
     adr.adapt(decisions)
     for note in rule_notes:
         rules.adapt(note)

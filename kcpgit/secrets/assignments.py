@@ -29,8 +29,9 @@ _PAIRED_FIELD = r"""(?xi)
 _SPACE = r"[ \t]{1,40}+(?:\\\r?\n\s{0,40}+)?"
 
 _END_OF_FIELD = r"""[,;"'`*})\]]{0,3}[ \t]{0,40}(?:$|[\r\n|#]|\\n|//|</|<!--)"""
-# Google shows an app password as four groups of four letters, and a wallet's phrase has 12 to 24 words.
-_PHRASE = r"(?m)(?:[a-z]{4}(?: [a-z]{4}){3}|[a-z]{3,8}(?: [a-z]{3,8}){11,23})(?=[\"'`]?\r?$)"
+# After a label, or in the four groups of four letters that Google shows an app password in.
+_PHRASE = r"(?m)(?:(?<=[:=*] )[a-z]{3,9}(?: [a-z]{3,9}){3,23}|(?<==)[a-z]{4}(?: [a-z]{4}){3})(?=\r?$)"
+_SMALL_WORDS = r"\b(?:the|and|for|not|with|from|are|has|must|should|use|see|only|per|via|min|least|los|las|del|con)\b"
 
 
 def assigned_to(name: TellingName, text: str) -> Secret | None:
@@ -43,9 +44,12 @@ def assigned_to(name: TellingName, text: str) -> Secret | None:
 
 
 def _value_or_phrase(name: TellingName, text: str, position: int) -> Value | None:
+    """Four or more plain words are a pass phrase, or a wallet's, unless they read as a remark."""
     phrase = name.holds is Holds.PASSWORD and re.compile(_PHRASE).match(text, position)
-    if phrase and text[position - 2 : position].strip() in (":", "=", "*"):
-        return Value(position, phrase.group(), quote='"')
+    if phrase and not re.search(_SMALL_WORDS, phrase.group()):
+        words = phrase.group().split()
+        if len(words) >= 12 or not any(map(values.could_be_description, words)):
+            return Value(position, phrase.group(), quote="'")
     return value_at(text, position)
 
 
@@ -54,8 +58,8 @@ def _is_assigned_secret(name: TellingName, value: Value, text: str) -> bool:
         return _is_literal_secret(name, value, text)
     if re.fullmatch(r"(?:[A-Z][a-z]+){2,}", name.text) and re.fullmatch(r"(?:[A-Z][a-z]+){2,}\d?", value.text):
         return False  # One type or component beside another.
-    if value.is_string and " " in value.text and name.text.istitle():
-        return False  # As in `Password: "too short" is shown`.
+    if name.text.lower() == "key" and name.holds is Holds.KEY and values.has_commit_or_uuid(value.text):
+        return False
     return _is_field_secret(name, value, text)
 
 
@@ -105,13 +109,14 @@ def _is_element_secret(name: TellingName, value: Value, text: str) -> bool:
 
 def _is_next_word_secret(name: TellingName, value: Value, text: str) -> bool:
     """After an option, or a keyword of SQL or of a settings file. In a sentence, `sentences` decides."""
-    is_keyword = not name.is_one_word or re.search(r"(?i)(?:login|with|encrypted) (?:\S+\s+)?$", _before(name, text))
-    if not is_keyword:
+    before = _before(name, text)
+    is_keyword = re.search(r"(?i)(?:login|with|encrypted|alter (?:user|role)) (?:\S+\s+)?$", before)
+    is_directive = name.text.lower() in ("requirepass", "masterauth", "rootpw")
+    if name.is_one_word and not is_keyword and not is_directive:
         return False
-    if value.is_string:
+    if value.is_string or (name.text.startswith("-") and re.search(r" --?[a-z][^\n`]*$", before)):
         return _is_literal_secret(name, value, text)
-    is_option = name.text.startswith("-") and not re.search(r"(?i)\b(?:the|a|use|pass|with) $", _before(name, text))
-    if is_option or name.is_one_word:
+    if name.text.startswith("-") or name.is_one_word:
         return _is_field_secret(name, value, text)
     return not value.quote and is_secret(value.text, name.holds, Place.SENTENCE)
 

@@ -11,8 +11,10 @@ from kcpgit.secrets.names import Holds
 
 _MOST_WORDS = 40
 # A word, after spaces or a continued line. Quotes may start inside it, as in -p'two words'.
-_NEXT_WORD = r"""(?:[ \t]|[\\`^]\r?\n){1,80}+(?P<word>(?![|;&<>#])(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|[^\s`]){1,500}+)"""
-_GLUED_OPTION = r"-p(?!(?:ort|rotocol|assword|[\d.]+:[\d:]+)$)\S"  # Not a slip for --port, nor Docker's ports.
+_NEXT_WORD = (
+    r"""(?:[ \t]|[\\`^]\r?\n){1,80}+(?P<word>(?![|;&>#]|<(?!<<))(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|[^\s`]){1,500}+)"""
+)
+_GLUED_OPTION = r"-p(?!(?:ort|rotocol|assword|330\d|[\d.]+:[\d:]+)$)\S"  # Not a slip for --port, nor Docker's ports.
 _USER_OPTION = r"-[uUhD].*|--user(?:name)?(?:=.*)?"
 
 
@@ -59,9 +61,7 @@ def _passwords(program: str, words: list[Value], text: str) -> Iterator[Value]:
 
 def _values_of(options: str, words: list[Value], text: str) -> Iterator[Value]:
     for word, following in zip(words, [*words[1:], None], strict=False):
-        option = re.match(rf"(?:{options})(?:=|$)", word.text) or re.match(
-            rf"(?=-\w)(?:{options})(?=.*[\d:])", word.text
-        )
+        option = re.match(rf"(?:{options})(?:=|$|(?=.*[\d:]))", word.text)
         if option is None:
             continue
         if option.end() < len(word.text):
@@ -73,12 +73,16 @@ def _values_of(options: str, words: list[Value], text: str) -> Iterator[Value]:
 
 
 def _after_user(login: Value, text: str) -> Value | None:
-    user = re.match(r"[^:,%]*[:,%]", login.text)
-    if user is None:
-        return None
-    if user.end() == len(login.text):  # As in user:'password', or a token that stands for the user.
-        return value_at(text, login.end) if not login.quote else None
-    return Value(login.start + user.end(), login.text[user.end() :])
+    """The password in `user:password` or `user:'password'`. A token can stand for the user, with no password."""
+    user = re.match(r"[^:,%]*[:,%]?", login.text)
+    length = user.end() if user else 0
+    if length < len(login.text):
+        return Value(login.start + length, login.text[length:])
+    if values.is_random(login.text):
+        return login
+    if not login.quote and text[login.end : login.end + 2] in (":'", ':"'):
+        return value_at(text, login.end + 1)
+    return None
 
 
 def _is_more_than_prose(value: Value, words: list[Value]) -> bool:
@@ -90,8 +94,10 @@ def _is_more_than_prose(value: Value, words: list[Value]) -> bool:
 
 
 def _argument(position: int, words: list[Value], text: str) -> Value | None:
+    if any(re.fullmatch(r"-[a-zB]?n[a-zB]{0,2}", word.text) for word in words):  # htpasswd -n takes no file.
+        position -= 1
     arguments = [word for word in words if not re.match(r"-|/\w+:", word.text)]
-    value = value_at(text, arguments[position].start) if position < len(arguments) else None
+    value = value_at(text, arguments[position].start) if 0 <= position < len(arguments) else None
     if value and (value.is_string or values.is_chosen_password(value.text)):
         return value
     return None

@@ -8,21 +8,23 @@ PASSWORD_STEMS = (
     *("password", "passwd", "passphrase", "passcode", "mnemonic", "seed phrase", "recovery phrase"),
     *("contraseña", "contrasena", "passwort", "kennwort", "mot de passe", "пароль", "密码", "パスワード", "비밀번호"),
 )
-TOKEN_STEMS = ("secret", "token", "credential", "credencial", "authorization", "bearer")
+TOKEN_STEMS = ("secret", "secreto", "token", "credential", "credencial", "authorization", "bearer")
 # Short words, which tell only at the end of a word: in DB_PASS, rootpw and dbPassProd, but not in "passed".
 PASSWORD_WORDS = ("pass", "pwd", "pw", "psk", "pin", "clave", "senha")
-KEY_WORDS = ("key", "keys", "auth", "creds", "login", "salt", "pepper", "hmac", "cookie", "pat", "llave")
+KEY_WORDS = ("key", "keys", "auth", "creds", "login", "salt", "pepper", "hmac", "cookie", "pat", "seed", "llave")
 
 # The options, separated by "|", that take a password in each program. Options with a telling name need no entry.
 PASSWORD_OPTIONS = {
     **dict.fromkeys(("redis-cli", "valkey-cli"), "-a"),
     **dict.fromkeys(("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport"), "-p"),
-    **dict.fromkeys(("cqlsh", "cypher-shell", "rabbitmqadmin", "rdesktop", "login"), "-p"),
+    **dict.fromkeys(("cqlsh", "cypher-shell", "rabbitmqadmin", "rdesktop", "useradd", "login"), "-p"),
     **dict.fromkeys(("sqlcmd", "bcp", "isql", "ipmitool", "mosquitto_pub", "mosquitto_sub", "zip", "unzip"), "-P"),
     **dict.fromkeys(("ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami"), "-w"),
     **dict.fromkeys(("snmpget", "snmpwalk", "snmpset"), "-c|-A|-X"),
     "ldappasswd": "-w|-s|-a",
     "openssl enc": "-k|-K",
+    "xfreerdp": "/p:",
+    "kinit": "<<<",
     "ssh-keygen": "-N|-P",
     "secret set": "-b|--body|--value",
     "security": "-w",
@@ -31,7 +33,7 @@ PASSWORD_OPTIONS = {
 GLUED_PASSWORD = ("mysql", "mysqldump", "mysqladmin", "mysqlsh", "mariadb", "mariadb-dump", "7z", "7za", "unrar")
 # The options that take a user's name and a password as one word.
 LOGIN_OPTIONS = {
-    "curl": "-u|-U|--user|--proxy-user",
+    "curl": "-[sSfLkiv]*u|-U|--user|--proxy-user",
     "etcdctl": "--user",
     "lftp": "-u",
     "smbclient": "-U|--user",
@@ -56,19 +58,19 @@ PROGRAMS = (*PASSWORD_OPTIONS, *GLUED_PASSWORD, *LOGIN_OPTIONS, *PASSWORD_POSITI
 
 # What the rules for known shapes look for.
 URL = ("://",)
-GO_DSN = ("@tcp(",)
+ACCOUNT = ("log in ", "sign in ", "account:", "cuenta:")
 PGPASS = (":5432:", ":5433:", ":6432:", ":*:")
 SQL_USER = ("identified ",)
 PIPED_PASSWORD = ("password-stdin", "sudo -s", "passwd")
 PASSWORD_HASH = ("$2a$", "$2b$", "$2y$", "$apr1$", "$1$", "$5$", "$6$", "$y$", "$argon2")
-LOGIN_CALL = ("login(", "auth(", "auth=", "auth =", "authenticate(", "credential", "getconnection(")
+LOGIN_CALL = ("login(", "auth(", "auth=", "auth =", "authenticate(", "credential", "getconnection(", "_connect(")
 JWT_CALL = ("jwt.",)
 SHORT_TOKENS = ("eyj", "sg.", "xox", "q~", "ya29.", "hvs.")
 TOKEN_LENGTH = 20
 """Any other vendor's token has this many letters, digits, dashes and underscores in a row."""
 
 _ANYWHERE = (
-    *(*PASSWORD_STEMS, *TOKEN_STEMS, *ORACLE_CLIENTS, *URL, *GO_DSN, *PGPASS, *SQL_USER, *PIPED_PASSWORD),
+    *(*PASSWORD_STEMS, *TOKEN_STEMS, *ORACLE_CLIENTS, *URL, *ACCOUNT, *PGPASS, *SQL_USER, *PIPED_PASSWORD),
     *(*PASSWORD_HASH, *LOGIN_CALL, *JWT_CALL, *SHORT_TOKENS, "<private", *(f"{program} " for program in PROGRAMS)),
 )
 _AT_END_OF_WORD = tuple(f"{word} ".encode() for word in (*PASSWORD_WORDS, *KEY_WORDS))
@@ -82,6 +84,8 @@ def may_hold_secret(text: str) -> bool:
     lowered = text.lower()
     if any(map(lowered.__contains__, _ANYWHERE)) or any(map(text.__contains__, _IN_CAMEL_CASE)):
         return True
+    if (" -u " in text and " -p " in text) or any(":" in word.rpartition("@")[0] for word in text.split()):
+        return True  # A user with a password: `-u me -p …`, or `me:…@host`.
     data = lowered.encode("ascii", "replace")
     words = data.translate(_LETTERS_ONLY) + b" "
     return any(map(words.__contains__, _AT_END_OF_WORD)) or b"w" * TOKEN_LENGTH in data.translate(_TOKEN_SHAPE)

@@ -43,6 +43,8 @@ def _is_password(value: str, place: Place) -> bool:
         return False
     if place is Place.LITERAL:
         return len(value) >= 3
+    if values.could_be_description(value):
+        return False
     return bool(re.fullmatch(r"[^\W\d_]{6,}|[a-z]+(?:-[a-z]+){2,}|[a-z]{4}(?: [a-z]{4}){3}|\d{4,}", value))
 
 
@@ -50,13 +52,15 @@ def _is_message(value: str) -> bool:
     """Whether it is text about a password, such as a form's label, or the code between two strings."""
     if re.search(r"(?i)\b(?:password|passphrase|contraseña)|^[\s,:;)+.]", value):
         return True
-    has_small_word = re.search(r"(?i)\b(?:must|be|is|not|at least|the|too|or|de|la|el)\b", value)
-    return " " in value and bool(has_small_word or re.match(r"[A-Z][a-z]+ [a-z]", value))
+    if " " not in value:
+        return False
+    has_small_word = re.search(r"\b(?:must|be|is|not|at|the|to|too|or|in|of|de|la|el)\b", value)
+    return bool(has_small_word or re.fullmatch(r"[A-Z][a-z]+ [a-z]+|[A-Z]\D*[.,:?]\D*", value))
 
 
 def _is_token(value: str, place: Place) -> bool:
     if values.is_random(value):
         return value.count(" ") < 4
     if place is Place.SENTENCE or len(value) < 8:
-        return False
+        return values.is_strong_password(value)
     return values.is_chosen_password(value) and not values.is_slug(value)

@@ -13,9 +13,10 @@ _QUOTED = r"""(?x)
 """
 # A bare value ends before the next field of a query or a connection string, an escaped line break or a closing tag.
 _BARE = r"""(?x)
-    (?: ["'`*]{1,2}(?=\w) )?
+    (?: (?:["'`«]|\*\*)(?=\w) )?
     (?P<value> (?:
-        [^\s"'`，。;&,\\<\]]++ | \b'\b | [;&,](?![A-Za-z_][A-Za-z_ ]{1,30}=) | \\(?![nr"]) | <(?!/|br) | \](?!\]>)
+        [^\s"'`，。»;&,\\<\]]++ | \b['"]\b | \\(?![nr"]) | <(?!/|br) | \](?!\]>)
+      | [;&,] (?! (?:[A-Za-z][a-z_]|[A-Z]{2}) [A-Za-z_ ]{0,30}= | quot; )
     )++ )
 """
 _BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
@@ -51,7 +52,7 @@ def value_at(text: str, position: int) -> Value | None:
 def _without_punctuation(word: str) -> str:
     if word.endswith("..."):
         return word
-    word = word.rstrip(".,;:").removesuffix("**")
+    word = word.rstrip(".,;:").removesuffix("**").removesuffix("'s")
     while word[-1:] in _BRACKETS and _BRACKETS[word[-1]] not in word:
         word = word.rstrip(word[-1]).rstrip(".,;")
     return word

@@ -10,6 +10,8 @@ from kcpgit.secrets.names import Holds, TellingName
 
 _WORDS_AHEAD = 10
 _MORE_THAN_WORDS = r"[\d\"'`“!@#$%^&*+?~=]|[A-Za-z]{16}"
+_NEARBY = 80
+_CANDIDATE = r"(?a)(?:(?<![\w/.%-])|(?<=%3D))(?:(?!&quot;|%[2-3][\dA-F])[\w!@#$%^&*+-]){8,40}+(?![/(]|\.\w)"
 _LINK = r"(?i)is|was|are|be|to|now|still|becomes|es|era|son|será|sería|a|por|ahora|sigue|siendo|[-=–—→]|[-=]>"
 _ROLE = r"(?i)(?P<value>\S{6,100})[ ](?:as|is|for|como|es)[ ](?:(?:the|its|our|my|your|la|el)[ ])?(?:\w{1,20}[ ])?$"
 # After one of these, random characters are something else.
@@ -25,7 +27,7 @@ def said_of(name: TellingName, text: str) -> Secret | None:
     """The secret that the sentence around this name gives."""
     if value := _value_after(name, text) or _value_before(name, text):
         return value.as_secret(name.kind)
-    if value := _password_after_user(name, text):
+    if value := _password_after_user(name, text) or _strong_password_nearby(name, text):
         return value.as_secret(SecretKind.PASSWORD)
     return None
 
@@ -56,14 +58,18 @@ def _next_word(text: str, position: int) -> int:
 
 
 def _is_the_secret(name: TellingName, value: Value, is_linked: bool, distance: int) -> bool:
-    if re.match(r"(?i)[a-z_]+=[^=]|sha\d+[:-]", value.text):  # Another assignment, or a checksum.
+    if re.match(
+        r"(?i)[a-z_]+=[^=]|sha\d+[:-]|[\w.-]*\w[./][a-z]+[/.:]", value.text
+    ):  # An assignment, a checksum, a path.
         return False
     if len(value.text) >= 16 and values.is_random(value.text):
         return _is_random_secret(name, value, is_linked, distance)
     if name.holds is Holds.PIN:
         return is_linked and name.text.isupper() and is_secret(value.text, name.holds, Place.SENTENCE)
-    if not _is_password(name) or not (is_linked or distance == 0):
+    if distance and not is_linked:
         return False
+    if not _is_password(name):
+        return name.holds is Holds.TOKEN and is_secret(value.text, name.holds, Place.SENTENCE)
     if value.quote and is_linked and distance <= 4 and name.holds is Holds.PASSWORD:
         place = Place.LITERAL if value.is_string else Place.FIELD
         return is_secret(value.text, name.holds, place) and not re.fullmatch(r"[a-z]+[A-Z][A-Za-z]+", value.text)
@@ -74,10 +80,12 @@ def _is_the_secret(name: TellingName, value: Value, is_linked: bool, distance: i
 
 def _is_random_secret(name: TellingName, value: Value, is_linked: bool, distance: int) -> bool:
     """A commit or an id often stands near such a word too, so its form needs a closer tie."""
-    if values.is_hash_or_id(value.text) or values.is_slug(value.text) or name.holds is Holds.KEY:
-        is_tied = (is_linked and distance <= 8) or distance == 0
-        if not is_tied:
-            return False
+    if name.holds is Holds.KEY and name.text.lower() != "auth" and values.has_commit_or_uuid(value.text):
+        return False
+    is_loose = name.holds in (Holds.KEY, Holds.MAYBE_PASSWORD) or name.text.lower() == "tokens"
+    needs_tie = is_loose or values.is_hash_or_id(value.text)
+    if needs_tie and distance and not is_linked:
+        return False
     return is_secret(value.text, Holds.KEY, Place.SENTENCE)
 
 
@@ -108,4 +116,17 @@ def _password_after_user(name: TellingName, text: str) -> Value | None:
     value = user and value_at(text, user.end())
     if value and not values.is_slug(value.text) and is_secret(value.text, Holds.PASSWORD, Place.SENTENCE):
         return value
+    return None
+
+
+def _strong_password_nearby(name: TellingName, text: str) -> Value | None:
+    """Whatever the words between them: on the name's line, or first on the next line if the name is a heading."""
+    if name.holds not in (Holds.PASSWORD, Holds.MAYBE_PASSWORD) or name.text == "PASS":  # A test's verdict.
+        return None
+    start = max(name.start - _NEARBY, text.rfind("\n", max(0, name.start - _NEARBY), name.start))
+    line = re.compile(r"\W{0,9}\n\S+|.*").match(text, name.end, name.end + _NEARBY)
+    for word in re.compile(_CANDIDATE).finditer(text, max(0, start), line.end() if line else name.end):
+        is_apart = word.end() <= name.start or word.start() >= name.end
+        if is_apart and values.is_strong_password(word.group()) and is_secret(word.group(), name.holds, Place.FIELD):
+            return Value(word.start(), word.group())
     return None

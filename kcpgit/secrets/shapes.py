@@ -26,9 +26,12 @@ _SURE_TOKENS = (
 _LIKELY_TOKENS = (
     r"(?!pk_|pub_)[a-z]{2,12}_(?:live|secret|pat|sk)_[\w-]{16,}",
     r"(?:sq[apu]|nfp|rnd|pcsk|bkua|rubygems|lsv2_[a-z]{2}|CCIPAT|fo1|fm2|phx|vc[pk]|napi|wandb_v1|sgp)_[\w+/=-]{20,}",
-    r"(?:secret|sk|re|ops)_[A-Za-z\d]{8,}(?:_[A-Za-z\d]+)?(?<=\w{24})",
-    r"(?:sk|xai|pplx|tvly|nvapi|xkeysib|tskey|pul|sq0(?:atp|csp)|pat-[a-z]{2}\d)-[\w-]{20,}",
-    r"(?:ATBB|AKCp|dapi|LTAI|EAA[A-Z]|1//0|sk\.eyJ)[\w.-]{20,}",
+    # Any other vendor's. The ids of objects have this form too, but are shorter or have a prefix that is known.
+    r"(?!pk_|pub_|cs_|msg_|req_|resp_|call_|toolu_|chatcmpl-)[a-z]{2,10}(?:_[a-z]{2,7})?[_-]"
+    r"(?=[a-z\d]{0,31}[A-Z])[A-Za-z\d]{32,}\b(?![-.]\w)",
+    r"(?:secret|sk|re|ops|fw|tr_(?:dev|prod))_[A-Za-z\d]{8,}(?:_[A-Za-z\d]+)?(?<=\w{24})",
+    r"(?:c?sk|xai|pplx|tvly|nvapi|xkeysib|tskey|pul|sq0(?:atp|csp)|pat-[a-z]{2}\d)-[\w-]{20,}",
+    r"(?:cio|s\.(?=[A-Za-z\d]{24}\b)|ATBB|AKCp|dapi|LTAI|EAA[A-Z]|1//0|sk\.eyJ)[\w.-]{20,}",
     r"(?:SK|key-)[\da-f]{32}\b|[\da-f]{32}-us\d{1,2}\b",  # Twilio, Mailgun, Mailchimp
     r"pat[A-Za-z\d]{14}\.[\da-f]{64}",  # Airtable
     r"[\w~.]{3}\dQ~[\w~.-]{31,34}",  # Microsoft Entra
@@ -116,11 +119,23 @@ _SHAPES = (
         _is_generated,
     ),
     Shape(SecretKind.TOKEN, cues.URL, rf"(?:{_WEBHOOKS})/(?P<secret>[\w/-]{{20,}})", _is_generated),
+    Shape(  # Without a scheme, as Go's MySQL driver takes it.
+        SecretKind.PASSWORD,
+        ("@tcp(", "@unix("),
+        r"(?<![\w.-])(?P<user>[\w.-]{1,60}+):(?P<secret>\S{1,100}?)@(?:tcp|unix)\(",
+        _is_password_of_user,
+    ),
     Shape(
         SecretKind.PASSWORD,
-        cues.GO_DSN,
-        r"(?<![\w.-])(?P<user>[\w.-]{1,60}+):(?P<secret>\S{1,100}?)@tcp\(",
-        _is_password_of_user,
+        ("@",),
+        r"(?<![\w.:/-])(?!mailto)\w{2,60}+:(?P<secret>[^\s@/]{8,60}+)@[a-z][\w.-]",
+        lambda found: values.is_strong_password(found["secret"]) and _is_password(found),
+    ),
+    Shape(
+        SecretKind.PASSWORD,
+        (*cues.ACCOUNT, "login "),
+        r"(?i:log ?in|sign in|account:|cuenta:) (?:as |with )?`?[\w.@+-]{2,60}+`?(?: ?/ ?|:)`?(?P<secret>[^\s`]{6,60})",
+        lambda found: _is_chosen_password(found) and not values.is_slug(found["secret"]),
     ),
     Shape(
         SecretKind.PASSWORD,
@@ -158,6 +173,13 @@ _SHAPES = (
         r"(?:sudo -S|(?:sudo )?chpasswd|[^\n|;&]{0,200}(?:--password-stdin|passwd --stdin))",
         _is_password,
     ),
+    Shape(SecretKind.PASSWORD, ("sudo -s",), rf"sudo -S [^\n<]{{0,200}}<<< ?{_STRING}", _is_password),
+    Shape(  # Whatever the program.
+        SecretKind.PASSWORD,
+        (" -u ",),
+        rf" -u [\w.@-]{{1,60}}+ -p {_STRING}",
+        lambda found: _is_chosen_password(found) and not re.fullmatch(r"[\d.:]+(?:/\w+)?", found["secret"]),
+    ),
     Shape(SecretKind.PASSWORD, ("sshpass",), rf"\bsshpass -p ?{_STRING}", _is_password),
     Shape(SecretKind.PASSWORD, ("pass:",), rf"\s-pass(?:in|out|word)? pass:{_STRING}", _is_password),
     Shape(SecretKind.PASSWORD, ("auth ",), rf"\bAUTH (?:[a-z]{{1,30}} )?{_STRING}", _is_chosen_password),
@@ -171,8 +193,8 @@ _SHAPES = (
     Shape(
         SecretKind.PASSWORD,
         cues.LOGIN_CALL,
-        r"(?i:login|auth|authenticate|credentials?|getConnection)(?: ?= ?)?\((?:[^,()\n]{1,100}, ?){1,2}"
-        r"[\"'](?P<secret>[^\"'\n]{1,100})[\"']\)",
+        r"(?i:login|auth|authenticate|credentials?|getConnection|_connect)(?: ?= ?)?\((?:[^,()\n]{1,100}, ?){1,2}"
+        r"[\"'](?P<secret>[^\"'\n]{1,100})[\"'](?:, ?[^,()\n]{1,60})?\)",
         lambda found: _is_chosen_password(found) and not values.is_slug(found["secret"]),
     ),
     Shape(

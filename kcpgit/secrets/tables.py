@@ -1,4 +1,4 @@
-"""Secrets in a markdown table or in comma-separated rows: under a telling heading, or beside a telling name."""
+"""Secrets in a markdown table or in rows of separated values: under a telling heading, or beside a telling name."""
 
 import re
 from collections.abc import Iterator
@@ -9,14 +9,15 @@ from kcpgit.secrets.judge import Place, is_secret
 from kcpgit.secrets.literals import Value
 from kcpgit.secrets.names import Holds, TellingName, names_in
 
-_MARKDOWN_TABLE = r"(?m)(?:^[ \t>]*\|.*\n?)+"
+_MARKDOWN_TABLE = r"(?m)(?:^[^\n|]*+\|.*\n?)+"
+_TAB_SEPARATED = r"(?m)(?:^[^\n\t]++\t.*\n?){2,}"
 _COMMA_SEPARATED = r"(?m)^[\w\" ]{1,40}+(?:,[\w\"][\w\" ]{0,40}+){1,30}+\r?\n(?:[^\n,]*+,.*\n?)+"
 _ACCOUNT_HEADING = r"(?i)user|login|account|e-?mail|host|service|role|env|usuario|cuenta|entorno"
 _VALUE_HEADING = r"(?i)\b(?:value|valor|default|dev|staging|prod|production)\b"
 
 
 def secrets_in_tables(text: str) -> Iterator[Secret]:
-    for pattern, separator in ((_MARKDOWN_TABLE, "|"), (_COMMA_SEPARATED, ",")):
+    for pattern, separator in ((_MARKDOWN_TABLE, "|"), (_COMMA_SEPARATED, ","), (_TAB_SEPARATED, "\t")):
         if separator in text:
             for table in re.finditer(pattern, text):
                 yield from _secrets_in_rows(_rows(table, separator))
@@ -65,7 +66,7 @@ def _name_in(cell: Value) -> TellingName | None:
 
 
 def _is_secret_cell(name: TellingName, cell: Value, place: Place) -> bool:
-    if " " in cell.text or not cell.text:
+    if not cell.text or re.search(r"\s", cell.text):
         return False
     if name.holds is Holds.KEY and values.is_hash_or_id(cell.text):
         return False

@@ -12,19 +12,23 @@ _PLACEHOLDER = r"""(?xi)
   | <.*> | [<\[(] \D* | \S*? \{ [a-z_][\w.\[\]'"()]* \} [\w-]* | \{ [a-z_.\[(]*
     # Words that ask for the real thing.
   | .* (?: example | placeholder | change[-_ ]?(?:me|this|it|in\b) | replace | redacted | dummy | [-_ ]here$ ) .*
-  | (?: .*[-_ ] )? (?: your | tu | fake | mock | sample | todo | insert ) (?: [-_ ].* )? | your[a-z]+
+  | (?: .*[-_ ] )? (?: your | tu | su[ai]? | seu | fake | mock | sample | todo | insert ) (?: [-_ ].* )? | your[a-z]+
   | [a-z]+ [-_] 1234567890 (?:abcdef)?
     # What every tutorial uses: password, my-secret, Test123!
   | (?: (?:my|the|a|some|test|dev|db|user|admin|root|new|old|super|secure|strong|wrong|app|api|jwt|access|client)
         [-_ ]? )*
-    (?: (?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|contraseña|clave) [-_ ]? )*
-  | (?:test|wrong|new|valid)? (?:test|password) @? (?:[12]|123) !?
+    (?: (?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|contraseña|clave|senha) [-_ ]? )*
+  | [a-z_-]+ [-_] (?:password|secret) | (?:test|dev|local) [-_] [a-z_-]* secret .*
+  | (?:test|wrong|new|valid)? (?:test|password) @? (?:[12]|1234?) !?
 """
-# What names a secret and does not hold it: a path, a URL, a constant, or a secret manager's reference.
+# What names a secret and does not hold it: a path, a URL, a link, a wallet's address, a constant, or a
+# secret manager's reference.
 _REFERENCE = r"""(?x)
-    [a-z][a-z+\d]*://.* | (?:arn|env|file|vault|ssm|ref|secret|keychain):.* | ENC[(\[].* | ![A-Za-z]+
+    [a-z][a-z+\d]*://.* | (?:arn|env|file|vault|ssm|ref|secret|keychain):.* | ENC[(\[].*
+  | !(?:Ref|Sub|GetAtt|ImportValue|FindInMap|Join|vault|secret|encrypted|include|(?i:env))
   | (?:~|\.{0,2})(?:/[a-z.][\w.-]*)+/? | [A-Z]:\\.* | [a-z._-]+(?:/[a-z\d._*-]+)+/? | [a-z]+/[A-Z_]+
   | [\w./-]+\.(?:pem|key|json|ya?ml|txt|env|p12|jks|md|py|tsx?|js|go|rs|sh|toml|conf)(?::[\d-]+)*
+  | 0x[\da-fA-F]{40} | [a-z\d.-]+\.(?:com|org|net|io|dev)/.* | \S*\]\(.*
   | [A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+ | --?[a-z][a-z-]*(?:=.*)? | [\w.+-]+@[a-z][a-z\d-]*(?:\.[a-z]{2,})+
 """
 # Terms of the trade that hold digits, and numbers with their units.
@@ -34,20 +38,21 @@ _TERM = r"""(?xi)
           | secp | chacha | poly | blake | crc | pkcs | tls | http | ipv | uuidv? | rfc | iso | adr | cve | nist | fido
           | win | ios | bip | erc | aws | ntlmv | sigv | python | gpt | v )
         [-_#]? \d+ (?:[.-]\d+)* (?: id | [kr]1 | [bs] )?
-      | [uif](?:8|16|32|64) | x(?:86|509|25519) | p(?:12|256) | k[38]s | [sr][23] | ec2 | auth0 | [23]d
+      | [uif](?:8|16|32|64) | b64[a-z]* | x(?:86|509|25519) | p(?:12|256) | k[38]s | [sr][23] | ec2 | auth0 | [23]d
       | 1password | 2fa | i18n | l10n | a11y | e2e | b2[bc] | m2m )
     (?! \d | (?-i:[a-z]) )
-  | (?<![a-z\d]) \d[\d.,+-]* (?: [smhdkx%] | ms | px | [kmg]i?b | (?:min|bit|byte|char|digit|day|hour|word)[a-z]* ) \b
-  | \d{4}-\d\d-\d\d (?: T[\d:.]+Z? )? | ^\d+(?:\.\d+)+
+  | (?<![a-z\d]) (?:min|max)? \d[\d.,+-]* (?: [smhdkx%] | ms | px | [kmg]i?b | (?:min|bit|byte|char|digit|day|hour|word)[a-z]* ) \b
+  | \d{4}-\d\d-\d\d (?: T[\d:.]+Z? )? | ^\d+(?:\.\d+)+ | ^[+~]?[$€£][\d.,]+(?:/[a-z]+)?$
 """
 # Words that describe a password, or stand for one in a schema or a tutorial.
 _DESCRIPTION = r"""(?xi)
-    (?:[a-z]+-)*[a-z]+(?:ed|ing|ly|tion|sion|ment|able|ible|less|ive|ory|al|ido|ada|ado|ida|oria|orio|ción)
-  | true|false|yes|no|on|off|null|nil|none|undefined|empty|blank|unset|unknown|same|auto|random|default|never|always
+    true|false|yes|no|on|off|null|nil|none|undefined|empty|blank|unset|unknown|same|auto|random|default|never|always
+  | required|optional|enabled|disabled|hashed|encrypted|masked|missing|generated|provided|hidden|set|weak|invalid
   | str|string|text|bytes|char|varchar|number|int|integer|bool|boolean|any|object|input|field|plain|plaintext|hash
-  | hidden|set|weak|invalid|incorrect|correct|valid|sent|shown|given|above|below|vault|keychain|keyring|env|prompt
-  | bcrypt|scrypt|bitwarden|lastpass|postgres|mysql|redis|guest|minioadmin|include|omit|same-origin|write|read|inherit
+  | incorrect|correct|valid|sent|shown|given|above|below|vault|keychain|keyring|env|prompt|include|omit|write|read
+  | bcrypt|scrypt|bitwarden|lastpass|postgres|mysql|redis|guest|minioadmin|inherit|(?:from|see|ask|in|same)[-_].*
 """
+_DESCRIPTIVE_ENDING = r"(?i)[a-z-]+(?:ed|ing|ly|tion|sion|ment|able|ible|less|ive|ory|al|ido|ada|ado|ida|ori[ao]|ción)"
 _SYMBOL = r"[!@#$%^&*+?~=;|]"
 # The 260 commonest of the 676 pairs of letters, which make up 96% of the pairs in English words.
 _COMMON_PAIRS = """
@@ -77,6 +82,11 @@ def is_description(value: str) -> bool:
     return bool(re.fullmatch(_DESCRIPTION, value[:_LONGEST_JUDGED]))
 
 
+def could_be_description(value: str) -> bool:
+    """Whether it ends as "rotated" or "obligatoria" do. Where only a value can stand, that proves nothing."""
+    return bool(re.fullmatch(_DESCRIPTIVE_ENDING, value[:_LONGEST_JUDGED]))
+
+
 def is_code(value: str) -> bool:
     """Whether it is a call, an index, an attribute, or a variable that is named for a secret."""
     value = value[:_LONGEST_JUDGED]
@@ -84,9 +94,9 @@ def is_code(value: str) -> bool:
         return True
     if re.fullmatch(r"\w+(?:::[A-Za-z]\w+)+", value):
         return True
-    if re.fullmatch(r"[A-Z][a-z]+\.\w*\d{2}\W?", value):  # As in Summer.Time2024.
+    if re.fullmatch(r"[A-Za-z]+(?:\.[A-Za-z]*\d{2,}\W?|\(\d{4}\))", value):  # As in Summer.Time2024.
         return False
-    head = re.match(r"[&*@$(]*([A-Za-z_]\w*)(?:[(\[<{]|(?:[?!]?\.|::|->)[A-Za-z_]|=\w{1,5}$)", value)
+    head = re.match(r"[&*@$(!]*([A-Za-z_]\w*)(?:[(\[<{]|(?:[?!]?\.|::|->)[A-Za-z_]|=\w{1,5}$)", value)
     return bool(head and _is_identifier(head[1]) and not is_random(value.partition("(")[0]))
 
 
@@ -100,6 +110,10 @@ def is_hash_or_id(value: str) -> bool:
     return bool(re.fullmatch(r"(?:0x)?[\da-fA-F]+", value) or re.fullmatch(_UUID, value))
 
 
+def has_commit_or_uuid(value: str) -> bool:
+    return bool(re.search(_UUID, value) or re.search(r"\b[\da-f]{40}\b", value))
+
+
 def is_random(value: str) -> bool:
     """Whether it holds a long run of characters that do not fall into words, as a generated key does."""
     value = value[:_LONGEST_JUDGED]
@@ -111,6 +125,8 @@ def is_random(value: str) -> bool:
 def _is_random_run(run: str) -> bool:
     if re.fullmatch(r"[\da-f]+|[\dA-F]+", run):
         return not run.isdigit()
+    if re.search(r"[\da-f]{32}", run) and not re.search(r"\d{32}", run):
+        return True
     if run.count("/") > len(run) / 8:  # A path.
         return False
     pairs = list(pairwise(run))
@@ -134,7 +150,19 @@ def is_chosen_password(value: str) -> bool:
     return bool(re.search(rf"\d|{_SYMBOL}\w", rest)) or is_random(value)
 
 
+def is_strong_password(value: str) -> bool:
+    """Whether it could hardly be anything else: both cases, and digits that are scattered or stand by a symbol."""
+    rest = re.sub(_TERM, "", value[:_LONGEST_JUDGED])
+    if len(rest) < 8 or rest.islower() or rest.isupper() or not re.search(r"\d", rest):
+        return False
+    if re.search(r"->|::|[()]", rest):
+        return False
+    is_scattered = any(len(re.findall(r"\d[A-Za-z]", word)) >= 2 for word in re.split(r"[-_.]", rest))
+    return is_scattered or bool(re.search(r"[!$%^&*]|@\d", rest.strip("*").lstrip("!$&")))
+
+
 def is_slug(value: str) -> bool:
     """Whether it is words and numbers joined as in a resource's name: `prod-db-2`, `cl100k_base`, `auth.token.v2`."""
     is_joined = re.fullmatch(r"[A-Za-z\d]+(?:[-_./:]+[A-Za-z\d]+)+", value[:_LONGEST_JUDGED])
-    return bool(is_joined) and not is_random(value)
+    has_generated_part = re.search(r"[-_](?=[\da-f]{8})(?=\d*[a-f])[a-f]*\d|^(?:[A-Z\d]{4,6}-){3}[A-Z\d]{4,6}", value)
+    return bool(is_joined) and not has_generated_part and not is_random(value)
