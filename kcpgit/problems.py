@@ -7,8 +7,8 @@ class Problem(NamedTuple):
     path: str
     line: int
     kind: str
-    """`broken`, `duplicate-id`, `dangling-link`, `conflict`, `secret`, `hidden-character`, `size`, `encoding`
-    or `name`."""
+    """`broken`, `duplicate-id`, `dangling-link`, `conflict`, `secret`, `hidden-character`, `size`, `encoding`,
+    `name` or `outdated-rules`."""
     message: str
     """What is wrong and what to do, without the path or the line."""
 

@@ -45,7 +45,7 @@ def draft(record: Record) -> Draft:
 
 
 def hash_of(memory: Memory, *, with_paths: bool = True) -> str:
-    """A short hash of what a memory says, its dates and links aside. Release 0.2 left out `paths` too."""
+    """A short hash of what a memory says, its dates and links aside. Release 0.1 left out `paths` too."""
     texts = (memory.title, memory.gist, memory.content, memory.category, memory.project)
     return layout.derived_id(*texts, *sorted(memory.tags), *(memory.paths if with_paths else ()))
 

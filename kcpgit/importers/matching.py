@@ -69,7 +69,7 @@ class Matcher:
         for memory in stored:
             self._by_text[fingerprint(memory.content)].append(memory)
             imprint = self._imprints[memory.id]
-            if imprint.hash:  # Release 0.2 recorded no origin, so the title has to do.
+            if imprint.hash:  # Release 0.1 recorded no origin, so the title has to do.
                 self._imported_by_name[posixpath.basename(imprint.origin) or memory.title].append(memory)
 
     def match(self, record: Record) -> Match:
@@ -92,8 +92,8 @@ class Matcher:
 
     def _earlier_imports(self, origin: Origin, new: Memory) -> list[Memory]:
         """The surest first. Elsewhere than in this project, two notes can share a name, so their texts must agree."""
-        id_from_release_0_2 = layout.derived_id("note", str(origin.file))
-        ids = [self._known_files.get(str(origin.file), ""), id_from_release_0_2]
+        id_from_release_0_1 = layout.derived_id("note", str(origin.file))
+        ids = [self._known_files.get(str(origin.file), ""), id_from_release_0_1]
         sure = [self.stored[folded(id)] for id in ids if folded(id) in self.stored]
         likely = []
         for name in dict.fromkeys([posixpath.basename(origin.name), new.title, origin.file.name]):

@@ -18,7 +18,7 @@ _SAME_BULLET = 0.4
 
 
 def line_hashes(lines: Iterable[str]) -> set[str]:
-    """Names for a page's lines that outlast a change to its links, which release 0.2 took out."""
+    """Names for a page's lines that outlast a change to its links, which release 0.1 took out."""
     return {_hash(line) for line in lines if line.strip()}
 
 

@@ -12,6 +12,7 @@ from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
 from kcpgit.memory.redact import HARMLESS, PRIVATE, Finding, find_secrets, hidden_spans, without
 from kcpgit.problems import Problem
 
+_SECRET_NAME = "its name holds a secret; rename the file"
 # Direction overrides, zero-width and tag characters: text that a model reads and a reviewer does not see.
 # The joiners and marks that Persian, Hindi, Hebrew and emoji need are left alone.
 _HIDDEN = re.compile(
@@ -43,7 +44,7 @@ def screen(path: str, data: bytes, known: Iterable[bytes] = ()) -> Screened:
     secrets = [_secret_problem(path, finding) for finding in findings if finding.text not in tolerated]
     others = _conflict_problems(path, text)
     if is_name_secret and not earlier:
-        others.append(Problem(path, 1, "secret", "its name holds a secret; rename the file"))
+        others.append(Problem(path, 1, "secret", _SECRET_NAME))
     if not secrets and not others:
         return Screened(data, [])
     if others or layout.kind_of(path) != "page":
@@ -53,9 +54,9 @@ def screen(path: str, data: bytes, known: Iterable[bytes] = ()) -> Screened:
 
 def held_because(problem: Problem) -> str:
     """One of `screen`'s problems, as a clause that follows the file's name."""
-    if problem.message.startswith(("holds ", "is ")):
-        return f"line {problem.line} {problem.message}"
-    return problem.message
+    if problem.message in (TOO_LARGE, _SECRET_NAME):
+        return problem.message
+    return f"line {problem.line} {problem.message}"
 
 
 def _secret_problem(path: str, finding: Finding) -> Problem:

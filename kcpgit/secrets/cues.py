@@ -68,6 +68,7 @@ JWT_CALL = ("jwt.",)
 SHORT_TOKENS = ("eyj", "sg.", "xox", "q~", "ya29.", "hvs.")
 TOKEN_LENGTH = 20
 """Any other vendor's token has this many letters, digits, dashes and underscores in a row."""
+_LONGEST_WORD = 15
 
 _ANYWHERE = (
     *(*PASSWORD_STEMS, *TOKEN_STEMS, *ORACLE_CLIENTS, *URL, *ACCOUNT, *PGPASS, *SQL_USER, *PIPED_PASSWORD),
@@ -76,7 +77,7 @@ _ANYWHERE = (
 _AT_END_OF_WORD = tuple(f"{word} ".encode() for word in (*PASSWORD_WORDS, *KEY_WORDS))
 _IN_CAMEL_CASE = tuple(word.capitalize() for word in (*PASSWORD_WORDS, *KEY_WORDS))
 _LETTERS_ONLY = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
-_TOKEN_SHAPE = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz0123456789_-", b"w" * 38)
+_WORDS_ONLY = bytes(byte if byte in b"abcdefghijklmnopqrstuvwxyz0123456789_-" else ord(" ") for byte in range(256))
 
 
 def may_hold_secret(text: str) -> bool:
@@ -84,8 +85,18 @@ def may_hold_secret(text: str) -> bool:
     lowered = text.lower()
     if any(map(lowered.__contains__, _ANYWHERE)) or any(map(text.__contains__, _IN_CAMEL_CASE)):
         return True
-    if (" -u " in text and " -p " in text) or any(":" in word.rpartition("@")[0] for word in text.split()):
-        return True  # A user with a password: `-u me -p …`, or `me:…@host`.
+    if " -u " in text and " -p " in text:
+        return True
+    if "@" in text and any(":" in word.rpartition("@")[0] for word in text.split()):
+        return True
     data = lowered.encode("ascii", "replace")
-    words = data.translate(_LETTERS_ONLY) + b" "
-    return any(map(words.__contains__, _AT_END_OF_WORD)) or b"w" * TOKEN_LENGTH in data.translate(_TOKEN_SHAPE)
+    letters = data.translate(_LETTERS_ONLY) + b" "
+    if any(map(letters.__contains__, _AT_END_OF_WORD)):
+        return True
+    return any(_may_be_token(word) for word in data.translate(_WORDS_ONLY).split() if len(word) >= TOKEN_LENGTH)
+
+
+def _may_be_token(word: bytes) -> bool:
+    """Most long words in a command are plain words joined together, as in `test_reads_an_empty_file`."""
+    parts = word.replace(b"-", b"_").split(b"_")
+    return any(len(part) > _LONGEST_WORD or not (part.isalpha() or part.isdigit() or len(part) < 4) for part in parts)

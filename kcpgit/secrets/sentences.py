@@ -124,7 +124,7 @@ def _strong_password_nearby(name: TellingName, text: str) -> Value | None:
     if name.holds not in (Holds.PASSWORD, Holds.MAYBE_PASSWORD) or name.text == "PASS":  # A test's verdict.
         return None
     start = max(name.start - _NEARBY, text.rfind("\n", max(0, name.start - _NEARBY), name.start))
-    line = re.compile(r"\W{0,9}\n\S+|.*").match(text, name.end, name.end + _NEARBY)
+    line = re.compile(r"\W{0,9}\n\W{0,4}\S+|.*").match(text, name.end, name.end + _NEARBY)
     for word in re.compile(_CANDIDATE).finditer(text, max(0, start), line.end() if line else name.end):
         is_apart = word.end() <= name.start or word.start() >= name.end
         if is_apart and values.is_strong_password(word.group()) and is_secret(word.group(), name.holds, Place.FIELD):

@@ -150,6 +150,13 @@ _SHAPES = (
         r":(?:\d{4}|\*):[\w*-]{1,63}:(?P<user>[A-Za-z_*][\w.@-]{0,62}):(?P<secret>[^\s\"'`]{1,200})",
         _is_password_of_user,
     ),
+    Shape(  # A memory that is nothing but the password that its title names.
+        SecretKind.PASSWORD,
+        ("title: ",),
+        rf"(?im)^title: [^\n]{{0,200}}(?:{'|'.join(cues.PASSWORD_STEMS)}).*\n(?:\w+: .*\n){{0,20}}+"
+        r"---\s+(?P<secret>\S{6,100})\s*\Z",
+        _is_chosen_password,
+    ),
     # Headers.
     Shape(
         SecretKind.TOKEN,

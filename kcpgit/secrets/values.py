@@ -41,7 +41,8 @@ _TERM = r"""(?xi)
       | [uif](?:8|16|32|64) | b64[a-z]* | x(?:86|509|25519) | p(?:12|256) | k[38]s | [sr][23] | ec2 | auth0 | [23]d
       | 1password | 2fa | i18n | l10n | a11y | e2e | b2[bc] | m2m )
     (?! \d | (?-i:[a-z]) )
-  | (?<![a-z\d]) (?:min|max)? \d[\d.,+-]* (?: [smhdkx%] | ms | px | [kmg]i?b | (?:min|bit|byte|char|digit|day|hour|word)[a-z]* ) \b
+  | (?<![a-z\d]) (?:min|max)? \d[\d.,+-]*
+    (?: [smhdkx%] | ms | px | [kmg]i?b | (?:min|bit|byte|char|digit|day|hour|word)[a-z]* ) \b
   | \d{4}-\d\d-\d\d (?: T[\d:.]+Z? )? | ^\d+(?:\.\d+)+ | ^[+~]?[$€£][\d.,]+(?:/[a-z]+)?$
 """
 # Words that describe a password, or stand for one in a schema or a tutorial.
