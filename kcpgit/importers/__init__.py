@@ -62,7 +62,7 @@ def _read_json(data: bytes) -> Source:
         value = json_records.load(text)
     except KcpgitError:
         source = json_records.read_lines(text)
-        if not source.records:
+        if not source.records and len(source.problems) < 2:  # It is not JSON Lines either.
             raise
         return source
     return _read_value(value)

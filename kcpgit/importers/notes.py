@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import records
 from kcpgit.importers.source import LINK_KEYS, Origin, Record
-from kcpgit.memory import commit_checks, dates, export_format, frontmatter, layout, parse
+from kcpgit.memory import commit_checks, dates, export_format, frontmatter, layout, parse, portable_names
 from kcpgit.memory.model import DATE_KEYS
 from kcpgit.places import STORE
 
@@ -18,6 +18,8 @@ FILE_LINK = re.compile(
     r"\[(?P<label>[^\[\]\n]{0,300})\]\(<?(?P<target>[^():#<>\n]{1,300}\.(?:md|mdc|markdown))(?:#[^()\n]{0,200})?>?\)"
 )
 
+_LONGEST_PATH = 180
+"""Windows allows 260 characters, the checkout's own folder included."""
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.DOTALL | re.MULTILINE)
 _WIKI_LINK = re.compile(r"\[\[([^\[\]\n|#\\]{1,300})[^\[\]\n]{0,300}\]\]")
 _INLINE_TAG = re.compile(r"(?<!\S)#(?![\d_/-]+(?!\w))(?![0-9a-fA-F]{6}\b)(\w[\w/-]{0,60})")
@@ -90,8 +92,9 @@ def _path_in_store(note: Note) -> str:
     names = [name.lstrip(".") for name in note.origin.name.split("/")]
     names[-1] = posixpath.splitext(names[-1])[0] + ".md"
     path = "/".join([note.folder_in_store, *names])
-    is_portable = not re.search(r'(?i)[<>:"|?*\\]|[ .]/|/(?:con|prn|aux|nul|com\d|lpt\d)[./]', path) and len(path) < 180
-    return path if is_portable and export_format.can_write(path, "memory") else ""
+    if len(path) > _LONGEST_PATH or any(map(portable_names.fault_in, names)):
+        return ""
+    return path if export_format.can_write(path, "memory") else ""
 
 
 def _with_usual_fields(given: dict[str, Any]) -> dict[str, Any]:

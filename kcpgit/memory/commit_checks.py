@@ -38,6 +38,8 @@ def screen(path: str, data: bytes, known: Iterable[bytes] = ()) -> Screened:
         return Screened(None, [Problem(path, 1, "size", TOO_LARGE)])
     text = _text(data)
     findings = find_secrets(text)
+    if not findings and b"\0" in data:  # One stray NUL can make UTF-8 pass for UTF-16, in which nothing is legible.
+        findings = find_secrets(_as_ascii(data))
     is_name_secret = has_secret_name(path)
     earlier = [_text(version) for version in known] if findings or is_name_secret else []
     tolerated = {finding.text for version in earlier for finding in find_secrets(version)}
@@ -47,7 +49,7 @@ def screen(path: str, data: bytes, known: Iterable[bytes] = ()) -> Screened:
         others.append(Problem(path, 1, "secret", _SECRET_NAME))
     if not secrets and not others:
         return Screened(data, [])
-    if others or layout.kind_of(path) != "page":
+    if others or layout.kind_of(path) != "page" or not find_secrets(text):
         return Screened(None, secrets + others)
     return Screened(_masked_page(data, tolerated), secrets)
 
@@ -119,4 +121,8 @@ def _text(data: bytes) -> str:
     try:
         return files.decode(data).text
     except KcpgitError:
-        return data.replace(b"\0", b"").decode("latin-1")
+        return _as_ascii(data)
+
+
+def _as_ascii(data: bytes) -> str:
+    return data.replace(b"\0", b"").decode("ascii", "replace")

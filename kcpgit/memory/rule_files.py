@@ -1,5 +1,6 @@
 """Memories as a host's own rule files, which it loads when its agent works on a matching file."""
 
+import json
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -19,7 +20,7 @@ _MOST_GLOBS = 64
 
 def _claude_code_header(title: str, globs: list[str]) -> list[str]:
     """A rule without `paths` is always loaded."""
-    return ["paths:", *(f"  - {scalar(glob)}" for glob in globs)] if globs else []
+    return ["paths:", *(f"  - {_quoted(glob)}" for glob in globs)] if globs else []
 
 
 def _cursor_header(title: str, globs: list[str]) -> list[str]:
@@ -29,7 +30,11 @@ def _cursor_header(title: str, globs: list[str]) -> list[str]:
 
 
 def _copilot_header(title: str, globs: list[str]) -> list[str]:
-    return [f"applyTo: {scalar(','.join(globs) or '**')}"]
+    return [f"applyTo: {_quoted(','.join(globs) or '**')}"]
+
+
+def _quoted(glob: str) -> str:
+    return json.dumps(glob, ensure_ascii=False)
 
 
 class RuleFormat(NamedTuple):

@@ -145,3 +145,8 @@ def test_import_needs_a_store_or_global(world):
     done = world.kcp(world.repository(), "import", "-", stdin='[{"content": "x"}]', check=False)
     assert done.returncode == 1 and "init" in done.stderr
     assert world.json(world.root, "import", "-", "--global", stdin='[{"content": "x"}]')["added"] == 1
+
+
+def test_json_lines_that_are_all_bad_are_refused_for_their_own_fault(store):
+    with pytest.raises(KcpgitError, match=r"line 1.*not a date"):
+        store.import_from(b'{"text": "One", "date": "01/02/2024"}\n{"text": "Two", "date": "01/02/2024"}')

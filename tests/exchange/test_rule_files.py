@@ -4,7 +4,7 @@ import pytest
 
 from kcpgit import KcpgitError, Store
 from tests.exchange.helpers import changed
-from tests.hosts.clients import ClaudeCode
+from tests.hosts.clients import ClaudeCode, Copilot
 from tests.world import write
 
 
@@ -27,13 +27,13 @@ def text_of(store, path):
 @pytest.mark.parametrize(
     ("host", "folder", "header"),
     [
-        ("claude-code", ".claude/rules", 'paths:\n  - src/db/**\n  - "**/*.sql"\n  - "**/*.ddl"\n  - app.py'),
+        ("claude-code", ".claude/rules", 'paths:\n  - "src/db/**"\n  - "**/*.sql"\n  - "**/*.ddl"\n  - "app.py"'),
         (
             "cursor",
             ".cursor/rules",
             "description: Queries\nglobs: src/db/**,**/*.sql,**/*.ddl,app.py\nalwaysApply: false",
         ),
-        ("copilot", ".github/instructions", "applyTo: src/db/**,**/*.sql,**/*.ddl,app.py"),
+        ("copilot", ".github/instructions", 'applyTo: "src/db/**,**/*.sql,**/*.ddl,app.py"'),
     ],
 )
 def test_each_host_gets_its_own_format_and_import_leaves_the_files_out(world, reviewed, host, folder, header):
@@ -103,3 +103,10 @@ def test_claude_code_loads_a_rule_when_it_reads_a_matching_file_and_no_file_that
     assert "Use the pelican helper." not in run.seen(at=0)
     assert "Use the pelican helper." in run.seen() and "Ask the heron" in run.seen()
     assert "okapi" not in run.seen()
+
+
+@pytest.mark.hosts
+def test_copilot_is_told_of_a_rule_and_the_files_that_it_applies_to(world, reviewed):
+    [path] = reviewed.export_rules("copilot").written
+    seen = Copilot(world).run(reviewed.root, main=["Done."]).seen()
+    assert any(path in line and "src/db/**" in line for line in seen.splitlines())

@@ -110,3 +110,9 @@ def test_what_git_has_already_holds_nothing_back():
 )
 def test_a_secret_in_a_files_name_holds_the_file(name, is_held):
     assert (screen(f"agent-memory/memories/{name}.md", b"Text.\n").data is None) == is_held
+
+
+@pytest.mark.parametrize("path", [PAGE, "agent-memory/memories/db.md"])
+@pytest.mark.parametrize("data", ["DB_PASS=Tr0ub4dorX\n".encode("utf-16"), b"- Set DB_PASS=Tr0ub4dorX now\0\n"])
+def test_no_encoding_hides_a_secret_from_the_gate(path, data):
+    assert b"Tr0ub4dorX" not in (screen(path, data).data or b"").replace(b"\0", b"")
