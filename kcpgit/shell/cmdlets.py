@@ -121,6 +121,8 @@ def is_translated(name: str) -> bool:
 
 def equivalent(words: list[str], stdin: str | None, dialect: Dialect) -> Equivalent:
     """The POSIX command for one of PowerShell or cmd. Any other program keeps its arguments."""
+    if words[0].lower().startswith(("cd..", "cd\\")):
+        words = ["cd", words[0][2:]]
     name = cmdlet_name(words[0])
     arguments = words[1:]
     if name == "robocopy":
@@ -297,9 +299,9 @@ def _rename_item(arguments: list[str], stdin: str | None) -> Equivalent:
     return Equivalent(["mv", "--", source, posixpath.join(posixpath.dirname(source), name)])
 
 
-def _invoke_expression(arguments: list[str], stdin: str | None) -> Equivalent:
-    lines = _Parameters(arguments, stdin, valued="command").take("command")
-    return Equivalent(["eval", "\n".join(lines) or stdin or ""])
+def _invoke_expression(arguments: list[str], stdin: str | None) -> Equivalent | None:
+    text = "\n".join(_Parameters(arguments, stdin, valued="command").take("command")) or stdin
+    return Equivalent(["eval", text]) if text else None
 
 
 def _start_process(arguments: list[str], stdin: str | None) -> Equivalent | None:

@@ -1,21 +1,9 @@
 """The built-in guards on labelled commands. Every command here is only a string."""
 
-from pathlib import Path
-
 import pytest
 
 from benchmarks.guard import CASES, as_the_hook_decides, read_cases
-
-
-def listed(name):
-    """Each command of a list, with the heading that it stands under."""
-    cases, heading = [], ""
-    for line in (Path(__file__).parent / name).read_text(encoding="utf-8").splitlines()[2:]:
-        if line[:1] == "[" and line[1].isalpha():
-            heading = line.strip("[]")
-        elif line:
-            cases.append((heading, line.replace("⏎", "\n")))
-    return cases
+from tests.guard.cases import listed
 
 
 def test_the_benchmark_cases_are_all_decided_rightly():
