@@ -3,8 +3,6 @@
 What cannot be known stays as it was written: `"$OUT"/*` becomes `$OUT/*`.
 """
 
-from itertools import count
-
 from kcpgit.errors import KcpgitError
 from kcpgit.shell import cmd, cmdlets, paths, posix, powershell
 from kcpgit.shell.expansion import with_braces, with_tilde
@@ -30,6 +28,9 @@ from kcpgit.shell.wrappers import program_name, unwrap_with_folders
 
 _PARSERS = {Dialect.POSIX: posix.parse, Dialect.POWERSHELL: powershell.parse, Dialect.CMD: cmd.parse}
 _MAX_STEPS = 50_000
+_CHARACTERS_IN_A_STEP = 50
+_WORDS_IN_A_STEP = 10
+_MAX_DEPTH = 10
 _MAX_VALUE = 100_000
 _MAX_ITEMS = 200
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
@@ -95,8 +96,9 @@ class Command:
         command = self.copy()
         command.words = words
         if words and self.dialect != Dialect.POSIX:
-            command.words = [word.replace(ITEM_SEPARATOR, ",") for word in words]
-            words, stdin = cmdlets.equivalent(words, self.stdin, self.dialect)
+            command.words = _with_commas(words)
+            argv, stdin = cmdlets.equivalent(words, self.stdin, self.dialect)
+            words = _with_commas(argv)
             if stdin is not None:
                 command.feed(stdin)
         command.argv, folders = unwrap_with_folders(words)
@@ -146,10 +148,13 @@ class _Line:
         self.commands: list[Command] = []
         self.files: dict[str, str] = {}
         """What the line itself has written, and what each `<(...)` holds."""
-        self._steps = count()
+        self.depth = 0
+        """How many scripts are being read inside one another."""
+        self._steps = 0
 
-    def step(self) -> None:
-        if next(self._steps) > _MAX_STEPS:
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > _MAX_STEPS or self.depth > _MAX_DEPTH:
             raise TooIntricateError
 
 
@@ -176,7 +181,11 @@ class _Shell:
     # Commands
 
     def run_text(self, text: str, around: Command) -> str | None:
-        return self._run_script(_PARSERS[self.dialect](text), around)
+        self.line.depth += 1
+        self.line.spend(len(text) // _CHARACTERS_IN_A_STEP)
+        output = self._run_script(_PARSERS[self.dialect](text), around)
+        self.line.depth -= 1
+        return output
 
     def _run_script(self, script: Script, around: Command) -> str | None:
         outputs = [self._run_pipeline(pipeline, around) for pipeline in script]
@@ -207,7 +216,7 @@ class _Shell:
         return output
 
     def _run_node(self, node: Node, around: Command) -> str | None:
-        self.line.step()
+        self.line.spend(1 + len(node.words) // _WORDS_IN_A_STEP)
         around.cwd = self.cwd
         around.dialect = self.dialect
         for redirect in node.redirects:
@@ -380,6 +389,10 @@ class _Shell:
         if variable.name == "PWD":
             return self.cwd or None
         return self.variables.get(variable.name) or None
+
+
+def _with_commas(words: list[str]) -> list[str]:
+    return [word.replace(ITEM_SEPARATOR, ",") for word in words]
 
 
 def _files_printed(command: Command | None) -> list[str]:

@@ -62,7 +62,7 @@ class _PowerShellParser(Scanner):
                 self.through("#>")
             elif self.sees("#"):
                 self.until("\r\n")
-            elif not self.take(" ", "\t", "`\r\n", "`\n"):
+            elif not self.take(" ", "\t", "`\r\n", "`\r", "`\n"):
                 return
 
     def _skip_lines(self) -> bool:

@@ -6,7 +6,7 @@ from tests.world import write
 def test_it_explains_a_decision_outside_any_repository(world):
     done = world.kcp(world.home, "guard", "git", "push", "-f")
     assert done.stdout.startswith("deny (force-push): `git push -f`")
-    assert "--force-with-lease" in done.stdout
+    assert "--force-with-lease --force-if-includes" in done.stdout
     assert world.json(world.home, "guard", "-", stdin="ls\n")["decision"] == "allow"
 
 
@@ -26,3 +26,14 @@ def test_it_reports_settings_that_do_not_count(world, project):
     assert done.stdout.startswith("deny (sql)")
     assert "runaway" in done.stderr
     assert "guard.off does not count" in done.stderr
+
+
+def test_it_reads_powershell_and_cmd(world, project):
+    def decision(*arguments):
+        return world.json(project, "guard", *arguments)["decision"]
+
+    assert decision("Remove-Item -Recurse -Force src") == decision("cmd /c rd /s /q src") == "deny"
+    assert decision("rmdir /s /q src") == "deny"
+    assert decision(r"Remove-Item -Recurse -Force .\build") == "allow"
+    assert decision(r"rm -r .\dist") == "deny"
+    assert decision("--shell", "powershell", r"rm -r .\dist") == "allow"

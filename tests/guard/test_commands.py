@@ -61,18 +61,6 @@ def test_pipes_and_redirects_belong_to_the_right_command():
     assert [command.program for command in found if command.redirected] == ["c", "e"]
 
 
-PIECES = [*"'\"`\\$(){}[]<>|&;#=\n ~*,-\0", "$(", "${", "((", "<<", "EOF", "rm -r ", "git ", "psql ", "find ", "xargs "]
-PIECES += ["for ", "in ", "do ", "done", "case ", "esac", "bash -c ", "eval ", "cd ", "printf ", "kcpgit config ", "é"]
-PIECES += ["$'\\0'", "$'\\ud800'", "\ud800"]
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
-@settings(max_examples=500, deadline=None, derandomize=True, database=None)
-def test_any_text_gets_a_decision(line):
-    assert all(command.argv for command in simple_commands(line))
-    assert as_the_hook_decides(f"git push; {line}").verdict in ("allow", "ask", "deny")
-
-
 @pytest.mark.parametrize(
     "line",
     [

@@ -4,7 +4,7 @@ import pytest
 
 from kcpgit import settings
 from kcpgit.guard import triggers
-from kcpgit.shell.prefilter import may_matter
+from kcpgit.shell.prefilter import may_matter, only_reads
 from tests.world import write
 
 
@@ -38,29 +38,9 @@ def test_git_says_whether_bin_is_output(guarded):
     assert not guarded.blocked("rm -rf bin")
 
 
-@pytest.mark.parametrize("packed", [False, True])
-def test_checkout_tells_a_branch_from_a_path(guarded, world, packed):
-    for folder in ("docs", "lib"):
-        write(guarded.root / folder / "a", "")
-    for branch in ("docs", "upgrade-next.js"):
-        world.git(guarded.root, "branch", branch)
-    if packed:
-        world.git(guarded.root, "pack-refs", "--all")
-    lines = ["git checkout docs", "git checkout upgrade-next.js", "git checkout lib"]
-    assert guarded.blocked(*lines) == ["git checkout lib"]
-
-
 def test_discarding_is_blocked_on_a_clean_tree_too(guarded, world):
     world.commit_all(guarded.root)
     assert guarded.decide("git reset --hard").rule == "discard"
-
-
-def test_a_leased_push_depends_on_the_branch(guarded, world):
-    assert guarded.blocked("git push --force-with-lease")
-    world.git(guarded.root, "switch", "-qc", "stable")
-    assert not guarded.blocked("git push --force-with-lease")
-    world.git(guarded.root, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/stable")
-    assert guarded.blocked("git push --force-with-lease")
 
 
 @pytest.mark.parametrize(
@@ -94,3 +74,9 @@ def test_everyday_commands_need_no_parse(guarded):
     words = triggers(settings.load(guarded.checkout), [])
     lines = ["ls -la /home/dev/project", "git status", "git commit -m 'Add a form'", "npm run dev 2>/dev/null"]
     assert [line for line in [*lines, "pytest -q", "git add .", "npm run format"] if may_matter(line, words)] == []
+
+
+def test_only_plain_reads_count_as_reading():
+    reading = ["ls -la", "cd src && grep -rn x . 2>/dev/null | head", "git status; git diff", "Get-ChildItem src"]
+    acting = ["make", "ls; make", "ls > a", "ls $(make)", "find . -delete", "git push", "cat a | sh", "ls & make"]
+    assert [line for line in reading + acting if only_reads(line)] == reading

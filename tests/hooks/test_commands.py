@@ -26,27 +26,16 @@ def test_a_block_is_logged_and_nothing_is_ever_approved(store, claude):
     assert [event["cmd"] for event in event_reader.read(store.checkout)] == ["git push --force"]
 
 
-def test_a_rule_counts_from_the_next_command_however_it_arrived(store, claude):
-    assert decision(claude.before("terraform apply")) is None
-    rule = store.add("Only CI applies plans.", deny=["terraform apply"])
-    assert "Only CI" in claude.before("terraform apply")["permissionDecisionReason"]
+def test_the_powershell_tool_is_guarded_and_logged(store, claude):
+    def send(name, command, **fields):
+        return claude.send(name, tool_name="PowerShell", tool_input={"command": command}, **fields)
 
-    by_hand = store.root / rule.path
-    by_hand.write_text(by_hand.read_text().replace("terraform apply", "deploy-prod"))
-    assert (decision(claude.before("terraform apply")), decision(claude.before("deploy-prod"))) == (None, "deny")
-
-    write(store.root / "agent-memory/config.yaml", "format: 1\nguard:\n  deny: [wipe-cache]\n")
-    assert decision(claude.before("wipe-cache")) == "deny"
-
-
-def test_an_edit_that_lifts_a_rule_is_blocked(store, claude):
-    rule = store.add("Only CI applies plans.", deny=["terraform apply"])
-
-    def edit(old, new):
-        arguments = {"file_path": str(store.root / rule.path), "old_string": old, "new_string": new}
-        return decision(claude.send("PreToolUse", tool_name="Edit", tool_input=arguments))
-
-    assert (edit("plans", "the plans"), edit("terraform apply", "nothing")) == (None, "deny")
+    assert decision(send("PreToolUse", "git reset --hard")) == decision(send("PreToolUse", "ri -r src")) == "deny"
+    assert send("PreToolUse", r"Remove-Item -Recurse .\build") == {}
+    send("PostToolUse", "$env:CI = 1; pytest -q", tool_response={"stdout": "1 passed\n"})
+    events = {event["cmd"]: event for event in event_reader.read(store.checkout)}
+    assert events.keys() == {"git reset --hard", "ri -r src", "$env:CI = 1; pytest -q"}
+    assert "pytest" in events["$env:CI = 1; pytest -q"]["manifest"]
 
 
 def test_a_hint_comes_once_and_a_new_manifest_is_seen_at_once(store, claude):

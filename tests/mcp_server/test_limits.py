@@ -92,3 +92,12 @@ def test_git_repo_names_only_an_existing_store(world, store, agent):
     assert agent.call("memory_search", query="elsewhere")[0]["source"] == "personal"
     other.add("Never deploy", deny=["make deploy"])
     assert "guard rule" in agent.refused("memory_config", git_repo=str(store.root))
+
+
+def test_a_tool_may_add_change_and_remove_a_warning(store, agent):
+    id = agent.call("memory_add", content="Builds need the VPN.", warn=["make"])["id"]
+    assert [rule.warn for rule in store.rules()] == [["make"]]
+    agent.call("memory_update", id=id, warn=["ninja"])
+    assert [rule.warn for rule in store.rules()] == [["ninja"]]
+    agent.call("memory_delete", id=id)
+    assert store.rules() == []

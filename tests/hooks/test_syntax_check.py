@@ -10,8 +10,13 @@ from tests.world import write
 
 
 @pytest.fixture
-def check(guarded):
-    return lambda name, content: after_write(str(write(guarded.root / name, content)), name, os.environ["PATH"])
+def root(world):
+    return world.repository()
+
+
+@pytest.fixture
+def check(root):
+    return lambda name, content: after_write(str(write(root / name, content)), name, os.environ["PATH"])
 
 
 @pytest.mark.parametrize(
@@ -59,14 +64,14 @@ def test_what_is_valid_or_cannot_be_checked_passes(check, name, content):
     assert check(name, content) == ""
 
 
-def test_a_missing_file_passes(guarded):
-    assert after_write(str(guarded.root / "gone.py"), "gone.py", "") == ""
+def test_a_missing_file_passes(root):
+    assert after_write(str(root / "gone.py"), "gone.py", "") == ""
 
 
-def test_typescript_is_checked_by_the_projects_compiler(check, guarded, monkeypatch):
-    (guarded.root / "node_modules").mkdir()
-    (guarded.root / "node_modules/typescript").symlink_to(tools.require("tsc").resolve().parent.parent)
+def test_typescript_is_checked_by_the_projects_compiler(check, root, monkeypatch):
+    (root / "node_modules").mkdir()
+    (root / "node_modules/typescript").symlink_to(tools.require("tsc").resolve().parent.parent)
     monkeypatch.setenv("PATH", str(tools.BIN), prepend=":")
-    write(guarded.root / "tsconfig.json", "{}")
+    write(root / "tsconfig.json", "{}")
     assert "line 2" in check("src/a.ts", "const a = 1;\nconst b = ;\n")
     assert check("src/a.tsx", "import x from 'gone';\nconst a: number = 'text';\nconst b = <p>{a}</p>;\n") == ""
