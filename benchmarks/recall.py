@@ -3,7 +3,7 @@
     python -m benchmarks.recall FOLDER... [--model Xenova/all-MiniLM-L6-v2]
 
 Each FOLDER holds corpus.jsonl (`id`, `text`, `created`, `group`, and perhaps `title`) and queries.jsonl (`query`,
-`relevant` ids, `group`). Each group is a store of its own.
+perhaps `query_long`, `relevant` ids, `group`). Each group is a store of its own.
 """
 
 import argparse
@@ -49,17 +49,17 @@ def _give_up(message: str) -> None:
     raise SystemExit(message)
 
 
-def score(world: World, folder: Path, model: str) -> dict[str, list[tuple[float, ...]]]:
+def score(world: World, folder: Path, model: str) -> dict[tuple[str, str], list[tuple[float, ...]]]:
+    """The measures of each query, by its kind and by engine."""
     corpus, queries = (_rows(folder / name) for name in ("corpus.jsonl", "queries.jsonl"))
-    scores: dict[str, list[tuple[float, ...]]] = {}
+    scores: dict[tuple[str, str], list[tuple[float, ...]]] = {}
     for number, group in enumerate(dict.fromkeys(row["group"] for row in corpus)):
         memories = [_memory(row) for row in corpus if row["group"] == group]
         for engine, search in engines(world, f"{folder.name}{number}", memories, model):
-            scores.setdefault(engine, []).extend(
-                measures(search(row["query"]), set(map(layout.derived_id, row["relevant"])))
-                for row in queries
-                if row["group"] == group
-            )
+            for row in (row for row in queries if row["group"] == group):
+                relevant = set(map(layout.derived_id, row["relevant"]))
+                for kind in row.keys() & {"query", "query_long"}:
+                    scores.setdefault((kind, engine), []).append(measures(search(row[kind]), relevant))
     return scores
 
 
@@ -81,9 +81,9 @@ def main() -> None:
     print(f"| Data | Search | {' | '.join(MEASURES)} |\n|---|---|{'---|' * len(MEASURES)}")
     with scratch_world() as world:
         for folder in arguments.folders:
-            for engine, rows in score(world, folder, arguments.model).items():
+            for (kind, engine), rows in sorted(score(world, folder, arguments.model).items()):
                 means = " | ".join(f"{mean(column):.3f}" for column in zip(*rows, strict=True))
-                print(f"| {folder.name} ({len(rows)} queries) | {engine} | {means} |", flush=True)
+                print(f"| {folder.name} ({len(rows)} × `{kind}`) | {engine} | {means} |", flush=True)
 
 
 if __name__ == "__main__":

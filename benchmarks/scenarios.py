@@ -57,6 +57,13 @@ def hook_figures(store: Store, questions: dict[str, list[str]], unrelated: list[
     }
 
 
+def print_hook_figures(title: str, store: Store, batches: dict[str, Any]) -> None:
+    figures = [hook_figures(store, batch["questions"], batch["unrelated"]) for batch in batches.values()]
+    print(f"\n| {title} | {' | '.join(f'Prompts {name}' for name in batches)} |\n|---|---|---|")
+    for name in figures[0]:
+        print(f"| {name} | {' | '.join(batch[name] for batch in figures)} |")
+
+
 def typos_found(store: Store, data: dict[str, Any]) -> str:
     """Each long word of a fact that finds that fact alone, with one letter dropped, changed, doubled or swapped."""
     chance = random.Random(0)
@@ -86,11 +93,11 @@ def main() -> None:
             rows = [measures(search(question), set(facts)) for question, facts in questions.items()]
             print(f"| {engine} | {' | '.join(f'{mean(column):.3f}' for column in zip(*rows, strict=True))} |")
         store = filled_store(world, "hook", data["memories"])
-        figures = [hook_figures(store, batch["questions"], batch["unrelated"]) for batch in batches.values()]
-        print(f"\n| Prompt hook | {' | '.join(f'Prompts {name}' for name in batches)} |\n|---|---|---|")
-        for name in figures[0]:
-            print(f"| {name} | {' | '.join(batch[name] for batch in figures)} |")
+        print_hook_figures("Prompt hook", store, batches)
         print(f"\nA one-letter typo in a rare word finds its memory: {typos_found(store, data)}")
+        if model:
+            store.configure("search.model", model, "local")
+            print_hook_figures("Prompt hook with embeddings", store, batches)
 
 
 if __name__ == "__main__":

@@ -43,8 +43,11 @@ def search(workspace: Workspace, text: str, limit: int | None, filters: dict[str
 
 
 def relevant(workspace: Workspace, prompt: str, limit: int) -> list[Memory]:
+    words = relevance.subject_words(prompt)
+
     def answer(catalog: Catalog) -> list[Memory]:
-        return query.top(catalog, relevance.relevant_to_prompt(catalog, prompt), limit, Filters())
+        similarities = indexing.similarities(workspace, catalog, prompt) if words else {}
+        return query.top(catalog, relevance.relevant_memories(catalog, words, similarities), limit, Filters())
 
     return with_catalog(workspace, answer)
 

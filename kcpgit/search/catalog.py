@@ -96,26 +96,25 @@ class Catalog:
 
     # Terms
 
-    def strengths(self, term: str) -> dict[int, float]:
-        """For each document that holds `term`, BM25's measure of how much it does: more than 0, less than 1."""
-        if term not in self._strengths:
-            if self._cached_postings > _CACHED_POSTINGS:
-                self._strengths, self._cached_postings = {}, 0
-            self._strengths[term] = self._read_strengths(term)
-            self._cached_postings += 1 + len(self._strengths[term])
-        return self._strengths[term]
-
-    def _read_strengths(self, term: str) -> dict[int, float]:
+    def counts(self, term: str) -> dict[int, float]:
+        """How often each document holds `term`."""
         found: dict[int, float] = {}
-        least = _SATURATION * (1 - _LENGTH_SHARE)
-        per_term = _SATURATION * _LENGTH_SHARE / self._average_length
         for start, part in zip(self._starts, self.parts, strict=True):
-            lengths = part.column("length")
-            for number, count in part.postings(term).items():
-                found[start + number] = count / (count + least + per_term * lengths[number])
+            found |= part.postings(term, start)
         for number in found.keys() & self._left_out:
             del found[number]
         return found
+
+    def strengths(self, term: str) -> dict[int, float]:
+        """The `strength` of `term` in each document that holds it."""
+        if term not in self._strengths:
+            if self._cached_postings > _CACHED_POSTINGS:
+                self._strengths, self._cached_postings = {}, 0
+            lengths, average = self.column("length"), self._average_length
+            counts = self.counts(term).items()
+            self._strengths[term] = {number: strength(count, lengths[number] / average) for number, count in counts}
+            self._cached_postings += 1 + len(counts)
+        return self._strengths[term]
 
     @cached_property
     def _average_length(self) -> float:
@@ -226,6 +225,11 @@ class Catalog:
             for target in self.column("supersedes")[number]:
                 claims.setdefault(target, []).append(number)
         return claims
+
+
+def strength(count: float, relative_length: float) -> float:
+    """BM25's measure of how much a text is about a word that it holds `count` times: more than 0, less than 1."""
+    return count / (count + _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * relative_length))
 
 
 def _positions(values: list[Any], wanted: object) -> Iterator[int]:

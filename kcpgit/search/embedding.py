@@ -16,6 +16,7 @@ Vector = NDArray[np.floating[Any]]
 _WEIGHTS = ("model_quantized.onnx", "model_int8.onnx", "model.onnx")
 _GRAPHS = [f"{folder}{name}" for name in _WEIGHTS for folder in ("onnx/", "")]
 _MOST_TOKENS = 256
+_UNRELATED_TEXTS = ("The weather was mild", "Renew the certificate")
 
 
 class Model:
@@ -32,9 +33,12 @@ class Model:
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
             self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-            self.width = len(self.embed("a"))
+            first, second = map(self.embed, _UNRELATED_TEXTS)
         except Exception as error:  # Neither library has an error class of its own.
             raise KcpgitError(f"{name} cannot be loaded as an embedding model") from error
+        self.width = len(first)
+        self.floor = float(first @ second)
+        """The cosine between unrelated texts. It is near 0 for some models, and as high as 0.75 for others."""
 
     def embed(self, text: str) -> Vector:
         """A unit vector. Texts go one at a time, as a quantised model's output depends on the rest of a batch."""

@@ -30,20 +30,23 @@ ENGLISH_BASES = {
 }
 
 EVERYDAY = _words("""
-    able actually add ago ahead already always another answer anything argument around array ask away back bad best
-    better big bit branch bug call case change check class clean clear code comment commit continue convert correct
-    count create current data day describe diff different directory done edit else empty end error even every
-    everything example explain fail feature file find fine finish first fix folder follow format function generate get
-    give go good great happen hello help hey hi idea implement import improve instead issue keep know last later less
-    let library like line list little long look loop lot make many may maybe mean message method minute module move
-    much name need never new next nice nothing number object ok okay old one open option output parameter part per
-    place point possible problem program project pull push put question quick read really refactor remove rename
-    request result return right run say script second see seem set shell short show simple since small something
-    sometimes sort split start statement step still stop string summarise summarize support sure take tell test text
-    thank thing think three time today try two type undo unit update use used user value variable version want way
-    week well without word work write wrong yes
-    adelante ahora anade anadir archivo arregla bien cambia cambio codigo comentario corrige crea dame dia ejecuta
-    error escribe explica explicame falla favor fichero funcion gracias haz hola linea lista mejor necesito nombre
-    nueva nuevo pasa problema prueba quiero revisa tiempo usa usamos usar vale variable vez
+    able actually add ago ahead already alright always another answer anything apply approve argument around array ask
+    away awesome back bad best better big bit branch bug call carry case change check class clean cleanup clear code
+    comment commit continue convert cool correct count create current data day debug describe diff different directory
+    done double edit else empty end error even every everything example explain fail feature file find fine finish
+    first fix folder follow format function gave generate get give go gone good got great happen hello help hey hi
+    idea implement import improve instead issue keep know last later less let lgtm library like line list little long
+    look loop lot made make many may maybe mean message method minute module move much name need never new next nice
+    nope nothing number object ok okay old one open option output parameter part per perfect place plan point possible
+    problem proceed program project proper pull push put question quick read ready really redo refactor remove rename
+    request rerun result resume retry return review right run say script second see seem set shell short show simple
+    since small something sometimes sorry sort sound split start statement step still stop string summarise summarize
+    support sure take tell test text thank thing think three thx time today took try two type understand undo unit
+    update use user value variable verify version wait want way week well went without word work write wrong yeah yep
+    yes yup
+    adelante ahora anade anadir archivo arregla bien bueno cambia cambio claro codigo comentario continua corrige crea
+    dale dame dia ejecuta error escribe explica explicame falla favor fichero funcion genial gracias haz hola intenta
+    linea lista listo mejor necesito nombre nueva nuevo pasa perfecto problema prueba quiero revisa sigue tiempo usa
+    usamos usar vale variable vez
 """)
-"""What people say to a coding agent whatever the subject. Such a word is searched for, but is weak evidence."""
+"""What people say to a coding agent whatever the subject. Such a word is searched for, but brings up no memory."""

@@ -37,12 +37,12 @@ class Part(abc.ABC):
         """The arguments that make this document's `Memory`."""
 
     @abc.abstractmethod
-    def postings(self, term: str) -> dict[int, float]:
-        """How often each document holds `term`."""
+    def postings(self, term: str, start: int) -> dict[int, float]:
+        """How often each document holds `term`, with the documents numbered from `start`."""
 
     def frequency(self, term: str) -> int:
         """How many documents hold `term`, perhaps with deleted ones."""
-        return len(self.postings(term))
+        return len(self.postings(term, 0))
 
     def words_near(self, word: str) -> list[str]:
         """The words that are one letter away. Only saved documents offer any."""
@@ -65,6 +65,6 @@ class UnsavedDocuments(Part):
     def stored(self, number: int) -> dict[str, Any]:
         return copy.deepcopy(self._documents[number].stored())
 
-    def postings(self, term: str) -> dict[int, float]:
+    def postings(self, term: str, start: int) -> dict[int, float]:
         counts = (document.term_counts.get(term) for document in self._documents)
-        return {number: count for number, count in enumerate(counts) if count}
+        return {number: count for number, count in enumerate(counts, start) if count}

@@ -1,72 +1,94 @@
-"""Whether a memory clearly bears on a prompt, which is a higher bar than matching it best.
+"""Whether a text clearly bears on a prompt, which is a higher bar than matching it best. Mostly nothing does.
 
-Each word of the prompt is worth up to 1: less if it is an everyday word, or common in this store. A memory's evidence
-is the worth of the words that it holds. Words meet by chance more often when the prompt is long, the memory is long or
-the store is large, so each of these raises the bar. The numbers were fitted on `benchmarks.scenarios`.
+Each subject word of the prompt is worth up to 1, and less the more texts hold it. A text earns a share of that worth:
+more for repeating the word, less for being long. Its earnings, over the square root of the prompt's whole worth, must
+reach `BAR`. So a short prompt needs most of its words matched, and a long one needs more words but a smaller share.
+
+The rule takes plain statistics, so it serves any collection. `benchmarks.relevance` measures it.
 """
 
 import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from typing import Generic, NamedTuple, TypeVar
 
-from kcpgit.search import analysis as words
-from kcpgit.search import lexicon, query
-from kcpgit.search.catalog import Catalog
+from kcpgit.search import analysis, lexicon, query
+from kcpgit.search.catalog import Catalog, strength
+from kcpgit.search.filters import Filters
 
-_CANDIDATES = 30
-_EVERYDAY_WORTH = 0.25
-_GUESSED_WORTH = 0.5
-_CJK_WORTH = {1: 0.1, 2: 0.6}
-_USUAL_STRENGTH = 0.45
-"""That of a word said once in a memory of average length."""
-_SHORT_MEMORY = 60
-_NEARLY_ALL = 0.75
-"""A memory that holds this share of a prompt's worth needs only the lowest bar."""
-_LOWEST_BAR = 0.8
-_RUNNER_UP = 0.6
-"""A memory must have this share of the best one's evidence."""
-_SMALL_STORE = 30
+Key = TypeVar("Key", bound=Hashable)
 
-
-def relevant_to_prompt(pool: Catalog, prompt: str) -> dict[int, float]:
-    """The evidence for each document that clears the bar."""
-    asked = [word for word in query.parse(pool, prompt) if not _is_stop_word(word.text)]
-    worths = [_worth(word, pool.size) for word in asked]
-    bar = _bar(sum(worths), pool.size)
-    kept = {}
-    for number in list(query.best_first(pool, query.bm25(asked)))[:_CANDIDATES]:
-        held = [(worth, w.strengths[number]) for w, worth in zip(asked, worths, strict=True) if number in w.strengths]
-        evidence = _evidence(held, pool.column("length")[number]) * (0.5 if number in pool.digests else 1)
-        nearly_all = sum(worth for worth, _ in held) >= _NEARLY_ALL * sum(worths)
-        if evidence >= (_LOWEST_BAR if nearly_all else bar) and max(held)[0] > _EVERYDAY_WORTH:
-            kept[number] = evidence
-    least = _RUNNER_UP * max(kept.values(), default=0)
-    return {number: evidence for number, evidence in kept.items() if evidence >= least}
+BAR = 0.58
+_USUAL_LENGTH = 200
+"""In terms. It is not the collection's own average: words meet by chance in long texts, however long the others are."""
+_PADDING = 30
+"""Texts that are imagined beside the real ones, so that a few on one subject make no word common."""
+_BOTH_TOGETHER = 1.5
+"""Words or meaning can reach the bar alone. Added up, they need this many times as much."""
+_RUNNER_UP = 0.7
+"""The share of the best text's evidence that any other needs."""
 
 
-def _bar(prompt_worth: float, store_size: int) -> float:
-    magnitude = math.log10(max(1, store_size / _SMALL_STORE))
-    return max(1.0 + 0.2 * magnitude, (0.62 + 0.14 * magnitude) * math.sqrt(prompt_worth))
+class Occurrences(NamedTuple, Generic[Key]):
+    """Of one subject word in a collection."""
+
+    holders: int
+    """How many of its texts hold the word."""
+    counts: Mapping[Key, float]
+    """How often each candidate does."""
 
 
-def _evidence(held: list[tuple[float, float]], length: float) -> float:
-    found = sum(worth * min(1.2, math.sqrt(strength / _USUAL_STRENGTH)) for worth, strength in held)
-    return found * math.pow(_SHORT_MEMORY / max(_SHORT_MEMORY, length), 0.3)
+def subject_words(prompt: str) -> list[str]:
+    """The words of a prompt that say what it is about. "OK, run the tests again" has none."""
+    return [word for word in query.keywords(prompt) if _is_subject_word(word)]
 
 
-def _is_stop_word(word: str) -> bool:
-    return word in lexicon.ENGLISH or word in lexicon.SPANISH
+def evidence(words: list[Occurrences[Key]], size: int, length_of: Callable[[Key], int]) -> dict[Key, float]:
+    """For each candidate in a collection of `size` texts. `words` has every subject word, held by any text or not."""
+    size += _PADDING
+    worths = [math.log(size / max(1, word.holders)) / math.log(size) for word in words]
+    scale = math.sqrt(1 + sum(worths))
+    found: dict[Key, float] = defaultdict(float)
+    for word, worth in zip(words, worths, strict=True):
+        for key, count in word.counts.items():
+            found[key] += worth * strength(count, length_of(key) / _USUAL_LENGTH) / scale
+    return dict(found)
 
 
-def _worth(word: query.Word, store_size: int) -> float:
-    if words.is_unspaced(word.text):
-        worth = _CJK_WORTH.get(len(word.text), 1.0)
-    elif _is_everyday(word.text) or len(word.text) < 2 or word.text.isdigit():
-        worth = _EVERYDAY_WORTH
-    else:
-        worth = _GUESSED_WORTH if word.terms != words.spellings(word.text) and word.strengths else 1.0
-    size = store_size + _SMALL_STORE  # In a small store, a few memories on one subject make no word common.
-    return worth * min(1.0, math.log(size / max(1, len(word.strengths))) / math.log(size / 3))
+def with_meaning(by_words: dict[Key, float], similarities: Mapping[Key, float]) -> dict[Key, float]:
+    """The evidence once each candidate's similarity to the prompt counts too."""
+    found = dict(by_words)
+    for key, meaning in similarities.items():
+        words = by_words.get(key, 0.0)
+        found[key] = max(words, meaning, (words + meaning) / _BOTH_TOGETHER)
+    return found
 
 
-def _is_everyday(word: str) -> bool:
-    stem = words.term(word, False)
-    return any(words.term(known, False) == stem for known in lexicon.EVERYDAY if known[:2] == stem[:2])
+def worth_telling(found: Mapping[Key, float]) -> dict[Key, float]:
+    """The candidates that reach the bar, and are not far behind the best."""
+    least = max(BAR, _RUNNER_UP * max(found.values(), default=0))
+    return {key: value for key, value in found.items() if value >= least}
+
+
+def relevant_memories(catalog: Catalog, words: list[str], similarities: query.Scores) -> query.Scores:
+    """The rule, for the memories that a reader may see."""
+    occurrences = []
+    for word in words:
+        counts: dict[int, float] = {}
+        for term in analysis.spellings(word):
+            counts |= catalog.counts(term)
+        occurrences.append(Occurrences(len(counts), counts))
+    found = evidence(occurrences, catalog.size, catalog.column("length").__getitem__)
+    found = {number: value for number, value in with_meaning(found, similarities).items() if value >= BAR}
+    # One that is not shown must not outshine the rest.
+    for best, _ in catalog.numbered(query.best_first(catalog, found), Filters()):
+        return worth_telling({number: value for number, value in found.items() if value <= found[best]})
+    return {}
+
+
+def _is_subject_word(word: str) -> bool:
+    if len(word) < 2 or word.isdigit() or word in lexicon.ENGLISH or word in lexicon.SPANISH:
+        return False
+    stem = analysis.term(word, False)
+    # A stem starts as its word does. Stemming the whole list would add a tenth to the prompt hook's time.
+    return all(analysis.term(known, False) != stem for known in lexicon.EVERYDAY if known[:2] == stem[:2])

@@ -52,17 +52,17 @@ def today() -> int:
     return int(time.time() // _SECONDS_IN_A_DAY)
 
 
-def fuse(keyword: Scores, cosines: Scores) -> Scores:
-    """BM25 as a share of its best, mixed with the cosine stretched from its worst to its best."""
-    if not cosines:
+def fuse(keyword: Scores, similarities: Scores) -> Scores:
+    """BM25 as a share of its best, mixed with the similarity stretched from its worst to its best."""
+    if not similarities:
         return keyword
     best_keyword = max(keyword.values(), default=1.0)
-    worst = min(cosines.values())
-    spread = (max(cosines.values()) - worst) or 1.0
-    closest = heapq.nlargest(_CLOSEST, cosines, key=cosines.__getitem__)
+    worst = min(similarities.values())
+    spread = (max(similarities.values()) - worst) or 1.0
+    closest = heapq.nlargest(_CLOSEST, similarities, key=similarities.__getitem__)
     fused = {}
-    for number in [*keyword, *(number for number in closest if cosines[number] >= _LEAST_SIMILARITY)]:
+    for number in [*keyword, *(number for number in closest if similarities[number] >= _LEAST_SIMILARITY)]:
         by_words = keyword.get(number, 0.0) / best_keyword
-        by_meaning = (cosines.get(number, worst) - worst) / spread
+        by_meaning = (similarities.get(number, worst) - worst) / spread
         fused[number] = _KEYWORD_SHARE * by_words + (1 - _KEYWORD_SHARE) * by_meaning
     return fused

@@ -46,13 +46,13 @@ class Segment(Part):
         with _detecting_damage(self._folder):
             return int(self._reader.doc_frequency("content", term))
 
-    def postings(self, term: str) -> dict[int, float]:
+    def postings(self, term: str, start: int) -> dict[int, float]:
         found = {}
         with _detecting_damage(self._folder), contextlib.suppress(TermNotFound):
             matcher = self._reader.postings("content", term)
             is_active, number, weight, advance = matcher.is_active, matcher.id, matcher.weight, matcher.next
             while is_active():
-                found[number()] = weight()
+                found[start + number()] = weight()
                 advance()
         return found
 

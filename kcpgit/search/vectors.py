@@ -50,7 +50,7 @@ class Vectors:
             self._keep_only(set(keys))
 
     def similarities(self, catalog: Catalog, text: str) -> dict[int, float]:
-        """The cosine between `text` and each document that has a vector."""
+        """For each document that has a vector: about 0 if it is unrelated to `text`, and 1 if it says the same."""
         if self._matrix and self._matrix[0] is catalog:
             _, numbers, matrix = self._matrix
         else:
@@ -60,7 +60,8 @@ class Vectors:
             matrix = np.array(rows, np.float32).reshape(-1, self._model.width)
             if len(numbers) == catalog.size:
                 self._matrix = catalog, numbers, matrix
-        return dict(zip(numbers, (matrix @ self._model.embed(text)).tolist(), strict=True))
+        cosines, floor = matrix @ self._model.embed(text), self._model.floor
+        return dict(zip(numbers, ((cosines - floor) / (1 - floor)).tolist(), strict=True))
 
     def _load(self) -> None:
         size = np.dtype(np.float16).itemsize * self._model.width

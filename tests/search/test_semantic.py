@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from kcpgit import Store
-from tests.search.notes import ids, note
+from kcpgit import Store, background
+from kcpgit.operations import indexing
+from tests.search.notes import fill, ids, note
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DOWNLOADS = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")
@@ -82,3 +83,42 @@ def test_without_the_extra_the_notice_names_it(notes, monkeypatch):
     store = Store.open(with_model(notes, MODEL).root, notify=said.append)
     assert ids(store.search("postgres")) == ["db"]
     assert "kcpgit[semantic]" in said[0]
+
+
+def test_a_prompt_brings_up_a_paraphrase_and_chatter_nothing(notes, model_folder):
+    prompt = "does the car need its tires replaced?"
+    assert notes.relevant(prompt) == []
+    with_model(notes, model_folder)
+    hook = Store.open(notes.root, wait=False)
+    assert ids(hook.relevant(prompt)) == ["car"]
+    assert hook.relevant("ok, go on") == hook.relevant("medieval poetry") == []
+
+
+@pytest.fixture
+def jobs(monkeypatch):
+    started = []
+    monkeypatch.setattr(background, "start", lambda module, *arguments, cwd: started.append(arguments))
+    return started
+
+
+def test_a_hook_leaves_the_embedding_of_a_store_to_a_job(notes, model_folder, jobs, monkeypatch):
+    prompt = "does the car need its tires replaced?"
+    fill(notes, 10)
+    with_model(notes, model_folder)
+    assert Store.open(notes.root, wait=False).relevant(prompt) == []
+    assert ids(Store.open(notes.root, wait=False).relevant("postgres port")) == ["db"]
+    monkeypatch.setattr(os, "nice", lambda increment: 0)
+    indexing.main(*jobs[0])
+    assert ids(Store.open(notes.root, wait=False).relevant(prompt)) == ["car"]
+
+
+def test_a_hook_leaves_a_download_to_a_job(notes, jobs, monkeypatch):
+    def only_from_the_cache(repository, file, local_files_only):
+        downloads.append(not local_files_only)
+        raise FileNotFoundError(file)
+
+    downloads = []
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", only_from_the_cache)
+    with_model(notes, MODEL)
+    assert ids(Store.open(notes.root, wait=False).relevant("postgres port")) == ["db"]
+    assert (downloads, len(jobs)) == ([False], 1)
