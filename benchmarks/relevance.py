@@ -47,10 +47,10 @@ def trials(fixes: list[Case], notes: list[Case], bugs: list[Case]) -> Iterator[T
     for note in notes:
         projects[note.project].append(note)
     for own in projects.values():
-        if len(own) >= 50:
+        if len(own) >= 30:
             yield Trial("Agents' notes, 5", own[:5], [])
             yield Trial("Agents' notes, 5", own[-5:], [])
-            yield Trial("Agents' notes, 50 to 200", own, [])
+            yield Trial("Agents' notes, 30 to 200", own, [])
 
 
 def run(store: Store, trial: Trial, everything: list[Case]) -> Iterator[tuple[str, float]]:

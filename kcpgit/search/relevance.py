@@ -18,13 +18,15 @@ from kcpgit.search.filters import Filters
 
 Key = TypeVar("Key", bound=Hashable)
 
-BAR = 0.58
+BAR = 0.64
 _USUAL_LENGTH = 200
 """In terms. It is not the collection's own average: words meet by chance in long texts, however long the others are."""
 _PADDING = 30
 """Texts that are imagined beside the real ones, so that a few on one subject make no word common."""
-_BOTH_TOGETHER = 1.5
-"""Words or meaning can reach the bar alone. Added up, they need this many times as much."""
+_SIMILAR_ENOUGH = 0.55
+"""The similarity in meaning that reaches the bar by itself."""
+_WORDS_BESIDE_MEANING = 0.2
+"""The share of its words' evidence that is added to a text's similarity."""
 _RUNNER_UP = 0.7
 """The share of the best text's evidence that any other needs."""
 
@@ -47,7 +49,7 @@ def evidence(words: list[Occurrences[Key]], size: int, length_of: Callable[[Key]
     """For each candidate in a collection of `size` texts. `words` has every subject word, held by any text or not."""
     size += _PADDING
     worths = [math.log(size / max(1, word.holders)) / math.log(size) for word in words]
-    scale = math.sqrt(1 + sum(worths))
+    scale = math.sqrt(sum(worths) + 0.5)  # The half keeps a lone word from passing on a single mention.
     found: dict[Key, float] = defaultdict(float)
     for word, worth in zip(words, worths, strict=True):
         for key, count in word.counts.items():
@@ -58,9 +60,10 @@ def evidence(words: list[Occurrences[Key]], size: int, length_of: Callable[[Key]
 def with_meaning(by_words: dict[Key, float], similarities: Mapping[Key, float]) -> dict[Key, float]:
     """The evidence once each candidate's similarity to the prompt counts too."""
     found = dict(by_words)
-    for key, meaning in similarities.items():
+    for key, similarity in similarities.items():
         words = by_words.get(key, 0.0)
-        found[key] = max(words, meaning, (words + meaning) / _BOTH_TOGETHER)
+        meaning = similarity + _WORDS_BESIDE_MEANING * words
+        found[key] = max(words, BAR * meaning / _SIMILAR_ENOUGH)
     return found
 
 
