@@ -13,5 +13,6 @@ def prompt(call: Call) -> None:
     with call.store.snapshot():
         if event.opens_context and not on_start.times_opened(call):
             on_start.give_context(call)
+        on_start.give_missed_pins(call)
         call.recall(call.store.relevant(event.text), "Bearing on this prompt")
     cache.discard_triggers(call.checkout)

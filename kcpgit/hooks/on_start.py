@@ -9,6 +9,7 @@ from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP
 
 _OPENED = "opened:"
+_OPENED_EARLY = "opened before the index was built"
 _BUDGET = CONTEXT_CAP - 2500  # The rest is for a prompt's notes and for notices.
 
 
@@ -72,10 +73,18 @@ def give_context(call: Call) -> None:
         extra=native.sections if native else (),
     )
     call.session.mark_shown([*known.ids, *(native.known_ids if native else ()), _OPENED + dates.now()])
+    if not store.is_indexed():
+        call.session.mark_shown([_OPENED_EARLY])
     if known.text:
         call.notes.insert(0, known.text)
     if agent and call.checkout:
         call.tell(agents.reminder(call.checkout, hosts.load(call.host), agent))
+
+
+def give_missed_pins(call: Call) -> None:
+    """In a large store's fresh clone, the opening context comes before the oldest pins have been found."""
+    if _OPENED_EARLY in call.session.shown:
+        call.recall(call.store.recent(None, pinned=True), "Pinned")
 
 
 def _define_shell_functions(call: Call) -> None:

@@ -2,8 +2,10 @@
 
 import json
 
-from kcpgit import Store
+from kcpgit import Store, background
 from kcpgit.hooks import entry
+from kcpgit.operations import sources
+from tests.search.notes import fill, note
 from tests.world import write
 
 BACKOFF = "Webhook retries use exponential backoff with jitter, capped at ninety seconds."
@@ -25,6 +27,18 @@ def test_a_resumed_session_hears_only_what_is_new(store, claude):
     store.add("Staging resets every Monday.")
     news = claude.start("resume")
     assert "Monday" in news and "ninety" not in news
+
+
+def test_a_pin_that_a_fresh_clones_start_missed_comes_with_the_next_prompt(store, claude, monkeypatch):
+    monkeypatch.setattr(sources, "_PREVIEWED_FILES", 55)
+    monkeypatch.setattr(background, "start", lambda *arguments, cwd: None)
+    note(store, "pin", "Never deploy on Fridays.", folder="memories/2001-01", pinned=True)
+    fill(store, 60)
+    opening = claude.start()
+    assert "Routine" in opening and "Fridays" not in opening
+    Store.open(store.root).count()
+    assert "Fridays" in claude.prompt("ok, go on")
+    assert claude.prompt("ok, go on") == ""
 
 
 def test_a_prompt_gets_only_what_bears_on_it(store, claude):
