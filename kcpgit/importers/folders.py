@@ -17,7 +17,9 @@ from kcpgit.places import STORE, Checkout
 def read(path: Path, target: Checkout | None) -> Source:
     """`target` is the checkout that imports it."""
     starts = _places_meant(path, target)
-    if kcpgit_export.is_store(starts[0]):
+    if target and starts[0] == Path(target.store):
+        source = Source("kcpgit store")  # A store has nothing to learn from itself.
+    elif kcpgit_export.is_store(starts[0]):
         source = kcpgit_export.read_store(starts[0])
     else:
         source = _read_markdown(starts, path if path.is_dir() else path.parent, target)

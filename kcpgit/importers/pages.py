@@ -60,7 +60,7 @@ def with_edits(stored: bytes, incoming: bytes, former_lines: set[str]) -> bytes:
 
 def joined(path: str, stored: bytes, incoming: bytes) -> bytes:
     """The stored page, with what only the incoming one says, each under its heading. Raises if either is unreadable."""
-    held = {bullet.content for bullet in parse.bullets(path, stored)}
+    held = {bullet.content for bullet in parse.read_redacted(path, stored)}
     new = {bullet.content for bullet in parse.bullets(path, incoming)} - held
     if not held:
         return incoming

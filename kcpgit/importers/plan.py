@@ -11,6 +11,7 @@ from kcpgit.importers import pages
 from kcpgit.importers.matching import Match, Matcher, Outcome, folded
 from kcpgit.importers.source import LINK_KEYS, Record, Source
 from kcpgit.memory import export_format, layout, parse, write
+from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.memory.model import RULE_KEYS, Memory
 
 # What a team adds to a memory here, and a newer version of its note does not take away.
@@ -61,7 +62,8 @@ def plan_for(
             matched.append((record, matcher.match(record)))
     links = _LinkResolver(matched, matcher.stored)
     for match in matcher.matches.values():
-        _put_memory(plan, match, {key: links.ids(match, key) for key in LINK_KEYS})
+        with source.reading(match.record.position):
+            _put_memory(plan, match, {key: links.ids(match, key) for key in LINK_KEYS})
     notes = {record.origin.file: match for record, match in matched if record.origin}
     plan.ids_of_files = {str(file): match.id for file, match in notes.items()}
     _put_files(plan, source, {file: match.path for file, match in notes.items()}, replace)
@@ -101,11 +103,11 @@ class _LinkResolver:
 
 
 def _readable(held: dict[str, bytes]) -> Iterator[Memory]:
-    """A file that cannot be read is never rewritten or deleted."""
+    """Masked, as the records are. A file that cannot be read is never rewritten or deleted."""
     for path, data in held.items():
         if export_format.part_of(path) == "memory":
             with contextlib.suppress(KcpgitError):
-                yield parse.parse(path, data)
+                yield from parse.read_redacted(path, data)
 
 
 def _put_memory(plan: Plan, match: Match, links: dict[str, list[str]]) -> None:
@@ -121,6 +123,8 @@ def _put_memory(plan: Plan, match: Match, links: dict[str, list[str]]) -> None:
     present = _memory_in(match, data)
     if changed := {key: value for key, value in wanted.items() if value != getattr(present, key)}:
         data = write.edited(data, changed)
+    if match.stored and match.outcome is Outcome.WRITE:
+        data = keep_hidden(plan.held[match.path], data)
     if match.stored is None and match.id != match.record.id:
         record = match.record
         plan.notices.append(f"Gave {record.position} the id {match.id}, as {record.id} says something else.")

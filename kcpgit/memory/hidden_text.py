@@ -91,13 +91,14 @@ def _restored(stored: list[StoredLine], edited: list[str]) -> list[str]:
             else:
                 displaced.append((line, min(new_start + offset, new_end)))
     insertions = []
+    last_line = len(edited) - 1 if edited[-1] == "" else len(edited)
     for line, place in displaced:
         number = _most_alike(line, edited, changed)
         if number is not None:
             result[number] = _reworded(line, edited[number])
             changed.remove(number)
         elif line.sections:
-            insertions.append((place, _private_part(line)))
+            insertions.append((min(place, last_line), _private_part(line)))
     for place, section in reversed(insertions):
         result.insert(place, section)
     return result

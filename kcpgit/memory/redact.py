@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kcpgit.secrets.found import MASK as MASK
 from kcpgit.secrets.found import Secret, SecretKind
 from kcpgit.secrets.scan import secrets_in
 
-MASK = "[REDACTED]"
 PRIVATE = SecretKind.PRIVATE_SECTION
 HARMLESS = "kcpgit:harmless"
 """Typed on a line of a file, this says that what looks like a secret there is none."""

@@ -17,20 +17,30 @@ _SIGN = r"(?:[=-]>|→|:=|\?=|=(?!=)|:(?![:?+-]|//)|：)(?:\*\*(?=\s))?"
 _CONTINUED = r"(?:\\|\(|\[|[|>][-+]?)?[ ]?\r?\n[ \t]{1,40}+(?![\w.-]{1,60}:\s|[-*#] )"
 
 # What can stand between a name and its value.
+# password = …, "password": …, **Password** (staging): …, password: str = …, or a value on the next line
 _ASSIGNMENT = rf"{_CLOSERS}(?:{_TYPE}|{_REMARK})?{_GAP}{_SIGN}{_GAP}(?:{_CONTINUED}|\[(?=[\"']))?"
+# ${PASSWORD:-…}
 _SHELL_DEFAULT = r":-"
+# env.PASSWORD || "…"
 _CODE_DEFAULT = r"""["'\])]{0,3}[ ](?:\|\||\?\?|\?:|or)[ ](?=["'])"""
+# define("PASSWORD", "…"), setPassword("…"), field("password").fill("…")
 _NEXT_ARGUMENT = r"""(?:["'](?:,\s{0,40}+(?:default=)?|[ ]|\]?\)\.\w{1,20}\()|\()(?=["'])"""
+# <password>…</password>
 _ELEMENT = r"""["']?>\s{0,40}+(?:<!\[CDATA\[)?"""
+# name="password" value="…", in XML, JSON, YAML or Terraform
 _PAIRED_FIELD = r"""(?xi)
     (?: ["',\s{]{1,60}+ | </\w{1,20}> | (?:type|description|sensitive) [ ]{0,20}+ [= ] [^\n]{1,100}?(?=\n|[ ]--) ){1,8}
     (?: (?:parameter)? (?:value|default) ["']? [ ]{0,20}+ [:=] [ ]? | <(?:value|string)> | --value[ =] )
 """
+# --password …, ENV PASSWORD …, WITH PASSWORD '…'
 _SPACE = r"[ \t]{1,40}+(?:\\\r?\n\s{0,40}+)?"
 
 _END_OF_FIELD = r"""[,;"'`*})\]]{0,3}[ \t]{0,40}(?:$|[\r\n|#]|\\n|//|</|<!--)"""
 # After a label, or in the four groups of four letters that Google shows an app password in.
 _PHRASE = r"(?m)(?:(?<=[:=*] )[a-z]{3,9}(?: [a-z]{3,9}){3,23}|(?<==)[a-z]{4}(?: [a-z]{4}){3})(?=\r?$)"
+_TYPE_NAME = r"(?:[A-Z][a-z]+){2,}\d?"
+_KEYWORD_BEFORE = r"(?i)(?:login|with|encrypted|alter (?:user|role)) (?:\S+\s+)?$"  # In .netrc, or in SQL.
+_OPTION_BEFORE = r" --?[a-z][^\n`]*$"
 _SMALL_WORDS = r"\b(?:the|and|for|not|with|from|are|has|must|should|use|see|only|per|via|min|least|los|las|del|con)\b"
 
 
@@ -56,8 +66,8 @@ def _value_or_phrase(name: TellingName, text: str, position: int) -> Value | Non
 def _is_assigned_secret(name: TellingName, value: Value, text: str) -> bool:
     if _is_shell_assignment(name, value, text):
         return _is_literal_secret(name, value, text)
-    if re.fullmatch(r"(?:[A-Z][a-z]+){2,}", name.text) and re.fullmatch(r"(?:[A-Z][a-z]+){2,}\d?", value.text):
-        return False  # One type or component beside another.
+    if re.fullmatch(_TYPE_NAME, name.text) and re.fullmatch(_TYPE_NAME, value.text):
+        return False
     if name.text.lower() == "key" and name.holds is Holds.KEY and values.has_commit_or_uuid(value.text):
         return False
     return _is_field_secret(name, value, text)
@@ -109,20 +119,17 @@ def _is_element_secret(name: TellingName, value: Value, text: str) -> bool:
 
 def _is_next_word_secret(name: TellingName, value: Value, text: str) -> bool:
     """After an option, or a keyword of SQL or of a settings file. In a sentence, `sentences` decides."""
-    before = _before(name, text)
-    is_keyword = re.search(r"(?i)(?:login|with|encrypted|alter (?:user|role)) (?:\S+\s+)?$", before)
+    before = text[max(0, name.start - 60) : name.start]
+    is_option = name.text.startswith("-")
+    is_keyword = re.search(_KEYWORD_BEFORE, before)
     is_directive = name.text.lower() in ("requirepass", "masterauth", "rootpw")
     if name.is_one_word and not is_keyword and not is_directive:
         return False
-    if value.is_string or (name.text.startswith("-") and re.search(r" --?[a-z][^\n`]*$", before)):
+    if value.is_string or (is_option and re.search(_OPTION_BEFORE, before)):
         return _is_literal_secret(name, value, text)
-    if name.text.startswith("-") or name.is_one_word:
+    if is_option or name.is_one_word:
         return _is_field_secret(name, value, text)
     return not value.quote and is_secret(value.text, name.holds, Place.SENTENCE)
-
-
-def _before(name: TellingName, text: str) -> str:
-    return text[max(0, name.start - 60) : name.start]
 
 
 _FORMS: tuple[tuple[str, Callable[[TellingName, Value, str], bool]], ...] = (

@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+MASK = "[REDACTED]"
+"""What takes a secret's place."""
+
 
 class SecretKind(StrEnum):
     PASSWORD = "password"

@@ -6,6 +6,12 @@ from enum import Enum, auto
 from kcpgit.secrets import values
 from kcpgit.secrets.names import Holds
 
+# What follows a word such as "pass" in its other meanings: a test's name, a colour, a step.
+_NO_PASSWORD = r"(?i:test).*|.*#[\da-f]{3}.*|[a-z_]+\d"
+_PIN = r"(?!20[123]\d$)\d{4,8}"  # Not a year.
+_WORDS_OR_DIGITS = r"[^\W\d_]{6,}|[a-z]+(?:-[a-z]+){2,}|\d{4,}"
+_SHORTEST_KEY = 16
+
 
 class Place(Enum):
     """Where a value stands. The further down, the more it must look like a secret by itself."""
@@ -26,12 +32,12 @@ def is_secret(value: str, holds: Holds, place: Place) -> bool:
     if holds is Holds.PASSWORD:
         return _is_password(value, place)
     if holds is Holds.MAYBE_PASSWORD:
-        return values.is_chosen_password(value) and not re.fullmatch(r"(?i:test).*|.*#[\da-f]{3}.*|[a-z_]+\d", value)
+        return values.is_chosen_password(value) and not re.fullmatch(_NO_PASSWORD, value)
     if holds is Holds.PIN:
-        return bool(re.fullmatch(r"(?!20[123]\d$)\d{4,8}", value))
+        return bool(re.fullmatch(_PIN, value))
     if holds is Holds.TOKEN:
         return _is_token(value, place)
-    return len(value) >= 16 and " " not in value and values.is_random(value)
+    return len(value) >= _SHORTEST_KEY and " " not in value and values.is_random(value)
 
 
 def _is_password(value: str, place: Place) -> bool:
@@ -45,7 +51,7 @@ def _is_password(value: str, place: Place) -> bool:
         return len(value) >= 3
     if values.could_be_description(value):
         return False
-    return bool(re.fullmatch(r"[^\W\d_]{6,}|[a-z]+(?:-[a-z]+){2,}|[a-z]{4}(?: [a-z]{4}){3}|\d{4,}", value))
+    return bool(re.fullmatch(_WORDS_OR_DIGITS, value))
 
 
 def _is_message(value: str) -> bool:

@@ -1,4 +1,9 @@
-"""Running every rule over a text, in time that is linear in its length."""
+"""Running every rule over a text, in time that is linear in its length.
+
+Two kinds of rule find a secret. `shapes` and `commands` know one by its own form or its place in a command. The rest
+start from a telling name (`names`), look for its value (`assignments`, `sentences`, `tables`), and ask `judge`.
+Each rule reads a bounded distance from where it starts.
+"""
 
 from collections.abc import Iterator
 
@@ -19,5 +24,6 @@ def secrets_in(text: str) -> Iterator[Secret]:
     for name in names:
         if secret := assignments.assigned_to(name, text) or sentences.said_of(name, text):
             yield secret
+        yield from sentences.strong_passwords_near(name, text)
     if names:
         yield from tables.secrets_in_tables(text)

@@ -1,35 +1,66 @@
 """A secret in a sentence, in English or Spanish: "the password for staging is …", "la clave es …"."""
 
 import re
+from collections.abc import Iterator
 
 from kcpgit.secrets import values
-from kcpgit.secrets.found import Secret, SecretKind
+from kcpgit.secrets.found import MASK, Secret, SecretKind
 from kcpgit.secrets.judge import Place, is_secret
 from kcpgit.secrets.literals import Value, value_at
 from kcpgit.secrets.names import Holds, TellingName
 
 _WORDS_AHEAD = 10
+_CHARACTERS_NEARBY = 80
+
+# Patterns are compiled on first use, by `re`'s own cache: a hook has no time for those that its text does not need.
 _MORE_THAN_WORDS = r"[\d\"'`“!@#$%^&*+?~=]|[A-Za-z]{16}"
-_NEARBY = 80
-_CANDIDATE = r"(?a)(?:(?<![\w/.%-])|(?<=%3D))(?:(?!&quot;|%[2-3][\dA-F])[\w!@#$%^&*+-]){8,40}+(?![/(]|\.\w)"
+# The space before the next word. A colon carries a sentence on to the next line, or into a fenced block.
+_GAP = r"""(?:["'`*),]|'s){0,4}+(?::\*{0,2}\s{1,9}+(?:```\w{0,20}\s{1,9}+)?|[ \t]{1,9}+\(?)"""
+# The words that tie a value to its name.
 _LINK = r"(?i)is|was|are|be|to|now|still|becomes|es|era|son|será|sería|a|por|ahora|sigue|siendo|[-=–—→]|[-=]>"
+_ASSIGNMENT_CHECKSUM_OR_PATH = r"(?i)[a-z_]+=[^=]|sha\d+[:-]|[\w.-]*\w[./][a-z]+[/.:]"
+_CAMEL_CASE = r"[a-z]+[A-Z][A-Za-z]+"
+# What tells `st4ge-admin`, `Blue-heron7` and `blue-heron77` from a name such as `step-2`.
+_DIGITS_OF_A_PASSWORD = r"\d[A-Za-z]|^[A-Z][a-z].*\d|[a-z]\d\d"
+# What stands before the name in "use … as the admin password".
 _ROLE = r"(?i)(?P<value>\S{6,100})[ ](?:as|is|for|como|es)[ ](?:(?:the|its|our|my|your|la|el)[ ])?(?:\w{1,20}[ ])?$"
+# A word that is no part of a path or a call. It may be quoted in HTML or in a URL.
+_LONE_WORD = r"(?a)(?:(?<![\w/.%-])|(?<=%3D))(?:(?!&quot;|%[2-3][\dA-F])[\w!@#$%^&*+-]){8,40}+(?![/(]|\.\w)"
+_REST_OF_LINE_OR_WORD_UNDER_HEADING = r"\W{0,9}\n\W{0,4}\S+|.*"
 # After one of these, random characters are something else.
 _OTHER_SUBJECT = (
     r"(?i)commits?|sha\d*|hash|checksum|digest|fingerprint|ids?|uuid|guid|rev|revision|public|address|contract|tx"
     r"|trace|request|job|run|build|session|branch|image|file|in|at|see|pr|since|ssh-\w+|name[ds]?|called|header"
 )
 _LOGIN = r"(?i)(?:login|creds|credentials?|credenciales|user(?:name)?[ /:]+pass(?:word)?)$"
-_USER = r"[`\"']?[\w.@+-]{2,60}+[`\"']?(?:[ ]?/[ ]?|:)"
+# What follows the name in "credentials for staging: admin / …".
+_LEAD_AND_USER = r"""(?x)
+    [\w *()'-]{0,40}? (?: :\** | =["']? | [ ](?:are|is|with|as|son|con) ) [ ]?
+    [`"']? [\w.@+-]{2,60}+ [`"']? (?: [ ]?/[ ]? | : )
+"""
 
 
 def said_of(name: TellingName, text: str) -> Secret | None:
     """The secret that the sentence around this name gives."""
     if value := _value_after(name, text) or _value_before(name, text):
         return value.as_secret(name.kind)
-    if value := _password_after_user(name, text) or _strong_password_nearby(name, text):
+    if value := _password_after_user(name, text):
         return value.as_secret(SecretKind.PASSWORD)
     return None
+
+
+def strong_passwords_near(name: TellingName, text: str) -> Iterator[Secret]:
+    """Whatever the words between them: on the name's line, or first on the next line if the name is a heading."""
+    is_test_verdict = name.text == "PASS"
+    if name.holds not in (Holds.PASSWORD, Holds.MAYBE_PASSWORD) or is_test_verdict:
+        return
+    earliest = max(0, name.start - _CHARACTERS_NEARBY)
+    start = max(earliest, text.rfind("\n", earliest, name.start))
+    rest = re.compile(_REST_OF_LINE_OR_WORD_UNDER_HEADING).match(text, name.end, name.end + _CHARACTERS_NEARBY)
+    for word in re.compile(_LONE_WORD).finditer(text, start, rest.end() if rest else name.end):
+        is_apart = word.end() <= name.start or word.start() >= name.end
+        if is_apart and values.is_strong_password(word.group()) and is_secret(word.group(), name.holds, Place.FIELD):
+            yield Secret(*word.span(), SecretKind.PASSWORD)
 
 
 def _value_after(name: TellingName, text: str) -> Value | None:
@@ -38,9 +69,9 @@ def _value_after(name: TellingName, text: str) -> Value | None:
     position, previous = name.end, name.text
     for distance in range(_WORDS_AHEAD):
         is_linked = bool(re.fullmatch(_LINK, previous)) or ":" in text[position : position + 3]
-        position = _next_word(text, position)
-        value = value_at(text, position) if position else None
-        if value is None:
+        gap = re.compile(_GAP).match(text, position)
+        value = gap and value_at(text, gap.end())
+        if not value or value.text.startswith(MASK):
             return None
         if _is_the_secret(name, value, is_linked, distance):
             return value
@@ -50,17 +81,9 @@ def _value_after(name: TellingName, text: str) -> Value | None:
     return None
 
 
-def _next_word(text: str, position: int) -> int:
-    """Where the next word of the same sentence starts, or 0. A colon carries a sentence on to the next line."""
-    gap = r"""(?:["'`*),]|'s){0,4}+(?::\*{0,2}\s{1,9}+(?:```\w{0,20}\s{1,9}+)?|[ \t]{1,9}+\(?)"""
-    found = re.compile(gap).match(text, position)
-    return found.end() if found else 0
-
-
 def _is_the_secret(name: TellingName, value: Value, is_linked: bool, distance: int) -> bool:
-    if re.match(
-        r"(?i)[a-z_]+=[^=]|sha\d+[:-]|[\w.-]*\w[./][a-z]+[/.:]", value.text
-    ):  # An assignment, a checksum, a path.
+    """`distance` is the number of words between the two, and `is_linked` whether the last is one such as "is"."""
+    if re.match(_ASSIGNMENT_CHECKSUM_OR_PATH, value.text):
         return False
     if len(value.text) >= 16 and values.is_random(value.text):
         return _is_random_secret(name, value, is_linked, distance)
@@ -72,8 +95,8 @@ def _is_the_secret(name: TellingName, value: Value, is_linked: bool, distance: i
         return name.holds is Holds.TOKEN and is_secret(value.text, name.holds, Place.SENTENCE)
     if value.quote and is_linked and distance <= 4 and name.holds is Holds.PASSWORD:
         place = Place.LITERAL if value.is_string else Place.FIELD
-        return is_secret(value.text, name.holds, place) and not re.fullmatch(r"[a-z]+[A-Z][A-Za-z]+", value.text)
-    if values.is_slug(value.text) and not re.search(r"\d[A-Za-z]|^[A-Z][a-z].*\d|[a-z]\d\d", value.text):
+        return is_secret(value.text, name.holds, place) and not re.fullmatch(_CAMEL_CASE, value.text)
+    if values.is_slug(value.text) and not re.search(_DIGITS_OF_A_PASSWORD, value.text):
         return False
     return is_secret(value.text, name.holds, Place.SENTENCE)
 
@@ -111,22 +134,8 @@ def _password_after_user(name: TellingName, text: str) -> Value | None:
     """As in "Login: admin / …"."""
     if not re.search(_LOGIN, text[max(0, name.start - 12) : name.end]) and name.holds is not Holds.TOKEN:
         return None
-    lead = r"""[\w *()'-]{0,40}?(?::\**|=["']?|[ ](?:are|is|with|as|son|con))[ ]?"""
-    user = re.compile(lead + _USER).match(text, name.end)
+    user = re.compile(_LEAD_AND_USER).match(text, name.end)
     value = user and value_at(text, user.end())
     if value and not values.is_slug(value.text) and is_secret(value.text, Holds.PASSWORD, Place.SENTENCE):
         return value
-    return None
-
-
-def _strong_password_nearby(name: TellingName, text: str) -> Value | None:
-    """Whatever the words between them: on the name's line, or first on the next line if the name is a heading."""
-    if name.holds not in (Holds.PASSWORD, Holds.MAYBE_PASSWORD) or name.text == "PASS":  # A test's verdict.
-        return None
-    start = max(name.start - _NEARBY, text.rfind("\n", max(0, name.start - _NEARBY), name.start))
-    line = re.compile(r"\W{0,9}\n\W{0,4}\S+|.*").match(text, name.end, name.end + _NEARBY)
-    for word in re.compile(_CANDIDATE).finditer(text, max(0, start), line.end() if line else name.end):
-        is_apart = word.end() <= name.start or word.start() >= name.end
-        if is_apart and values.is_strong_password(word.group()) and is_secret(word.group(), name.holds, Place.FIELD):
-            return Value(word.start(), word.group())
     return None

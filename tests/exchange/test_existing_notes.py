@@ -180,3 +180,14 @@ def test_no_secret_comes_in_by_a_name_a_field_or_a_records_harmless_mark(world, 
     everything = world.git(store.root, "log", "-p", "--all").lower()
     assert [secret for secret in (TOKEN[4:].lower(), "tr0ub", "tiger", "739184") if secret in everything] == []
     assert store.count() == 3 and world.git(store.root, "status", "--porcelain") == ""
+
+
+def test_text_that_was_hidden_in_the_store_is_neither_doubled_nor_lost(world, store):
+    write(store.root / "agent-memory/reviewer/MEMORY.md", "- DB_PASS=Tr0ub4dorX\n")
+    write(store.root / "agent-memory/memories/db.md", "DB_PASS=Tr0ub4dorX\n")
+    assert changed(store.import_from(store.export())) == {"unchanged": 2}
+    note = write(world.root / "notes/a.md", "One")
+    file = store.root / store.import_from(note).items[0]["path"]
+    write(file, file.read_text() + "<private>Mine</private>\n")
+    store.import_from(write(note, "Two"))
+    assert file.read_text().endswith("Two\n<private>Mine</private>\n")

@@ -175,3 +175,8 @@ def test_only_case_spacing_and_punctuation_make_the_same_text():
     ]:
         assert fingerprint(one) != fingerprint(other) and looks_alike(one, other)
     assert not looks_alike("Postgres listens on 5433", "Deploys run on Fridays")
+
+
+def test_every_password_in_a_sentence_goes_in_one_pass():
+    masked = redact("The passwords are Tr0ub4dor3x for staging and C0rr3ctHorse! for production.").text
+    assert masked == "The passwords are [REDACTED] for staging and [REDACTED] for production."
