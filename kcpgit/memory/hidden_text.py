@@ -31,8 +31,10 @@ def keep_hidden(on_disk: bytes, edited: bytes) -> bytes:
         return edited
     after = files.decode(edited)
     before, open_section = _split_off_open_section(before, spans, after.text)
-    lines = _restored(_stored_lines(before, after.text), after.text.split("\n"))
+    lines = _restored(_stored_lines(before.removesuffix("\n"), after.text), after.text.removesuffix("\n").split("\n"))
     text = "\n".join(lines)
+    if after.text.endswith("\n"):
+        text += "\n"
     if open_section:
         text = text.rstrip() + open_section
     _refuse_to_reveal(before + open_section, after.text, text)
@@ -91,14 +93,13 @@ def _restored(stored: list[StoredLine], edited: list[str]) -> list[str]:
             else:
                 displaced.append((line, min(new_start + offset, new_end)))
     insertions = []
-    last_line = len(edited) - 1 if edited[-1] == "" else len(edited)
     for line, place in displaced:
         number = _most_alike(line, edited, changed)
         if number is not None:
             result[number] = _reworded(line, edited[number])
             changed.remove(number)
         elif line.sections:
-            insertions.append((min(place, last_line), _private_part(line)))
+            insertions.append((place, _private_part(line)))
     for place, section in reversed(insertions):
         result.insert(place, section)
     return result
