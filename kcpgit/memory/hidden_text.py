@@ -41,6 +41,13 @@ def keep_hidden(on_disk: bytes, edited: bytes) -> bytes:
     return after.encode(text)
 
 
+def masked_as_in(file: bytes, quotation: str) -> str:
+    """A piece of a file, for a commit message. It may look like a secret only under its heading."""
+    for finding in find_secrets(files.decode(file).text):
+        quotation = quotation.replace(finding.text, MASK)
+    return quotation
+
+
 def _split_off_open_section(text: str, spans: list[Secret], edited: str) -> tuple[str, str]:
     """A section that is never closed must stay last, or it would hide what the edit adds."""
     last = text[spans[-1].start :]

@@ -9,6 +9,7 @@ from kcpgit.git.commit import Committed
 from kcpgit.git.messages import Message, about
 from kcpgit.memory import layout, pages, parse
 from kcpgit.memory.fields import Cleaner
+from kcpgit.memory.hidden_text import masked_as_in
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.operations import commit
 from kcpgit.operations.workspace import Workspace
@@ -37,12 +38,12 @@ def note(workspace: Workspace, name: str, text: str, section: str | None) -> Com
     cleaner = Cleaner()
     text = cleaner.content(text)
     section = cleaner.content(section) if section else None
-    message = Message(about(f"note for {name}", text), agent=name)
     with commit.writing(workspace):
         path = _page_path(workspace, name)
         lang = workspace.settings["lang"]
         page = _readable_page(workspace, path) or pages.blank_page(name, lang)
         page = pages.with_bullet(page, text, section, lang)
+        message = Message(about(f"note for {name}", masked_as_in(page, text)), agent=name)
         committed = commit.save(workspace, {path: page}, message)
     committed.remarks += cleaner.notices
     if notice := pages.fill_notice(path, page):

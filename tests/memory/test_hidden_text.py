@@ -116,3 +116,8 @@ def test_a_secret_in_a_files_name_holds_the_file(name, is_held):
 @pytest.mark.parametrize("data", ["DB_PASS=Tr0ub4dorX\n".encode("utf-16"), b"- Set DB_PASS=Tr0ub4dorX now\0\n"])
 def test_no_encoding_hides_a_secret_from_the_gate(path, data):
     assert b"Tr0ub4dorX" not in (screen(path, data).data or b"").replace(b"\0", b"")
+
+
+def test_a_note_that_is_a_secret_only_under_its_heading_is_in_no_commit_message(world, store):
+    store.note("reviewer", "Tr0ub4dor3x", "Passwords")
+    assert "Tr0ub4dor3x" not in world.git(store.root, "log", "--all", "-p")
