@@ -32,9 +32,9 @@ class InDefinition(MarkedSection):
         return text if has_no_place or is_untouched(text) else super().added(text)
 
     def removed(self, text: str, keep: Collection[str] = ()) -> str:
-        if f"`kcpgit {BEFORE_INSTALL}`" in text:
-            return text
-        return "" if is_untouched(text) else super().removed(unsigned(text))
+        if _is_generated(text):
+            return ""
+        return text if _was_made_before_install(text) else super().removed(unsigned(text))
 
 
 class Roster:
@@ -69,8 +69,12 @@ class Roster:
         return ""
 
     def is_defined_in(self, host: Host, name: str) -> bool:
-        borrowed = [found for found in host.agents().borrowed(self.checkout) if not is_untouched(found.text)]
-        return bool(self.definitions(name, host)) or name in [found.name for found in borrowed]
+        """Whether the host has a definition other than one that `install` keeps up to date."""
+        if any(not _is_generated(found.text) for found in self.definitions(name, host)):
+            return True
+        return any(
+            found.name == name and not is_untouched(found.text) for found in host.agents().borrowed(self.checkout)
+        )
 
     def new_definition(self, host: Host, name: str, command: str = "install") -> Piece:
         """It takes its description and prompt from another host's definition, so that the agent is the same."""
@@ -87,10 +91,9 @@ class Roster:
         """Definitions that `install` wrote, and that now hide another or give its agent more tools."""
         found: list[Piece] = []
         for definition in self._in_project[host.name]:
-            piece = InDefinition(host, definition)
             has_rival = len(self.definitions(definition.name, host)) > 1
-            if not piece.removed(definition.text) and (has_rival or self.objection(definition.name)):
-                found.append(piece)
+            if _is_generated(definition.text) and (has_rival or self.objection(definition.name)):
+                found.append(InDefinition(host, definition))
         return found
 
     def _written_by_people(self, name: str) -> list[Definition]:
@@ -105,6 +108,15 @@ def reminder(checkout: Checkout, host: Host, agent: str) -> str:
     if definition is None or unmarked(definition.text) != definition.text or not host.agents().can_write(definition):
         return ""
     return template("agent-reminder.md").replace("{name}", agent).strip()
+
+
+def _is_generated(text: str) -> bool:
+    """Whether a definition is wholly an installation's."""
+    return is_untouched(text) and not _was_made_before_install(text)
+
+
+def _was_made_before_install(text: str) -> bool:
+    return f"`kcpgit {BEFORE_INSTALL}`" in text
 
 
 def _section(name: str, *, can_write: bool) -> str:

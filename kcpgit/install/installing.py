@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kcpgit import hosts, places
-from kcpgit.config_edits.piece import Piece
+from kcpgit.config_edits.piece import HOOKS, Piece
 from kcpgit.config_edits.text_pieces import IgnoreRule, is_untouched
 from kcpgit.git.repo import Repo
 from kcpgit.hosts import Host
-from kcpgit.hosts.target import PROJECT, TEAM, USER, Target
+from kcpgit.hosts.target import PROJECT, TEAM, Target
 from kcpgit.install import agents, guidance, launchers
 from kcpgit.install.edits import Edits
 from kcpgit.places import Checkout
@@ -46,11 +46,9 @@ def install(names: Iterable[str], target: Target, *, hooks: bool = True) -> Edit
     for host in chosen:
         launchers.add(host, target, edits, with_hooks=hooks)
         _set_ignore_rules(host, target, edits)
-        if not host.installer().has_plugin(target.checkout):  # The plugin brings the skills.
-            for skill in guidance.skills(host, target):
-                _add_file(skill, target, edits)
-        if hooks and (instructions := guidance.instructions(host, target, edits)):
-            _add_file(instructions, target, edits)
+        _add_skills(host, target, edits)
+        if hooks:
+            _add_instructions(host, target, edits)
         if roster:
             _add_agents(host, target, roster, edits)
     if hooks and target.scope != PROJECT:
@@ -67,7 +65,7 @@ def _clear_old_layout(chosen: Sequence[Host], checkout: Checkout, edits: Edits) 
     for host in chosen:
         found = launchers.in_project_settings(host, checkout, edits)
         pieces: list[Piece] = [one.piece for one in found if one.is_misplaced]
-        if pieces:
+        if pieces or not host.installer().reads_project_settings:
             pieces += host.installer().retired_pieces(target)
             pieces += [piece for piece in _reading_matter(host, target) if _real(piece) not in in_use]
         for piece in pieces:
@@ -105,21 +103,32 @@ def _add_file(piece: Piece, target: Target, edits: Edits) -> None:
         edits.remarks.append(f"{edits.shown(piece.path)} was left out, as git would see it; use --team to commit it.")
 
 
+def _add_skills(host: Host, target: Target, edits: Edits) -> None:
+    """A plugin brings the skills itself, though not to teammates."""
+    has_them = target.scope != TEAM and host.installer().has_plugin(target.checkout)
+    for skill in guidance.skills(host, target):
+        if has_them:
+            _remove(skill, edits, committed_too=False)
+        else:
+            _add_file(skill, target, edits)
+
+
+def _add_instructions(host: Host, target: Target, edits: Edits) -> None:
+    if instructions := guidance.instructions(host, target, edits):
+        _add_file(instructions, target, edits)
+
+
 def _add_agents(host: Host, target: Target, roster: agents.Roster, edits: Edits) -> None:
-    in_the_way = roster.in_the_way(host)
-    for piece in in_the_way:
+    for piece in roster.in_the_way(host):
         _remove(piece, edits, committed_too=target.scope == TEAM)
     for name in roster.with_memory():
-        for definition in roster.definitions(name, host):
-            if not edits.text(definition.path):  # It has just been removed.
-                if not roster.objection(name) and len(roster.definitions(name, host)) == 1:
-                    _add_file(roster.new_definition(host, name), target, edits)
-            elif target.scope == TEAM:
-                _add_file(agents.InDefinition(host, definition), target, edits)
-        if roster.is_defined_in(host, name) or roster.objection(name):
-            continue
+        if target.scope == TEAM:
+            for definition in roster.definitions(name, host):
+                if edits.text(definition.path):  # Unless it has just been removed.
+                    _add_file(agents.InDefinition(host, definition), target, edits)
         # With only a page, it may be a teammate's own agent, which a committed definition would hide.
-        if target.scope == PROJECT or roster.definitions(name):
+        may_be_a_teammates = target.scope == TEAM and not roster.definitions(name)
+        if not (may_be_a_teammates or roster.objection(name) or roster.is_defined_in(host, name)):
             _add_file(roster.new_definition(host, name), target, edits)
 
 
@@ -157,11 +166,15 @@ def _uninstall_team(chosen: Sequence[Host], checkout: Checkout, edits: Edits) ->
         if not host.installer().reads_project_settings:
             launchers.remove_from_list(host, checkout, edits)
     _remove_from_folder(chosen, target, edits, committed_too=True)
-    # What the clone's own installation shared with the team's comes back, hidden from git.
-    for host in chosen:
-        if PROJECT in _scopes(host, checkout, edits):
-            for piece in _own_files(host, Target(PROJECT, checkout), edits):
-                _add_file(piece, Target(PROJECT, checkout), edits)
+    # What the clone's own installations shared with the team's comes back, hidden from git.
+    own, roster = Target(PROJECT, checkout), agents.Roster(checkout)
+    for host in hosts.load_all():
+        labels = [found.piece.label for found in launchers.find(host, checkout, edits) if found.scope == PROJECT]
+        if labels:
+            _add_skills(host, own, edits)
+        if HOOKS in labels:
+            _add_instructions(host, own, edits)
+            _add_agents(host, own, roster, edits)
 
 
 def _uninstall_project(chosen: Sequence[Host], checkout: Checkout, edits: Edits) -> None:
@@ -186,6 +199,7 @@ def _remove_from_folder(chosen: Sequence[Host], target: Target, edits: Edits, *,
             for found in reversed(launchers.in_project_settings(host, target.checkout, edits)):
                 if target.scope == PROJECT or found.scope == TEAM:
                     pieces.append(found.piece)
+        if target.scope == PROJECT:
             pieces += host.installer().retired_pieces(target)
         for piece in pieces:
             if _real(piece) not in in_use:
@@ -228,12 +242,6 @@ def _scopes(host: Host, checkout: Checkout | None, edits: Edits) -> set[str]:
     return {found.scope for found in launchers.find(host, checkout, edits)}
 
 
-def _own_files(host: Host, target: Target, edits: Edits) -> list[Piece]:
-    """The skills and the instructions that an installation of this host has."""
-    instructions = guidance.instructions(host, target, edits)
-    return guidance.skills(host, target) + ([instructions] if instructions else [])
-
-
 def _reading_matter(host: Host, target: Target) -> list[Piece]:
     """Every skill, instruction and agent definition that may hold something of ours."""
     pieces = guidance.skills(host, target) + guidance.sections(host, target)
@@ -246,17 +254,19 @@ def _reading_matter(host: Host, target: Target) -> list[Piece]:
 
 def _files_in_use(target: Target, edits: Edits, apart_from: Sequence[Host]) -> set[str]:
     """The files in the target's folder that the other installed hosts need. Several hosts share some."""
-    paths: set[str] = set()
+    pieces: list[Piece] = []
     for host in hosts.load_all():
         if host in apart_from:
             continue
         for found in launchers.find(host, target.checkout, edits):
-            if (found.scope == USER) != (target.scope == USER):
-                continue
-            scope = found.scope if host.installer().reads_project_settings else target.scope
-            pieces = [found.piece, *_own_files(host, Target(scope, target.checkout), edits)]
-            paths.update(map(_real, pieces))
-    return paths
+            scope = found.scope
+            if scope == PROJECT and not host.installer().reads_project_settings:
+                scope = TEAM  # Its two kinds of installation look the same.
+            if scope == target.scope or (scope, target.scope) == (TEAM, PROJECT):
+                installed = Target(scope, target.checkout)
+                pieces += [found.piece, *guidance.skills(host, installed)]
+                pieces += filter(None, [guidance.instructions(host, installed, edits)])
+    return set(map(_real, pieces))
 
 
 def _ignore_rule(piece: Piece, edits: Edits) -> Piece | None:

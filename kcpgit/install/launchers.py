@@ -11,6 +11,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from kcpgit import hosts
 from kcpgit.config_edits.piece import HOOKS, MCP, Launcher, Piece, with_line_end
 from kcpgit.hosts import ALL_PROJECTS, PROJECT_LIST, WITHOUT_HOOKS, Host
 from kcpgit.hosts.target import PROJECT, TEAM, USER, Target
@@ -88,12 +89,28 @@ def find(host: Host, checkout: Checkout | None, edits: Edits) -> list[Installed]
     found = _in_users_settings(host, checkout, edits)
     if checkout:
         found += in_local_settings(host, checkout, edits)
-        found += in_project_settings(host, checkout, edits)
+        if not _has_only_anothers_server(host, checkout, edits):
+            found += in_project_settings(host, checkout, edits)
     return found
 
 
+def _has_only_anothers_server(host: Host, checkout: Checkout, edits: Edits) -> bool:
+    """Two hosts read `.mcp.json`. Its entry belongs to those that have hooks there too, or else to the first."""
+    team = Target(TEAM, checkout)
+    path = host.installer().server(team).path
+    readers = [other for other in hosts.load_all() if other.installer().server(team).path == path]
+    if len(readers) == 1:
+        return False
+    owners = [reader for reader in readers if edits.holds(reader.installer().hooks(team))]
+    return host not in (owners or readers[:1])
+
+
 def has_server(host: Host, checkout: Checkout | None) -> bool:
-    return any(found.piece.label == MCP for found in find(host, checkout, Edits(checkout)))
+    edits = Edits(checkout)
+    found = find(host, checkout, edits)
+    if checkout:
+        found += in_project_settings(host, checkout, edits)  # Whichever host's it is.
+    return any(one.piece.label == MCP for one in found)
 
 
 def in_local_settings(host: Host, checkout: Checkout, edits: Edits) -> list[Installed]:

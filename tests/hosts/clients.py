@@ -277,7 +277,12 @@ class Codex(Client):
         return answer["result"]["data"][0]["hooks"]
 
     def arguments(self, prompt):
-        return ["exec", "-s", "workspace-write", prompt]
+        # Codex goes on without a server that is slow to start, unless it is required.
+        wait = ["-c", "mcp_servers.kcpgit.required=true"] if "mcp_servers.kcpgit" in self.config.read_text() else []
+        return ["exec", "-s", "workspace-write", *wait, prompt]
+
+    def until_mcp_is_up(self):
+        return []
 
     def shell(self, command):
         return ["exec_command", {"cmd": command}]

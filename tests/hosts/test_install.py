@@ -165,6 +165,44 @@ def test_a_team_install_after_a_plain_one_can_be_committed_whole(world, repo):
     assert not world.git(repo, "grep", "-lF", str(Path(sys.executable).parent), check=False)
 
 
+def test_taking_back_a_team_install_leaves_the_clones_own_whole_and_hidden(world, repo):
+    names = ("claude-code", "opencode", "codex")
+    install(repo, *names)
+    before = {path: path.read_bytes() for path in repo.glob(".[ac]*/**/*.*")}
+    install(repo, "claude-code", "opencode", scope="team")
+    uninstall(repo, "claude-code", "opencode", scope="team")
+    assert {path: path.read_bytes() for path in repo.glob(".[ac]*/**/*.*")} == before
+    assert status(world, repo) == ""
+
+
+@pytest.mark.parametrize("scope", SCOPES)
+@pytest.mark.parametrize("is_reinstalled", [False, True], ids=["as it was", "installed again"])
+def test_what_the_last_release_installed_is_removed_too(world, repo, not_upgraded, scope, is_reinstalled):
+    names = ("claude-code", "opencode", "kimi", "codex", "gemini")
+    write(repo / "AGENTS.md", "# Rules\n\nNo tabs.")
+    write(repo / "opencode.json", '{"mcp": {}, "theme": "dark"}')
+    write(repo / ".claude/agents/reviewer.md", "---\nname: reviewer\ndescription: Reviews\n---\nBe strict.\n")
+    world.commit_all(repo)
+    before = snapshot(world)
+    not_upgraded.run(repo, "kcpgit", "install", *names, *([] if scope == "project" else [f"--{scope}"]))
+    if is_reinstalled:
+        install(repo, *names, scope=scope)
+        assert not (repo / "CLAUDE.md").exists() and not (world.home / ".config/opencode/AGENTS.md").exists()
+        assert scope == "team" or status(world, repo) == ""
+        assert problems(repo) == []
+    uninstall(repo, scope=scope)
+    assert snapshot(world) == before
+
+
+@pytest.mark.parametrize("names", [("claude-code", "copilot"), ("copilot", "claude-code")], ids=" ".join)
+def test_the_server_entry_that_two_hosts_share_goes_with_the_last(repo, names):
+    install(repo, *names, scope="team")
+    for name, is_left in zip(names, [True, False], strict=True):
+        uninstall(repo, name, scope="team")
+        assert (repo / ".mcp.json").exists() == is_left
+        assert problems(repo) == []
+
+
 def test_a_later_worktree_has_hooks_and_tools_and_another_project_has_neither(world, repo):
     install(repo, "codex")
     world.git(repo, "worktree", "add", "-q", "../later")
@@ -284,6 +322,13 @@ def test_every_skill_among_the_templates_is_installed(world, repo, monkeypatch):
     assert {"kcpgit", "another"} <= {path.parent.name for path in repo.glob(".claude/skills/*/SKILL.md")}
     uninstall(repo)
     assert not (repo / ".claude").exists()
+
+
+def test_beside_the_plugin_the_skills_are_not_listed_twice(world, repo):
+    install(repo, "claude-code")
+    write(world.home / ".claude/settings.json", '{"enabledPlugins": {"kcpgit@kcpgit": true}}')
+    install(repo, "claude-code")
+    assert not (repo / ".claude/skills").exists()
 
 
 def test_kimis_inline_list_of_hooks_is_extended(world, repo):

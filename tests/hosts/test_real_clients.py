@@ -266,12 +266,8 @@ def test_codex_asks_before_deleting_and_doctor_knows_whether_it_has_approved_the
         return world.run(project, *own_network(), "kcpgit", "doctor", "codex", env=client.env, check=False)
 
     assert doctor().returncode == 0
-    steps = [
-        *client.until_mcp_is_up(),
-        client.mcp("memory_search", query="deploys"),
-        client.mcp("memory_delete", id=kept.id),
-    ]
-    assert "Tuesdays" in client.run(project, main=[*steps, "Done."]).results()[1]
+    steps = [client.mcp("memory_search", query="deploys"), client.mcp("memory_delete", id=kept.id)]
+    assert "Tuesdays" in client.run(project, main=[*steps, "Done."]).results()[0]
     assert Store.open(project).search("deploys"), "a headless run must not delete unasked"
 
     hooks = world.home / ".codex/hooks.json"

@@ -74,6 +74,9 @@ class ClaudeCodeInstaller(Installer):
             yield Obstacle(
                 HOOKS, f"CLAUDE_CODE_SIMPLE is set in {path or 'the environment'}, so no hook runs; unset it"
             )
+        for file in files:
+            if "kcpgit" in (setting(file, "disabledMcpjsonServers") or ()) and _has_only_teams_server(launchers):
+                yield Obstacle(MCP, f"disabledMcpjsonServers names kcpgit in {file}; remove it")
         if checkout and (root := settings.main_worktree(checkout)):
             disabled = setting(settings.state_file(), "projects", root.as_posix(), "disabledMcpServers")
             if "kcpgit" in (disabled or ()):
@@ -83,6 +86,10 @@ class ClaudeCodeInstaller(Installer):
 def _hooks_in(path: Path, target: Target) -> JsonHooks:
     handler = {"command": target.hook_command(HOST.name), "timeout": _TIMEOUT_SECONDS}
     return JsonHooks(path, hook_groups(EVENTS, handler))
+
+
+def _has_only_teams_server(launchers: list[Launcher]) -> bool:
+    return {launcher.path.name for launcher in launchers if launcher.label == MCP} == {".mcp.json"}
 
 
 def _main_worktree(target: Target) -> Path:

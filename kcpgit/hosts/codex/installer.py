@@ -18,6 +18,7 @@ from kcpgit.hosts.target import Target
 from kcpgit.places import Checkout
 
 _SESSION_END_SECONDS = 3  # The most that Codex allows. It gives 1 unless asked.
+_STARTUP_SECONDS = 30  # It gives up on a server after 10, which a busy machine can need.
 _APPROVED_TOOLS = ("memory_add", "memory_update", "agent_memory")
 """Codex runs the tools that only read without asking. It asks about any other, such as those that delete or push."""
 _ANSWER_SECONDS = 20
@@ -33,6 +34,7 @@ class CodexInstaller(Installer):
 
     def server(self, target: Target) -> Launcher:
         entry = command_entry(target)
+        entry["startup_timeout_sec"] = _STARTUP_SECONDS
         entry["env_vars"] = list(SERVER_VARIABLES)
         entry["tools"] = {tool: {"approval_mode": "approve"} for tool in _APPROVED_TOOLS}
         return TomlServer(self.folder(target) / "config.toml", entry, {"default_tools_approval_mode": "approve"})
