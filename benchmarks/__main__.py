@@ -23,7 +23,7 @@ def main() -> None:
         *([name] for name in ("sync", "hooks", "filter", "filter_scale", "guard", "secrets", "scan", "web")),
     ]
     if options.sessions:
-        runs.append(["sessions", options.sessions])
+        runs += [["sessions", options.sessions], ["digests", options.sessions]]
     failed = []
     for name, *arguments in runs:
         print(f"\n## {name}\n", flush=True)

@@ -7,6 +7,7 @@ would have seen it. The first transcripts by name are those that the filter was 
 """
 
 import argparse
+import contextlib
 import json
 import os
 import re
@@ -49,6 +50,14 @@ PRINTS_NOTHING = ("cd", "export", "source", ".", "rm", "mkdir")
 BACKGROUND_JOB = re.compile(r"[^&<>|]&(?![&>])")
 
 
+class RecordedCall(NamedTuple):
+    tool: str
+    arguments: dict
+    output: str
+    is_error: bool
+    response: dict
+
+
 class ShellCall(NamedTuple):
     command: str
     output: str
@@ -62,23 +71,39 @@ class Replayed(NamedTuple):
     hints: str
 
 
-def shell_calls(transcript: Path) -> Iterator[ShellCall]:
-    commands = {}
+def rows_of(transcript: Path) -> Iterator[dict]:
     for line in transcript.read_text(encoding="utf-8").split("\n"):
-        try:
-            row = json.loads(line)
-        except ValueError:
-            continue
+        with contextlib.suppress(ValueError):
+            yield json.loads(line)
+
+
+def tool_calls(transcript: Path) -> Iterator[RecordedCall]:
+    """In the order of their results."""
+    uses = {}
+    for row in rows_of(transcript):
         content = row.get("message", {}).get("content")
         for block in content if isinstance(content, list) else []:
-            if block.get("type") == "tool_use" and block["name"] == "Bash":
-                commands[block["id"]] = block["input"].get("command", "")
-            elif block.get("tool_use_id") in commands and isinstance(block.get("content"), str):
-                command, output = commands[block["tool_use_id"]], block["content"]
-                if not block.get("is_error"):
-                    yield ShellCall(command, output, 0, row.get("toolUseResult") or {})
-                elif failure := re.match(r"Exit code (\d+)\n?", output):
-                    yield ShellCall(command, output[failure.end() :], int(failure[1]), {})
+            if block.get("type") == "tool_use":
+                uses[block["id"]] = block
+            elif (use := uses.get(block.get("tool_use_id"))) and isinstance(block.get("content"), str):
+                is_error, response = bool(block.get("is_error")), row.get("toolUseResult") or {}
+                yield RecordedCall(use["name"], use["input"], block["content"], is_error, response)
+
+
+def as_shell_call(call: RecordedCall) -> ShellCall | None:
+    """None for another tool's call, and for a command that was refused."""
+    if call.tool != "Bash":
+        return None
+    command = call.arguments.get("command", "")
+    if not call.is_error:
+        return ShellCall(command, call.output, 0, call.response)
+    if failure := re.match(r"Exit code (\d+)\n?", call.output):
+        return ShellCall(command, call.output[failure.end() :], int(failure[1]), {})
+    return None
+
+
+def shell_calls(transcript: Path) -> Iterator[ShellCall]:
+    return filter(None, map(as_shell_call, tool_calls(transcript)))
 
 
 class Replay:

@@ -1,12 +1,13 @@
 """Starting a job that outlives the command or the hook that started it."""
 
+import contextlib
 import os
 import subprocess
 import sys
 
 
-def start(module: str, *arguments: str, cwd: str) -> None:
-    """Run `python -m MODULE` with no terminal and no window, and do not wait for it.
+def start(module: str, *arguments: str, cwd: str, patience: float = 0) -> None:
+    """Run `python -m MODULE` with no terminal and no window, and wait at most `patience` seconds for it.
 
     It gets none of our streams, because a host waits for any child that keeps a hook's streams open.
     """
@@ -19,4 +20,6 @@ def start(module: str, *arguments: str, cwd: str) -> None:
         start_new_session=os.name != "nt",
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        job.wait(patience)
     job.returncode = 0  # Keeps Popen from warning that nobody waited.

@@ -27,6 +27,11 @@ def is_pass(line: str) -> bool:
     return bool(re.match(_PASSED, line))
 
 
+def is_success(line: str) -> bool:
+    """Whether the line says that the whole run passed."""
+    return bool(re.match(_SUCCESS, line))
+
+
 def is_verdict(line: str) -> bool:
     """Whether the line says that a test, a task or the whole run failed."""
     return bool(re.search(_VERDICT, line)) and not is_pass(line)
@@ -49,4 +54,4 @@ def reports_failure(output: str) -> bool:
     if any(map(is_verdict, lines)):
         return True
     has_error = any(re.match(_CRASH, line) or is_labelled_error(line) for line in lines)
-    return has_error and not any(re.match(_SUCCESS, line) for line in lines)
+    return has_error and not any(map(is_success, lines))

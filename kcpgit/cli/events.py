@@ -109,6 +109,8 @@ def _line(event: Logged) -> str:
     text = _description(event)
     if event.get("exit"):
         text = f"exit {event['exit']}: {text}"
+    elif event.get("error"):
+        text = f"failed: {text}"
     if event["agent"]:
         text = f"[{event['agent']}] {text}"
     if len(text) > _LINE_CHARS:
@@ -119,6 +121,8 @@ def _line(event: Logged) -> str:
 def _description(event: Logged) -> str:
     if event["category"] in categories.FILE_CHANGES:
         return f"{event.get('path')} (+{event.get('added', 0)} -{event.get('removed', 0)})"
+    if event["category"] == "given":
+        return f"{event['why']}: {' '.join(event['memories'])}"
     text = event_reader.text_of(event)
     if "cmd" in event:
         text = text.replace("\n", " | ")

@@ -147,6 +147,8 @@ def show_session(name: str, limit: int | None, offset: int, full: bool, as_json:
     show(f"{session['id']}  {_title(session)}\n{_facts(session)}")
     for child in session["subagents"]:
         show(f"subagent {child['id']}  {child['agent']}: {_title(child)}")
+    for given in session["given"]:
+        show(_given(given))
     for entry in session["entries"]:
         show(_entry(entry, full or entry["id"] == session["match"]))
     if 0 < len(session["entries"]) < session["total"]:
@@ -225,6 +227,12 @@ def _hit(hit: Record) -> str:
     elif hit["session"]:
         lines.append(f"session {hit['session']}")
     return "\n    ".join(lines)
+
+
+def _given(given: Record) -> str:
+    about = "; ".join(given["about"].splitlines())
+    why = f"{given['why']}: {about}" if about else given["why"]
+    return f"given {_dotted(given['ts'][11:19], given['agent'], why)}  {' '.join(given['memories'])}"
 
 
 def _entry(entry: Record, full: bool) -> str:

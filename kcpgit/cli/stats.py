@@ -17,7 +17,7 @@ _RATES = {"retry_rate": "retries", "error_rate": "errors", "help_rate": "--help"
 @json_option
 @store_options
 def stats_command(everywhere: bool, as_json: bool, **filters: Any) -> None:
-    """Count memories, sessions, tool calls, and the characters that kcpgit removed and injected.
+    """Count memories, sessions, tool calls, and what kcpgit cut from outputs and gave to agents.
 
     \b
     Example:
@@ -44,6 +44,10 @@ def stats_command(everywhere: bool, as_json: bool, **filters: Any) -> None:
         "Logged commands": f"{found['commands']:,} ({_listed(commands)})",
         "Filter removed": f"{counted(found['chars_removed'], 'character')}, {counted(found['lines_removed'], 'line')}",
         "kcpgit injected": counted(found["chars_injected"], "character"),
+        "Memories given": f"{found['given']['total']:,}",
+        "  why": _listed(found["given"]["by_reason"]),
+        "  to whom": _listed(found["given"]["by_agent"]),
+        "  most often": _listed(found["given"]["top_memories"]),
     }
     show("\n".join(f"{name:<17}{value}" for name, value in rows.items() if value))
 

@@ -55,7 +55,7 @@ class Gatherer:
         digests = self._store.recent(_RECENT_SESSIONS, kind="session")
         if not digests:
             return []
-        from kcpgit.history.digest import remaining_todos, summary_of
+        from kcpgit.history.digests.reading import remaining_todos, summary_of
 
         lines = [
             Line(f"- {describe(digest, summary_of(digest), length)}", digest.id, digest.created[:10])

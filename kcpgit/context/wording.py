@@ -2,6 +2,7 @@
 
 import re
 
+from kcpgit.history.digests import reading
 from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
 from kcpgit.memory.redact import redact
 
@@ -14,7 +15,9 @@ def describe(memory: Memory, text: str, length: int) -> str:
     """The id, the title with `text` in `length` characters, and how far to trust it."""
     kind = [memory.category] if memory.category != DEFAULT_CATEGORY and memory.kind == "memory" else []
     doubts = one_line(", ".join([*kind, *marks(memory)]), 250)
-    return f"[{one_line(memory.id, 200)}] {one_line(titled(memory, text[: 4 * length]), length)} ({doubts})"
+    # A digest's title is taken from its text.
+    text = reading.shortened(text, length) if memory.kind == "session" else titled(memory, text[: 4 * length])
+    return f"[{one_line(memory.id, 200)}] {one_line(text or memory.title, length)} ({doubts})"
 
 
 def titled(memory: Memory, text: str) -> str:
@@ -28,6 +31,7 @@ def marks(memory: Memory) -> list[str]:
     """Where a memory comes from, and every reason to doubt it."""
     stale = "stale" if memory.stale == "stale" else "changed since"
     found = {
+        "observed in a session": memory.kind == "session",
         memory.trust: True,
         "personal": memory.source == "personal",
         f"unmerged, on {memory.unmerged}": memory.unmerged,

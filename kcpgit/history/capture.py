@@ -26,12 +26,28 @@ SWITCHES = {
     "subagent_start": "capture.subagents",
     "subagent_stop": "capture.subagents",
     "turn_end": "capture.turns",
+    "lesson": "capture.lessons",
 }
 """The setting that turns each category off."""
 
 _WITHOUT_STORE = ("command", "blocked", "documentation", "injection")
 _SUMMARY_CHARS = 200
 _OUTPUT_END = 20_000
+_MAY_HIDE_EXIT_CODE = ("|", ";", "\n")
+_SIGNS_OF_FAILURE = (
+    *("fail", "error", "err!", "fatal", "exception", "traceback", "panic", "fault"),
+    *("not ok", "not compile", "***", "exit", "e   ", "✗", "✘", "✕"),
+)
+
+
+def may_have_failed(cmd: str, output: str, exit_code: int | None) -> bool:
+    """A quick test that imports nothing. Where it is true, `failures.has_failed` decides."""
+    if exit_code:
+        return True
+    if exit_code == 0 and not any(sign in cmd for sign in _MAY_HIDE_EXIT_CODE):
+        return False
+    output = output.lower()
+    return any(sign in output for sign in _SIGNS_OF_FAILURE)
 
 
 class Capture:
@@ -70,18 +86,19 @@ class Capture:
         `filtering` is what the filter knows: summary, original_lines, filtered_lines, removed_chars, manifest,
         manifest_hash, ref. `kcpgit run` adds via="run", so that a hook's event for the same call is folded into it.
         """
-        if not self._wants("command"):
+        if not self.wants("command"):
             return
-        lines = output.count("\n") + bool(output and not output.endswith("\n"))
+        lines = output.count("\n")
+        if output and not output.endswith("\n"):
+            lines += 1
         output = _safe_ends(output)
         fields: dict[str, object] = {"cmd": cmd, "exit": exit_code, "original_lines": lines, "filtered_lines": lines}
         fields |= {"manifest": "", "manifest_hash": "", **filtering}
-        last_line = output.rstrip().rpartition("\n")[2].strip()
-        fields["summary"] = event_log.scrubbed(str(filtering.get("summary") or last_line), _SUMMARY_CHARS)
-        if exit_code:
-            from kcpgit.history.failures import error_line, signature
+        fields["summary"] = event_log.scrubbed(str(filtering.get("summary") or _last_line(output)), _SUMMARY_CHARS)
+        if may_have_failed(cmd, output, exit_code):
+            from kcpgit.history import failures
 
-            fields |= {"error": (error := error_line(output)), "signature": signature(error)}
+            fields |= failures.event_fields(cmd, output, exit_code)
         self._log("command", **fields)
 
     def blocked(self, cmd: str, reason: str, rule: str = "", decision: str = "deny") -> None:
@@ -92,14 +109,14 @@ class Capture:
         """A write or an edit: the whole text or the edited fragment, before (None if unknown) and after."""
         from kcpgit.history import changes
 
-        self._change(path, changes.diff(before or "", after), tool)
+        self._change(path, changes.diff(before or "", after), tool, created=before is None)
 
     def patch(self, text: str, tool: str = "apply_patch") -> None:
         """An `apply_patch` call, which may change several files."""
         from kcpgit.history import changes
 
         for path, diff in changes.split_patch(text).items():
-            self._change(path, diff, tool)
+            self._change(path, diff, tool, created=f"*** Add File: {path}" in text)
 
     def tool(self, name: str, path: str = "") -> None:
         """Any other tool call. Only its name is kept, and the file that it read."""
@@ -109,6 +126,7 @@ class Capture:
         """What the user typed. It is kept only if it is about a bug, a decision or architecture."""
         from kcpgit.history.prompts import topic
 
+        self._log("turn_start")
         if found := topic(text):
             self._log("prompt", text=text, topic=found)
 
@@ -127,11 +145,11 @@ class Capture:
 
     def turn_end(self, message: str = "", transcript: str = "") -> None:
         """The agent stopped. Its closing `message` is the digest's summary; without one the transcript is read."""
-        self._log("turn_end", text=message, transcript=transcript, branch=self.checkout.branch if self.checkout else "")
+        self._log("turn_end", text=message, transcript=transcript, branch=self._branch())
 
     def session_start(self, source: str = "", pid: int | None = None) -> None:
         """`pid` is the host's own process, if it names it: that tells a session that idles from one that died."""
-        self._log("session_start", source=source, pid=pid, branch=self.checkout.branch if self.checkout else "")
+        self._log("session_start", source=source, pid=pid, branch=self._branch())
 
     def session_end(self, reason: str = "") -> None:
         self._log("session_end", reason=reason)
@@ -141,11 +159,23 @@ class Capture:
         if text:
             self._log("injection", chars=len(text), source=source)
 
-    def _change(self, path: str, diff: str, tool: str) -> None:
+    def given(self, ids: list[str], why: str, about: str = "") -> None:
+        """Memories that the agent was shown: at the `start`, or for a `prompt`, `file`, `error` or `command`."""
+        if ids:
+            self._log("given", memories=ids, why=why, about=about)
+
+    def lesson(self, question: str) -> None:
+        """The agent was asked to save what it has just learned."""
+        self._log("lesson", summary=question)
+
+    def _change(self, path: str, diff: str, tool: str, *, created: bool) -> None:
         from kcpgit.history import changes
 
         category = "documentation" if path.lower().endswith((".md", ".mdx", ".markdown")) else "file_change"
-        self._log(category, path=self._relative(path), tool=tool, **changes.event_fields(path, diff))
+        self._log(category, path=self._relative(path), tool=tool, created=created, **changes.event_fields(path, diff))
+
+    def _branch(self) -> str:
+        return self.checkout.branch if self.checkout else ""
 
     def _relative(self, path: str) -> str:
         """Relative to the checkout, with forward slashes; absolute for a file outside it."""
@@ -153,20 +183,26 @@ class Capture:
         inside = os.path.join(self.origin["project"], "")
         return whole.removeprefix(inside).replace(os.sep, "/")
 
-    def _wants(self, category: str) -> bool:
+    def wants(self, category: str) -> bool:
         if category not in _WITHOUT_STORE and not (self.checkout and self.checkout.has_store):
             return False
         return category not in SWITCHES or bool(self.settings[SWITCHES[category]])
 
     def _log(self, category: str, **fields: object) -> None:
-        if self._wants(category):
+        if self.wants(category):
             event_log.append(self.checkout, {"category": category, **self.origin, **fields})
 
 
 def _safe_ends(output: str) -> str:
-    """Both ends of an output, less any secret of several lines: one of its lines alone would not be recognised."""
+    """Both ends of an output, less any key or private section, which no one of its lines gives away."""
     if len(output) > 2 * _OUTPUT_END:
         output = output[:_OUTPUT_END].rpartition("\n")[0] + "\n" + output[-_OUTPUT_END:].partition("\n")[2]
     if "-----BEGIN" in output or "<private" in output.lower():
         return event_log.scrubbed(output, len(output))
     return output
+
+
+def _last_line(output: str) -> str:
+    """It is redacted with the line before it, which may say that it holds a password."""
+    last_two = "\n".join(output.rstrip().rsplit("\n", 2)[-2:])
+    return event_log.scrubbed(last_two, len(last_two) + _SUMMARY_CHARS).rpartition("\n")[2].strip()

@@ -6,11 +6,11 @@ FAILED_TURN = "turn_failed"
 FILE_CHANGES = ("file_change", "documentation")
 TOOL_CALLS = ("command", "tool", *FILE_CHANGES)
 TURN_ENDS = ("turn_end", FAILED_TURN)
-BOOKKEEPING = ("injection", "digest")
+BOOKKEEPING = ("injection", "given", "relevance", "lesson", "digest", "turn_start", "shell_edits")
 """Events about kcpgit's own work, which are listed only when they are asked for."""
 
 OLD_FAILED_TURN = "bugfix"
-"""What release 0.2 called a failed turn, in its logs, its JSON and `--category`."""
+"""What release 0.1 called a failed turn, in its logs, its JSON and `--category`."""
 
 
 def current_name(category: str) -> str:

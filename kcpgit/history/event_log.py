@@ -3,14 +3,14 @@
 The per-call hook imports this module, so it loads only built-in modules. `capture` builds the events, and
 `event_reader` reads them back.
 
-Every event has `id`, `ts` (UTC), `category` and `project` (the checkout's root), and where they are known `session`,
-`host`, `agent`, `agent_id` (inside a subagent) and `branch`. Its category adds:
+Every event has `id`, `ts` (UTC) with its `ms`, `category` and `project` (the checkout's root), and where
+they are known `session`, `host`, `agent`, `agent_id` (inside a subagent) and `branch`. Its category adds:
 
     command             cmd, exit, summary, original_lines, filtered_lines, removed_chars, manifest, manifest_hash,
                         ref, via ("run" when `kcpgit run` logged it), and on failure error (the line that names it)
-                        and signature (the same without its paths, numbers and times)
+                        and signature (the same without its paths, numbers and times), and tests (those that failed)
     blocked             cmd, summary (the reason), rule, decision
-    file_change         path, diff, added, removed, todos, tool
+    file_change         path, diff, added, removed, todos, tool, created (the file may be new)
     documentation       the same, for a markdown file
     tool                tool, path
     prompt              text, topic
@@ -22,6 +22,11 @@ Every event has `id`, `ts` (UTC), `category` and `project` (the checkout's root)
     session_start       source, pid
     session_end         reason
     injection           chars, source
+    given               memories (their ids), why (start, prompt, file, error or command), about (which one)
+    relevance           memories (those that the session was given), bore_on_the_work (some of them)
+    lesson              summary (the line that asked the agent to save one)
+    turn_start          nothing: the user has sent a prompt
+    shell_edits         files (each that a command changed, with that command's id)
     digest              nothing: the session's digest is up to date
 """
 
@@ -36,14 +41,16 @@ SEGMENT_BYTES = 4 * 1024 * 1024
 KEPT_BYTES = 64 * 1024 * 1024
 MAX_TEXT = 8000
 
-_FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path")
+_FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path", "tests", "about")
 
 
 def append(checkout: places.Checkout | None, event: dict[str, object]) -> None:
     """Log one event; without a `category` it is a command. A log that cannot be written is never worth a failure."""
+    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
     record: dict[str, object] = {
         "id": os.urandom(6).hex(),
-        "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)),
+        "ms": milliseconds,
         "category": "command",
         "project": checkout.root if checkout else "",
         **event,

@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
 from kcpgit.errors import KcpgitError, NotFoundError
@@ -19,7 +20,7 @@ _TEXT_KEYS = {
     *("agent_id", "branch", "cmd", "summary", "error", "signature", "manifest", "manifest_hash"),
     *("path", "diff", "tool", "text", "transcript"),
 }
-_NUMBER_KEYS = {"original_lines", "filtered_lines", "removed_chars", "added", "removed", "chars"}
+_NUMBER_KEYS = {"original_lines", "filtered_lines", "removed_chars", "added", "removed", "chars", "ms"}
 _FILTER_KEYS = ("original_lines", "filtered_lines", "removed_chars", "manifest", "manifest_hash", "ref", "summary")
 _EVENTS_BETWEEN_RUN_AND_HOOK = 20
 
@@ -103,6 +104,19 @@ def text_of(event: Logged) -> str:
         subject = event.get("cmd") or event.get("path") or event.get("tool")
     parts = [subject, event.get("error"), event.get("summary"), event.get("text"), event.get("diff")]
     return "\n".join(dict.fromkeys(part for part in parts if part))
+
+
+def is_failure(command: Logged) -> bool:
+    """A failure behind a pipe has the exit code 0, and an error."""
+    return bool(command.get("exit") or command.get("error"))
+
+
+def time_of(event: Logged) -> float:
+    """In seconds since 1970. Events of release 0.1 have whole seconds only."""
+    try:
+        return datetime.fromisoformat(event["ts"]).timestamp() + float(event.get("ms", 0)) / 1000
+    except ValueError:
+        return 0
 
 
 def tool_of(event: Logged) -> str:

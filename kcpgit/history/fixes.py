@@ -1,115 +1,163 @@
-"""What failed in a session, and what came between the failure and the same command passing."""
+"""What failed in a session, and what came between each failure and the same thing passing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
-from kcpgit.history.categories import FILE_CHANGES
-from kcpgit.history.event_reader import Logged
+from kcpgit import verdicts
+from kcpgit.history import categories, command_lines, failures, reruns
+from kcpgit.history.command_lines import Invocation, Purpose
+from kcpgit.history.event_reader import Logged, is_failure
+from kcpgit.history.wording import code, listed
 
-_LOOKS_ONLY = re.compile(
-    r"(?:cd|ls|cat|head|tail|less|grep|rg|find|pwd|echo|which|wc|tree|stat|diff|test|\[|sed -n|kcpgit"
-    r"|git (?:status|diff|log|show|blame|grep))(?:\s|$)"
-)
-_SETTING = re.compile(r"^(?:cd \S+ *(?:&&|;) *)*(?:\w+=\S* +)*")
-_VERBOSITY = re.compile(r" (?:-[qvxs]+|--(?:verbose|quiet|tb=\w+|no-header)|2>&1)(?= |$)| ?\| ?(?:head|tail)\b.*$")
-_PIPED = re.compile(r"\| *(?:head|tail|grep|tee)\b")
-_TROUBLE = re.compile(r"(?<!\b0 )(?:fail|error)", re.IGNORECASE)
-_RUNS_LESS = re.compile(r" (?:-[hkm]|--(?:help|version|co|collect-only|dry-run|deselect|ignore|list))\b")
-_STEPS = 20
+_WRONG_FOLDER = re.compile(r"\bcd:|can't open file|file (?:or directory )?not found: ")
+_MOST_OPEN = 50
 
 
+@dataclass
 class Attempt:
     """A command that failed with one error, and what was done about it."""
 
-    def __init__(self, cmd: str, error: str, ts: str) -> None:
-        self.cmd = cmd
-        self.error = error
-        self.ts = ts
-        self.steps: list[Logged] = []
-        """The edits and the commands that succeeded after the failure, up to the pass."""
-        self.passed_as = ""
-        """The command as it was typed when it passed; "" if it never did."""
+    failure: Logged
+    """The first time that it failed so."""
+    run: Invocation
+    """The command of that line that failed."""
+    times_failed: int = 1
+    outlasted_a_change: bool = False
+    """Whether it failed again after an edit or another change."""
+    is_changed: bool = False
+    """Whether there has been such a change since it last failed."""
+    calls: int = 0
+    """How many tool calls were made from the failure up to the pass."""
+    files: list[str] = field(default_factory=list)
+    """Those that were edited while the error lasted."""
+    commands: list[str] = field(default_factory=list)
+    """The lines that changed something while it lasted, as an install does."""
+    rerun: Invocation | None = None
+    """The first rerun without this error. It passed, or it failed with another."""
+    passed: Logged | None = None
+    other_tests_passed: bool = False
+    """Whether it ran tests, and another test run has passed since."""
 
     @property
-    def files(self) -> list[str]:
-        return list(dict.fromkeys(step["path"] for step in self.steps if step["category"] in FILE_CHANGES))
+    def error(self) -> str:
+        error: str = self.failure.get("error", "")
+        return error
 
     @property
-    def commands(self) -> list[str]:
-        return list(dict.fromkeys(step["cmd"] for step in self.steps if step["category"] == "command"))
+    def failing_tests(self) -> list[str]:
+        return [str(test) for test in self.failure.get("tests") or ()]
+
+    @property
+    def other_way(self) -> str:
+        """The rerun's line, if nothing had changed but the way in which it was run."""
+        if self.is_changed or not self.rerun or not reruns.is_run_differently(self.rerun, self.run):
+            return ""
+        return str(self.rerun)
+
+    def note_change(self, changes: list[str], change: str) -> None:
+        self.is_changed = True
+        if change not in changes:
+            changes.append(change)
+
+    def note_same_error(self) -> None:
+        self.times_failed += 1
+        self.outlasted_a_change = self.outlasted_a_change or self.is_changed
+        self.is_changed = False
+        self.rerun = None
+
+    def rerun_in(self, line: str) -> Invocation | None:
+        tests = [failures.name_of_test(test) for test in self.failing_tests]
+        return next((run for run in command_lines.runs(line) if reruns.is_rerun(run, self.run, tests)), None)
+
+    def remedy(self, leaving_out: Collection[str] = ()) -> str:
+        """What ended the error, in words: "editing `a.py` and running `make deps`". It is "" if nothing was seen."""
+        files = [file for file in self.files if file not in leaving_out]
+        steps = []
+        if files:
+            steps.append(f"editing {listed(files)}")
+        if self.commands:
+            steps.append(f"running {listed(self.commands)}")
+        if self.other_way:
+            steps.append(f"running it as {code(self.other_way)}")
+        return " and ".join(steps)
 
 
 def attempts(session: Iterable[Logged]) -> list[Attempt]:
     """Each failure among one session's events, in order."""
     found: list[Attempt] = []
-    failing: dict[tuple[str, str], Attempt] = {}
     for event in session:
-        cmd, code = event.get("cmd", ""), event.get("exit")
-        if event["category"] in FILE_CHANGES and event.get("path"):
-            _note(failing.values(), event)
-        elif event["category"] != "command" or not cmd:
+        if event["category"] not in categories.TOOL_CALLS:
             continue
-        elif code:
-            key = (essence(cmd), event.get("error", ""))
-            if key not in failing and (key[1] or not only_looks(cmd)):
-                failing[key] = Attempt(cmd, key[1], event["ts"])
-                found.append(failing[key])
-        else:
-            for key in [key for key in failing if _passed(event) and _covers(essence(cmd), key[0])]:
-                failing.pop(key).passed_as = cmd
-            if not only_looks(cmd):
-                _note(failing.values(), event)
+        still_failing = [attempt for attempt in found[-_MOST_OPEN:] if not attempt.passed]
+        for attempt in still_failing:
+            attempt.calls += 1
+        if event["category"] in categories.FILE_CHANGES:
+            _note_edit(still_failing, event.get("path", ""))
+        elif event["category"] == "command" and is_failure(event):
+            found += _note_failure(still_failing, event)
+        elif event["category"] == "command":
+            _note_success(still_failing, event)
     return found
 
 
-def remedy(attempt: Attempt, limit: int = 5) -> str:
-    """What preceded the pass, in words: "editing `a.py` and running `make deps`"."""
-    parts = [
-        f"{verb} {', '.join(code(name) for name in names[-limit:])}"
-        + (f" and {len(names) - limit} more" if len(names) > limit else "")
-        for verb, names in (("editing", attempt.files), ("running", attempt.commands))
-        if names
-    ]
-    if _plain(attempt.passed_as) != _plain(attempt.cmd):
-        parts.append(f"retyping it as {code(attempt.passed_as)}")
-    return " and ".join(parts) or "a retry, with no change seen"
+def _note_edit(still_failing: list[Attempt], path: str) -> None:
+    for attempt in still_failing:
+        if path and not attempt.rerun:
+            attempt.note_change(attempt.files, path)
 
 
-def essence(cmd: str) -> str:
-    """A command without what varies between two runs of it."""
-    return _SETTING.sub("", _plain(cmd))
+def _note_failure(still_failing: list[Attempt], event: Logged) -> list[Attempt]:
+    """Returns the new attempt, unless this is an error that the command has already had."""
+    run = _failed_run(event)
+    error = event.get("error", "")
+    if run is None or _WRONG_FOLDER.search(error):
+        return []
+    signature = failures.signature(error)
+    is_new = True
+    for attempt in still_failing:
+        rerun = attempt.rerun_in(event["cmd"])
+        names_no_error = not signature and not attempt.rerun  # As when `tail` left only "1 failed".
+        if rerun and (names_no_error or signature == failures.signature(attempt.error)):
+            attempt.note_same_error()
+            is_new = False
+        elif rerun and not attempt.rerun:
+            attempt.rerun = rerun
+    return [Attempt(event, run)] if is_new else []
 
 
-def only_looks(cmd: str) -> bool:
-    """Does the command only read, as `ls` and `git diff` do?"""
-    parts = re.split(r"&&|\|\||[;|]", essence(cmd))
-    return all(_LOOKS_ONLY.match(part.strip()) and ">" not in part.replace("2>", "") for part in parts)
+def _note_success(still_failing: list[Attempt], event: Logged) -> None:
+    line = event.get("cmd", "")
+    for attempt in still_failing:
+        rerun = attempt.rerun_in(line)
+        for other in command_lines.invocations(line):
+            if other is rerun:
+                break
+            if _changes_something(other) and not attempt.rerun:
+                attempt.note_change(attempt.commands, str(other))
+        if rerun and _has_passed(event):
+            attempt.rerun = attempt.rerun or rerun
+            attempt.passed = event
+        elif attempt.run.purpose is Purpose.TEST and Purpose.TEST in command_lines.purposes(line):
+            attempt.other_tests_passed = attempt.other_tests_passed or _has_passed(event)
 
 
-def code(text: str, limit: int = 160) -> str:
-    """`text` as one markdown code span on one line, whatever it holds."""
-    text = " ".join(text.split())
-    text = text if len(text) <= limit else text[:limit] + "…"
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"
+def _failed_run(event: Logged) -> Invocation | None:
+    """A line's tests if any of them failed, and otherwise its last command."""
+    runs = command_lines.runs(event.get("cmd", ""))
+    tests = [run for run in runs if run.purpose is Purpose.TEST]
+    if tests and event.get("tests"):
+        return tests[-1]
+    return runs[-1] if runs else None
 
 
-def _note(failing: Iterable[Attempt], step: Logged) -> None:
-    for attempt in failing:
-        attempt.steps = [*attempt.steps[1 - _STEPS :], step]
+def _changes_something(step: Invocation) -> bool:
+    """The scripts that an agent runs on the way to a fix are nearly always probes."""
+    return step.purpose is Purpose.OTHER and not step.is_script
 
 
-def _plain(cmd: str) -> str:
-    return _VERBOSITY.sub("", " ".join(cmd.split()))
-
-
-def _passed(command: Logged) -> bool:
-    """A pipe's exit code is its last program's, so there the end of the output has to agree."""
-    return command.get("exit") == 0 and not (
-        _PIPED.search(command["cmd"]) and _TROUBLE.search(command.get("summary", ""))
-    )
-
-
-def _covers(passed: str, failed: str) -> bool:
-    """Is `passed` the command that failed, or the same one with more options?"""
-    return passed == failed or (passed.startswith(f"{failed} -") and not _RUNS_LESS.search(passed[len(failed) :]))
+def _has_passed(event: Logged) -> bool:
+    """Where neither an exit code nor the end of the output is to be had, the run itself has to say that it passed."""
+    if event.get("exit") is None or command_lines.may_hide_verdict(event["cmd"]):
+        return verdicts.is_success(event.get("summary", "").strip().rpartition("\n")[2])
+    return True

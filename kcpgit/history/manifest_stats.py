@@ -8,8 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from kcpgit.history import stats
-from kcpgit.history.event_reader import Logged, of_category
-from kcpgit.history.fixes import essence
+from kcpgit.history.event_reader import Logged, is_failure, of_category
 from kcpgit.history.index import database
 from kcpgit.places import Checkout
 
@@ -17,6 +16,8 @@ _SOON_CALLS = 5
 _SOON = timedelta(minutes=5)
 _TOP_UNCOVERED = 10
 _RATES = {"retries": "retry_rate", "errors": "error_rate", "help": "help_rate", "raw_output": "raw_output_rate"}
+_FOLDER_AND_VARIABLES = re.compile(r"^(?:cd \S+ *(?:&&|;) *)*(?:\w+=\S* +)*")
+_VERBOSITY = re.compile(r" (?:-[qvxs]+|--(?:verbose|quiet|tb=\w+|no-header)|2>&1)(?= |$)| ?\| ?(?:head|tail)\b.*$")
 _ASKS_FOR_HELP = re.compile(r"(?:^| )(?:--help|-help|-h|help|man)(?: |$)")
 _ASKS_FOR_RAW_OUTPUT = re.compile(r"\bkcpgit output\b")
 
@@ -67,9 +68,9 @@ def _with_following_calls(calls: list[Logged]) -> Iterator[tuple[Logged, list[Lo
 
 
 def _signs_of_trouble(call: Logged, soon_after: list[Logged]) -> Iterator[str]:
-    if any(essence(later["cmd"]) == essence(call["cmd"]) for later in soon_after):
+    if any(_essence(later["cmd"]) == _essence(call["cmd"]) for later in soon_after):
         yield "retries"
-    if call["exit"]:
+    if is_failure(call):
         yield "errors"
     if _led_to_help(call, soon_after):
         yield "help"
@@ -97,12 +98,17 @@ def _led_to_raw_output(call: Logged, soon_after: list[Logged]) -> bool:
 
 
 def _asks_for_help(call: Logged, program: str) -> bool:
-    line = essence(call["cmd"])
+    line = _essence(call["cmd"])
     return bool(_ASKS_FOR_HELP.search(line)) and program in map(os.path.basename, line.split())
 
 
+def _essence(line: str) -> str:
+    """A line without what varies between two runs of it. A log has too many lines to parse each."""
+    return _FOLDER_AND_VARIABLES.sub("", _VERBOSITY.sub("", " ".join(line.split())))
+
+
 def _program(call: Logged) -> str:
-    return os.path.basename(essence(call["cmd"]).partition(" ")[0])
+    return os.path.basename(_essence(call["cmd"]).partition(" ")[0])
 
 
 def _counts_and_rates(tally: Counter[str]) -> dict[str, Any]:

@@ -1,13 +1,15 @@
-"""Which prompts are worth keeping: those about bugs, decisions or architecture, in English or Spanish."""
+"""Which prompts are worth logging: those about bugs, decisions or architecture, in English or Spanish."""
 
 import re
-import unicodedata
+
+from kcpgit.history.wording import folded
 
 _MACHINE = re.compile(
     r"\s*<(?:task-notification|command-(?:name|message|args)|local-command-|system-reminder|hook_result|bash-std"
     r"|environment_context|subagent_notification|turn_aborted|user_instructions|session_context)"
 )
 _INJECTED = re.compile(r"<(hook_context|system-reminder)>.*?(?:</\1>|\Z)", re.DOTALL)
+_CHARS_READ = 4000
 
 # Patterns are tried on lower-case text without accents, in this order.
 _TOPICS = {
@@ -35,7 +37,6 @@ _TOPICS = {
         | modelo\ de\ datos | (?:des)?acopl\w+ | escalab\w+ | migra(?:r|cion|mos) | patron(?:es)?
     """,
 }
-_PATTERNS = {name: re.compile(rf"\b(?:{words})\b", re.VERBOSE) for name, words in _TOPICS.items()}
 
 
 def typed(text: str) -> str:
@@ -46,6 +47,8 @@ def typed(text: str) -> str:
 
 def topic(text: str) -> str:
     """`decision`, `bug` or `architecture`; "" for a prompt that is about none of them."""
-    letters = unicodedata.normalize("NFKD", typed(text)[:4000].lower().replace("’", "'"))
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return next((name for name, pattern in _PATTERNS.items() if pattern.search(plain)), "")
+    plain = folded(typed(text)[:_CHARS_READ])
+    for name, words in _TOPICS.items():
+        if re.search(rf"\b(?:{words})\b", plain, re.VERBOSE):
+            return name
+    return ""

@@ -14,6 +14,7 @@ from kcpgit.memory.model import Memory
 from kcpgit.places import Checkout
 
 _TOP_TOOLS = 10
+_TOP_MEMORIES = 5
 
 
 def collect(
@@ -38,21 +39,23 @@ def collect(
         "by_day": dict(Counter(session["started"][:10] for session in main_sessions)),
         "top_tools": dict(tools.most_common(_TOP_TOOLS)),
         "commands": len(commands),
-        "failed_commands": len([command for command in commands if command["exit"]]),
+        "failed_commands": len([command for command in commands if event_reader.is_failure(command)]),
         "blocked_commands": len(of_category(events, "blocked")),
         "filtered_commands": len(shortened),
         "lines_removed": sum(map(_lines_removed, shortened)),
         "chars_removed": sum(command.get("removed_chars", 0) for command in commands),
         "chars_injected": sum(event.get("chars", 0) for event in events),
+        "given": _given_counts(of_category(events, "given")),
     }
 
 
 def logged(history: Database, everywhere: bool, filters: dict[str, Any]) -> list[Logged]:
-    """The shell calls, blocks and injections of every event log, oldest first. `actor` is the session or subagent."""
+    """The commands, blocks and injections of every event log, oldest first. `actor` is the session or subagent."""
     where = for_entries(everywhere, filters)
     statement = f"""
-        SELECT id, ts, category, root AS session, session AS actor, project, cmd, exit, event FROM entries
-        WHERE event != '' AND category IN ('command', 'blocked', 'injection') AND {where.sql} ORDER BY ts, number
+        SELECT id, ts, category, root AS session, session AS actor, agent, project, cmd, exit, error, event
+        FROM entries WHERE event != '' AND category IN ('command', 'blocked', 'injection', 'given') AND {where.sql}
+        ORDER BY ts, number
     """
     rows = history.select(statement, *where.values)
     return event_reader.fold_runs([row | json.loads(row["event"]) for row in rows])
@@ -80,6 +83,23 @@ def _memory_counts(memories: list[Memory]) -> dict[str, Any]:
         "total": len(memories),
         "by_category": _commonest_first(memory.category for memory in memories),
         "by_agent": _commonest_first(memory.agent for memory in memories if memory.agent),
+    }
+
+
+def _given_counts(events: list[Logged]) -> dict[str, Any]:
+    """Each memory counts each time that it was given."""
+    by_id: Counter[str] = Counter()
+    by_reason: Counter[str] = Counter()
+    by_agent: Counter[str] = Counter()
+    for event in events:
+        by_id.update(event["memories"])
+        by_reason[event["why"]] += len(event["memories"])
+        by_agent[event["agent"] or "main"] += len(event["memories"])
+    return {
+        "total": by_id.total(),
+        "by_reason": dict(by_reason.most_common()),
+        "by_agent": dict(by_agent.most_common()),
+        "top_memories": dict(by_id.most_common(_TOP_MEMORIES)),
     }
 
 

@@ -93,14 +93,17 @@ class Call:
             self.session.mark_shown([key])
             self.tell(text)
 
-    def recall(self, memories: "Iterable[Memory]", heading: str) -> None:
-        """Show those of `memories` that this conversation has not seen."""
-        if unseen := [memory for memory in memories if memory.id not in self.session.shown]:
-            from kcpgit import context
+    def recall(self, memories: "Iterable[Memory]", heading: str, why: str, about: str = "") -> None:
+        """Show those of `memories` that this conversation has not seen. `why` and `about` are as in `Capture.given`."""
+        from kcpgit import context
+        from kcpgit.history.digests.reading import as_notes
 
-            notes = context.notes(unseen[:_MOST_NOTES], heading, _NOTES_BUDGET)
-            self.session.mark_shown(notes.ids)
-            self.tell(notes.text)
+        offered = as_notes(memories, why, about)
+        unseen = [key for key in offered if key not in self.session.shown][:_MOST_NOTES]
+        notes = context.notes([offered[key] for key in unseen], heading, _NOTES_BUDGET)
+        self.session.mark_shown([key for key in unseen if offered[key].id in notes.ids])
+        self.tell(notes.text)
+        self.capture.given(notes.ids, why, about)
 
 
 def _locate(cwd: str) -> places.Checkout | None:

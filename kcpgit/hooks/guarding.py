@@ -46,6 +46,7 @@ def _enforce(call: Call, decision: Decision, context: GuardContext, attempt: str
 def _warn(call: Call, decision: Decision, attempt: str) -> None:
     if call.is_echo:
         return
+    call.capture.given(list(decision.warnings), "command", attempt)
     if call.session.mark_warned(decision.warnings):
         _stop(call, decision, attempt, Verdict.DENY, _STOPPED_ONCE.format(notes=decision.reason))
     else:  # With no record of this warning, the retry would be stopped too.

@@ -37,7 +37,7 @@ def after_file(call: Call) -> None:
                 _after_write(call, path)
         name = _name_in_checkout(call, path)
         if name and call.has_store and call.triggers.may_be_cited(name):
-            call.recall(call.store.covering(name), f"About {name}")
+            call.recall(call.store.covering(name), f"About {name}", why="file", about=name)
 
 
 def after_tool(call: Call) -> None:

@@ -1,6 +1,7 @@
-"""When the user sends a prompt: log it, and give the memories that bear on it."""
+"""When the user sends a prompt: log it, give the memories that bear on it, and notice a decision."""
 
-from kcpgit.hooks import cache, on_start
+from kcpgit.history.statements import lasting_statement
+from kcpgit.hooks import cache, fail_open, on_start
 from kcpgit.hooks.call import Call
 
 
@@ -14,5 +15,10 @@ def prompt(call: Call) -> None:
         if event.opens_context and not on_start.times_opened(call):
             on_start.give_context(call)
         on_start.give_missed_pins(call)
-        call.recall(call.store.relevant(event.text), "Bearing on this prompt")
+        call.recall(call.store.relevant(event.text), "Bearing on this prompt", why="prompt")
+        if not event.agent_id and (statement := lasting_statement(event.text)):
+            from kcpgit.hooks import asking  # Few prompts need it.
+
+            with fail_open():
+                asking.about_a_statement(call, statement)
     cache.discard_triggers(call.checkout)

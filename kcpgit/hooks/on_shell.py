@@ -3,6 +3,7 @@
 Most calls are decided from the cache alone. Each heavier step is imported only when the cache says that it may matter.
 """
 
+from kcpgit.history.capture import may_have_failed
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
 from kcpgit.places import STORE
@@ -30,8 +31,11 @@ def after_shell(call: Call) -> None:
     facts, is_logged = _apply_manifest(call)
     if is_logged:
         call.capture.command(event.command, event.output, event.exit_code, **facts)
-    if event.exit_code and call.has_store:
-        _recall_fixes(call)
+    is_notable = may_have_failed(event.command, event.output, event.exit_code) or call.session.awaits(event.command)
+    if is_notable and call.has_store:
+        from kcpgit.hooks import outcomes
+
+        outcomes.after_command(call)
 
 
 def _apply_manifest(call: Call) -> tuple[dict[str, object], bool]:
@@ -47,14 +51,3 @@ def _apply_manifest(call: Call) -> tuple[dict[str, object], bool]:
 
             return outputs.shorten(call) if may_cut else outputs.explain(call)
     return {"manifest": name, "manifest_hash": digest}, is_logged
-
-
-def _recall_fixes(call: Call) -> None:
-    from kcpgit.history.recurring import last_fix
-
-    output = call.event.output
-    with fail_open():
-        if call.triggers.may_be_triggered(output):
-            call.recall(call.store.triggered_by(output), "Known about this error")
-    if fix := last_fix(call.checkout, output, call.event.session):
-        call.tell_once(fix, f"kcpgit: {fix}")

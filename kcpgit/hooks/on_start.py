@@ -29,7 +29,7 @@ def start(call: Call) -> None:
     opened = times_opened(call)
     if event.source == "resume" and opened:
         news = [memory for memory in call.store.recent(since=max(opened)) if memory.session != event.session]
-        call.recall(news, "Saved since this session began")
+        call.recall(news, "Saved since this session began", why="start")
     elif event.can_tell:
         give_context(call)
 
@@ -75,6 +75,7 @@ def give_context(call: Call) -> None:
     call.session.mark_shown([*known.ids, *(native.known_ids if native else ()), _OPENED + dates.now()])
     if not store.is_indexed():
         call.session.mark_shown([_OPENED_EARLY])
+    call.capture.given(known.ids, "start")
     if known.text:
         call.notes.insert(0, known.text)
     if agent and call.checkout:
@@ -84,7 +85,7 @@ def give_context(call: Call) -> None:
 def give_missed_pins(call: Call) -> None:
     """In a large store's fresh clone, the opening context comes before the oldest pins have been found."""
     if _OPENED_EARLY in call.session.shown:
-        call.recall(call.store.recent(None, pinned=True), "Pinned")
+        call.recall(call.store.recent(None, pinned=True), "Pinned", why="start")
 
 
 def _define_shell_functions(call: Call) -> None:

@@ -54,10 +54,9 @@ class Session:
         """Returns whether that could be recorded."""
         return _append(f"{self._own}.warned", list(ids))
 
-    def postpone(self, notes: list[str], *, for_main: bool = False) -> None:
+    def postpone(self, notes: list[str]) -> None:
         """Keep texts for the next event at which the host can pass them on."""
-        conversation = self._main if for_main else self._own
-        _append(f"{conversation}.postponed", notes)
+        _append(f"{self._own}.postponed", notes)
 
     def take_postponed(self) -> list[str]:
         """Of several hooks that ask at once, the one that renames the file gets the texts."""
@@ -69,6 +68,16 @@ class Session:
         notes = _read(taken)
         _remove(taken)
         return notes
+
+    # The commands that are failing
+
+    def await_words(self, words: set[str]) -> None:
+        """From now on, `awaits` is true of the lines that hold one of these."""
+        _remove(f"{self._own}.awaited")
+        _append(f"{self._own}.awaited", sorted(words))
+
+    def awaits(self, line: str) -> bool:
+        return any(word in line for word in _read(f"{self._own}.awaited"))
 
     # The folders that the session has made, its subagents included
 

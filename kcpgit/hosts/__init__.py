@@ -85,6 +85,10 @@ class Host:
         """The folder of the user's own settings."""
         raise NotImplementedError
 
+    def seconds_to_end(self) -> float:
+        """How long it is sure to let the hook run when a session ends."""
+        return 30
+
     def is_hook_file(self, path: str) -> bool:
         *folders, name = path.split(os.sep)
         is_in_own_folder = self.folder in folders or os.path.basename(self.user_folder()) in folders

@@ -63,6 +63,8 @@ class Event:
         """Set only inside a subagent."""
         self.transcript = text(payload, "transcript_path")
         self.tool = text(payload, "tool_name")
+        self.is_planning = text(payload, "permission_mode") == "plan"
+        """The agent may not write for now."""
         self.text = ""
         self.source = ""
         self.env_file = ""

@@ -17,7 +17,7 @@ from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
-from kcpgit.operations import commit, read
+from kcpgit.operations import commit, paths_and_triggers, read
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 
@@ -34,9 +34,10 @@ def add(workspace: Workspace, content: str, fields: Fields) -> Saved:
     fields = _without_empty(cleaner.fields(fields))
     with commit.writing(workspace):
         fields = _resolve(workspace, fields)
+        advice = paths_and_triggers.review(workspace, fields, content)
         repeated = [memory for memory in read.same_as(workspace, content) if _is_repeat(memory, fields)]
         saved = _confirm(workspace, repeated[0], fields) if repeated else _create(workspace, content, fields)
-    saved.notices[:0] = cleaner.notices
+    saved.notices[:0] = cleaner.notices + advice
     return saved
 
 
@@ -48,8 +49,10 @@ def update(workspace: Workspace, id: str, content: str | None, fields: Fields, e
     workspace = owner_of(workspace, id)
     with commit.writing(workspace):
         memory = _editable(workspace, id, expect_version)
-        saved = _change(workspace, memory, _resolve(workspace, fields, memory), content)
-    saved.notices[:0] = cleaner.notices
+        fields = _resolve(workspace, fields, memory)
+        advice = paths_and_triggers.review(workspace, fields)
+        saved = _change(workspace, memory, fields, content)
+    saved.notices[:0] = cleaner.notices + advice
     return saved
 
 

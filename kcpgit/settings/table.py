@@ -64,7 +64,8 @@ SETTINGS: dict[str, Setting] = {
     "capture.failures": Setting(True, "Log turns that failed.", safer="false"),
     "capture.subagents": Setting(True, "Log each subagent's task and report.", safer="false"),
     "capture.turns": Setting(True, "Log the end of each turn, with the closing message.", safer="false"),
-    "capture.digests": Setting(True, "Commit a digest of each session that did real work.", safer="false"),
+    "capture.digests": Setting(True, "Keep a digest of each session that changed the project.", safer="false"),
+    "capture.lessons": Setting(True, "Ask the agent to save a hard-won fix, a correction or a decision."),
     "capture.share_prompts": Setting(False, "Put logged prompts in digests, and so in git.", team=False),
     "history.auto_scan": Setting(True, "Index transcripts in the background after a session.", safer="false"),
 }

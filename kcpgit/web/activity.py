@@ -70,7 +70,7 @@ def _command_counts(store: Store, since: str) -> dict[str, Counter[str]]:
         day, printed = event["ts"][:10], int(event.get("original_lines", 0))
         kept = min(printed, event.get("filtered_lines", printed))
         counts["commands"][day] += 1
-        counts["failed_commands"][day] += bool(event["exit"])
+        counts["failed_commands"][day] += bool(event["exit"] or event["error"])
         counts["lines_kept"][day] += kept
         counts["lines_removed"][day] += printed - kept
     return counts

@@ -18,10 +18,11 @@ def one_of_each(capture):
     capture.subagent_start("Review")
     capture.subagent_stop("Fine")
     capture.turn_end("Done")
+    capture.lesson("Save it")
 
 
 def categories(checkout):
-    return {event["category"] for event in event_reader.read(checkout)}
+    return {event["category"] for event in event_reader.read(checkout)} - {"turn_start"}
 
 
 @pytest.mark.parametrize("switch", sorted(set(SWITCHES.values())))

@@ -39,6 +39,7 @@ def test_a_command_is_one_line_with_the_keys_of_the_format(checkout, capture):
     )
     event = json.loads(raw_log(checkout))
     assert event.pop("id") and event.pop("ts").endswith("Z")
+    assert event.pop("ms") in range(1000)
     assert event == {
         **{"category": "command", "project": checkout.root, "session": "s1", "host": "claude-code", "agent": "builder"},
         **{"cmd": "make é", "exit": 0, "summary": "built", "original_lines": 3, "filtered_lines": 1},

@@ -28,7 +28,7 @@ def test_a_failure_becomes_a_bugfix_that_its_error_brings_back(root, checkout, c
 def test_a_prompt_and_a_change_become_memories_of_their_kind(checkout, capture, promote):
     capture().prompt("We decided to keep sessions in Redis")
     capture().file_change("app.py", "a", "```b")
-    prompt, change = (promote(event["id"]) for event in event_reader.read(checkout))
+    prompt, change = (promote(event["id"]) for event in event_reader.read(checkout)[-2:])
     assert (prompt.category, prompt.content.strip()) == ("decision", "We decided to keep sessions in Redis")
     assert change.paths == ["app.py"] and "````diff\n" in change.content
 

@@ -84,7 +84,7 @@ def test_a_pipe_that_hides_the_exit_code_is_no_pass(checkout, capture):
     capture().command("pytest 2>&1 | tail -3", "1 failed in 0.2s", 0)
     assert recurring.last_fix(checkout, "KeyError: 'zone'", "later") == ""
     capture().command("ZONE=UTC pytest -q", "1 passed", 0)
-    assert "retyping it as `ZONE=UTC pytest -q`" in recurring.last_fix(checkout, "KeyError: 'zone'", "later")
+    assert "running it as `ZONE=UTC pytest -q`" in recurring.last_fix(checkout, "KeyError: 'zone'", "later")
 
 
 def test_problems_are_found_in_the_transcripts_of_several_hosts(world, checkout):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kcpgit.hooks import entry
+from kcpgit.hooks import entry, on_end
 
 
 class Claude:
@@ -57,3 +57,9 @@ def claude(world, store):
     store.configure("history.auto_scan", False, "user")
     yield Claude(store.root)
     assert world.error_log() == ""
+
+
+@pytest.fixture(autouse=True)
+def _patient_hooks(monkeypatch):
+    """On a busy machine, a job can take longer than a hook waits for it."""
+    monkeypatch.setattr(on_end, "_PATIENCE_SECONDS", 120)

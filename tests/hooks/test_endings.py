@@ -1,9 +1,13 @@
 """What goes on after a hook has returned, and turns that end badly."""
 
 import json
+import os
+import shutil
+import signal
 import subprocess
 import time
 
+from kcpgit.history.digests import ended_sessions
 from tests.world import write
 
 
@@ -52,3 +56,42 @@ def test_a_subagent_gets_its_own_page_and_what_it_adds_is_committed_when_it_stop
     write(store.root / "agent-memory/reviewer/MEMORY.md", "- Check migrations.\n")
     assert claude.send("SubagentStop", last_assistant_message="Reviewed.", **subagent) == {}
     assert world.git(store.root, "status", "--porcelain") == ""
+
+
+def test_a_signer_that_waits_holds_up_neither_a_turn_nor_the_end(world, store, claude):
+    touched = world.root / "touched"
+    script = f"""#!/bin/sh
+        while [ ! -e {touched} ]; do sleep 0.1; done
+        printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo signature
+    """
+    write(world.root / "signer", script).chmod(0o755)
+    world.git(store.root, "config", "gpg.program", world.root / "signer")
+    world.git(store.root, "config", "commit.gpgsign", "true")
+    head = world.git(store.root, "rev-parse", "HEAD")
+    claude.wrote("agent-memory/reviewer/MEMORY.md", "- Check migrations.\n")
+    claude.wrote("app.py", "x = 1\n")
+    try:
+        claude.send("Stop", last_assistant_message="Added the importer.")
+        claude.send("SessionEnd")
+        assert world.git(store.root, "rev-parse", "HEAD") == head
+    finally:
+        touched.touch()
+    wait_for(lambda: not ended_sessions.owed_a_digest(store.checkout))
+    assert world.git(store.root, "status", "--porcelain", "agent-memory") == ""
+    assert store.count(kind="session") == 1
+
+
+def test_the_digest_is_written_though_the_host_kills_its_hook(world, store, claude):
+    claude.wrote("app.py", "x = 1\n")
+    payload = {"hook_event_name": "SessionEnd", "session_id": "s1", "cwd": str(store.root)}
+    started = world.root / "started"
+    slow_git = f'#!/bin/sh\ncase "$*" in *status*) touch {started}; sleep 1;; esac\nexec {shutil.which("git")} "$@"\n'
+    write(world.root / "bin/git", slow_git).chmod(0o755)
+    env = world.env | {"PATH": f"{world.root / 'bin'}:{world.env['PATH']}"}
+    argv = ["kcpgit", "hook", "claude-code"]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, env=env, text=True, start_new_session=True) as hook:
+        hook.stdin.write(json.dumps(payload))
+        hook.stdin.close()
+        wait_for(started.exists)
+        os.killpg(hook.pid, signal.SIGKILL)
+    wait_for(lambda: store.count(kind="session"))

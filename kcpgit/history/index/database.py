@@ -24,7 +24,7 @@ _FILE_NAME = "history.db"
 _FILE_SUFFIXES = ("", "-wal", "-shm")
 _DAMAGED = ".damaged"
 
-# Each step runs once, in this order, and its name goes into the table `migrations`. Release 0.2 may still open this
+# Each step runs once, in this order, and its name goes into the table `migrations`. Release 0.1 may still open this
 # file, and deletes it if `user_version` is not 1. So that number stays, and no step removes a table or a column.
 _MIGRATIONS = {
     "transcripts and events": (

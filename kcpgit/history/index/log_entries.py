@@ -24,7 +24,9 @@ _KCP_COMMANDS_KEYS = {
 _KEYS_FOR_STATS = (
     *("manifest", "manifest_hash", "ref", "via"),
     *("original_lines", "filtered_lines", "removed_chars", "chars"),
+    *("memories", "why", "about"),
 )
+_NOT_INDEXED = ("digest", "turn_start", "shell_edits", "relevance", "lesson")
 _TEXT_CHARS = 32_000
 
 
@@ -38,7 +40,7 @@ class EventLogReader(Reader):
 
     def entries(self, row: Row, position: int) -> Iterator[Entry]:
         event = event_reader.normalised({_KCP_COMMANDS_KEYS.get(key, key): value for key, value in row.items()})
-        if event["category"] == "digest":
+        if event["category"] in _NOT_INDEXED:
             return
         if event["category"] == "command" and not event.get("cmd"):
             return

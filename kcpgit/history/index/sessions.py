@@ -1,5 +1,6 @@
 """`history list`, `show` and `tree`: reading whole sessions."""
 
+import json
 from typing import Any, NamedTuple
 
 from kcpgit.errors import KcpgitError, NotFoundError
@@ -43,7 +44,7 @@ def newest(
 def show(
     checkout: Checkout | None, name: str, limit: int | None = None, offset: int = 0, *, everywhere: bool = False
 ) -> Record:
-    """A session with its `subagents`, the `total` of its entries, and `limit` of those `entries` from `offset` on.
+    """A session with its `subagents`, the memories it was `given`, and `limit` of its `total` `entries` from `offset`.
 
     `name` is a unique prefix of a session's id. For an entry's id, the result is that entry's session, the entries
     start just before it, and `match` is the id.
@@ -54,11 +55,13 @@ def show(
         match = wanted["id"] if wanted else ""
         entries = [wanted] if wanted and not session["id"] else _entries(history, session["id"], match)
         subagents = _subagents(history, session["id"])
+        given = _given(history, session["id"])
     if match:
         position = [entry["id"] for entry in entries].index(match)
         offset += max(0, position - min(_ENTRIES_BEFORE_A_MATCH, limit - 1))
     return session | {
         "subagents": subagents,
+        "given": given,
         "match": match,
         "total": len(entries),
         "offset": offset,
@@ -123,6 +126,12 @@ def _entries(history: Database, session: str, wanted_id: str) -> list[Record]:
         )) ORDER BY ts, number
     """
     return history.select(statement, session, wanted_id)
+
+
+def _given(history: Database, session: str) -> list[Record]:
+    statement = "SELECT ts, agent, event FROM entries WHERE session = ? AND category = 'given' ORDER BY ts, number"
+    rows = history.select(statement, session)
+    return [{"ts": row["ts"], "agent": row["agent"], "about": "", **json.loads(row["event"])} for row in rows]
 
 
 def _subagents(history: Database, session: str) -> list[Record]:

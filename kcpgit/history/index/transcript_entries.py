@@ -5,16 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kcpgit.history import changes, prompts
+from kcpgit.history import capture, changes, failures, prompts
 from kcpgit.history.event_log import scrubbed
-from kcpgit.history.failures import error_line
 from kcpgit.history.index.database import Entry
 from kcpgit.hosts.transcripts import Reader, Row, Said, ToolCall, ToolResult, exit_code_in
 
 _MESSAGE_CHARS = 200_000
 _TOOL_CHARS = 8000
 _OPEN_CALLS = 50
-_SHELL_TOOLS = ("bash", "shell", "exec_command", "shell_command", "run_shell_command")
+_SHELL_TOOLS = ("bash", "powershell", "shell", "exec_command", "shell_command", "run_shell_command")
 _WHOLE_NUMBER = re.compile(r"\A(-?[0-9]{1,10})(?:\.0)?\Z")
 _PRIVATE = re.compile("<private", re.IGNORECASE)
 _OWN_SEARCH = re.compile(r"history_(?:search|get)$|\bkcpgit history ")
@@ -75,8 +74,8 @@ def _finish_call(reader: Reader, result: ToolResult) -> Iterator[Entry]:
         output = ""
     if not changes.holds_secrets(entry.path) and not _OWN_SEARCH.search(entry.cmd or entry.tool):
         output = _redacted_ends(output)
-        if entry.exit:
-            entry.error = error_line(output)
+        if entry.exit is not None and capture.may_have_failed(entry.cmd, output, entry.exit):
+            entry.error = str(failures.event_fields(entry.cmd, output, entry.exit).get("error", ""))
         entry.text = f"{entry.text}\n{output}".strip()
     yield entry
 

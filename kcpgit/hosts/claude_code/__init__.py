@@ -17,6 +17,10 @@ class ClaudeCode(Host):
     shown_output = (30_000, 10_000)
     reads_output_from_a_file = True
 
+    def seconds_to_end(self) -> float:
+        """A plugin's own timeout does not raise the limit."""
+        return 1.5 if os.environ.get("CLAUDE_PLUGIN_ROOT") else super().seconds_to_end()
+
     def user_folder(self) -> str:
         return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
 

@@ -1,0 +1,93 @@
+"""Picking from a saved digest what an agent should be told. A digest of release 0.1 reads the same way."""
+
+import dataclasses
+import re
+from collections.abc import Iterable
+
+from kcpgit.history import todos, triggers
+from kcpgit.history.wording import one_line
+from kcpgit.memory.model import Memory
+from kcpgit.places import Checkout
+
+OTHER_CHANGES = "Other changes"
+FAILURES = "Failures"
+TODOS = "TODOs left"
+OWN_FILES = "Files: "
+"""In a line of OTHER_CHANGES, this comes before the files that the summary does not explain."""
+
+_TODO_BULLET = re.compile(r"(`+) ?(?P<path>.+?):\d+ ?\1 (?P<text>.+)")
+
+
+def summary_of(digest: Memory) -> str:
+    """Its problem, cause and fix, without its sections."""
+    return re.split(r"^## ", digest.content, maxsplit=1, flags=re.MULTILINE)[0].strip()
+
+
+def as_notes(memories: Iterable[Memory], why: str, about: str) -> dict[str, Memory]:
+    """What people wrote, then the digests, each cut to the text that answers `why`: a `file`, an `error` or a prompt.
+
+    The keys tell notes apart. A digest's includes its text, since it has something else to say of another file.
+    """
+    notes = {}
+    for memory in sorted(memories, key=lambda memory: memory.kind == "session"):
+        if memory.kind != "session":
+            notes[memory.id] = memory
+            continue
+        text = _excerpt(memory, why, about)
+        opening = text.partition("\n")[0]
+        notes[f"{memory.id} {opening}"] = dataclasses.replace(memory, content=text)
+    return notes
+
+
+def shortened(excerpt: str, limit: int) -> str:
+    """Each paragraph is cut in turn, the longest most, so that the fix at the end is never lost."""
+    paragraphs = excerpt.split("\n\n")
+    shown: dict[str, str] = {}
+    for paragraph in sorted(paragraphs, key=len):
+        shown[paragraph] = one_line(paragraph, limit // max(1, len(paragraphs) - len(shown)) - 2)
+        limit -= len(shown[paragraph]) + 1
+    return " ".join(shown[paragraph] for paragraph in paragraphs)
+
+
+def _excerpt(digest: Memory, why: str, about: str) -> str:
+    if why == "file":
+        return _about_file(digest, about)
+    if why == "error":
+        return _about_error(digest, about)
+    return _about_anything(digest)
+
+
+def _about_file(digest: Memory, path: str) -> str:
+    """What it says of the change to one file."""
+    for line in _bullets(digest, OTHER_CHANGES):
+        text, _, own_files = line.rpartition(f" {OWN_FILES}")
+        if text and f"`{path}`" in own_files:
+            return text
+    return summary_of(digest)
+
+
+def _about_error(digest: Memory, output: str) -> str:
+    """What it says of the error in this output. If no edit ended that, the session's own fix has no bearing on it."""
+    fired = [trigger for trigger in digest.triggers if triggers.occurs_in(trigger, output)]
+    for line in _bullets(digest, FAILURES):
+        if any(triggers.occurs_in(trigger, line) for trigger in fired):
+            remedy = line.rpartition("; it passed after ")[2]
+            edited = re.match(r"editing `([^`]+)`", remedy)
+            return f"{_about_file(digest, edited[1])}\n\nIt passed after {remedy}" if edited else line
+    return summary_of(digest)
+
+
+def _about_anything(digest: Memory) -> str:
+    """Each piece of work that it tells of."""
+    return "\n\n".join([summary_of(digest), *(f"Also: {line}" for line in _bullets(digest, OTHER_CHANGES))])
+
+
+def remaining_todos(checkout: Checkout, digest: Memory) -> list[todos.Todo]:
+    """Its TODOs that are still in their files, each with the line that it is on now."""
+    matches = filter(None, map(_TODO_BULLET.fullmatch, _bullets(digest, TODOS)))
+    return todos.still_present(checkout, [(match["path"], match["text"]) for match in matches])
+
+
+def _bullets(digest: Memory, heading: str) -> list[str]:
+    section = digest.content.partition(f"## {heading}")[2].partition("\n## ")[0]
+    return [line[2:].strip() for line in section.splitlines() if line.startswith(("- ", "* "))]

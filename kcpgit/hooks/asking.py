@@ -1,0 +1,84 @@
+"""Asking the agent to save a lesson, in one line, at the moment when it has been learned."""
+
+import os
+import re
+
+from kcpgit import hosts
+from kcpgit.history import categories, event_log, event_reader, triggers
+from kcpgit.history.digests.small_talk import subject_words
+from kcpgit.history.event_reader import Logged, of_category
+from kcpgit.history.lessons import HardWonFix
+from kcpgit.history.wording import code, folded, one_line
+from kcpgit.hooks.call import Call
+
+_MOST_IN_A_SESSION = 2
+_SHARE_OF_WORDS_THAT_REPEATS = 0.7
+_PROHIBITS = re.compile(r"\b(?:never|not|don't|no|stop|avoid|instead|nunca|jamas|deja|evita)\b")
+_FRAMING = subject_words(
+    "always never ever use using remember forget mind decided agreed going forward future reference told stop instead "
+    "siempre nunca usa uses usar usamos recuerda cuenta partir adelante decidido decidimos deja favor"
+)
+_HOW = "save it with memory_add (or `kcpgit add`)"
+
+
+def about_a_fix(call: Call, fix: HardWonFix, log: list[Logged]) -> None:
+    attempt = fix.attempt
+    output = "\n".join([attempt.error, *attempt.failing_tests])
+    if call.store.triggered_by(output) or not _can_write(call, log):
+        return
+    how_long = f"{fix.times_failed} failures" if fix.times_failed > 1 else f"{attempt.calls} steps"
+    evidence = f"{code(fix.passing_run, 80)} passes after {how_long}"
+    question = f"If the cause would surprise a teammate, {_HOW}"
+    if trigger := triggers.from_error(attempt.error):
+        question += f", with the trigger {code(trigger)}"
+    elif attempt.error:
+        evidence += f" ({code(attempt.error, 80)})"
+    _ask(call, f"{attempt.run.name} {trigger}", f"{evidence}. {question}")
+
+
+def about_a_statement(call: Call, statement: str) -> None:
+    if not (call.event.session and call.capture.wants("lesson")) or _is_saved(call, statement):
+        return
+    if _can_write(call, event_reader.of_session(call.checkout, call.event.session, event_log.SEGMENT_BYTES)):
+        question = f'the user said "{one_line(statement, 140)}" If that holds beyond this task, {_HOW}'
+        _ask(call, " ".join(sorted(subject_words(statement))), question)
+
+
+def _ask(call: Call, subject: str, question: str) -> None:
+    """A session and its subagents share the turns to ask, and no subject gets two."""
+    claimant = os.urandom(4).hex()
+    if not call.session.claim(f"lesson about {subject}:", claimant):
+        return
+    if any(call.session.claim(f"lesson:{number}", claimant) for number in range(_MOST_IN_A_SESSION)):
+        call.tell(f"kcpgit: {question}; otherwise carry on.")
+        call.capture.lesson(question)
+
+
+def _is_saved(call: Call, statement: str) -> bool:
+    """A memory with most of its words, unless only the statement forbids something: then it is a correction."""
+    words = subject_words(statement) - _FRAMING
+    if not words:
+        return True  # "Never do that" has nothing to save.
+    for memory in call.store.search(statement, 5):
+        text = f"{memory.title}\n{memory.content}"
+        has_the_words = len(words & subject_words(text)) >= _SHARE_OF_WORDS_THAT_REPEATS * len(words)
+        if memory.kind in ("memory", "bullet") and has_the_words and (_prohibits(text) or not _prohibits(statement)):
+            return True
+    return False
+
+
+def _prohibits(text: str) -> bool:
+    return bool(_PROHIBITS.search(folded(text).removeprefix("no,")))
+
+
+def _can_write(call: Call, log: list[Logged]) -> bool:
+    """An agent that the project does not define, such as a host's own explorer, must have been seen to write."""
+    event = call.event
+    host = hosts.load(call.host)
+    if event.is_planning or call.checkout is None:
+        return False
+    if not event.agent_id and event.agent in ("", host.default_agent):
+        return True
+    if definition := host.agents().named(call.checkout, event.agent):
+        return host.agents().can_write(definition)
+    return any(edit["agent"] == event.agent for edit in of_category(log, *categories.FILE_CHANGES))
