@@ -11,6 +11,7 @@ from kcpgit.cli.common import json_option, show, show_json, tell
 from kcpgit.errors import KcpgitError
 from kcpgit.hosts.target import PROJECT, TEAM, USER, Target
 from kcpgit.install import installing
+from kcpgit.install.detection import detected
 from kcpgit.install.doctor import NEVER_FIRED, Check, examine
 from kcpgit.install.edits import Edits
 
@@ -39,7 +40,7 @@ def install_command(
       kcpgit install claude-code opencode
     """
     target = _target(team, user)
-    chosen = list(dict.fromkeys(names)) or installing.detected(target.checkout)
+    chosen = list(dict.fromkeys(names)) or detected(target.checkout)
     if not chosen:
         raise KcpgitError(f"No coding agent was found here; name yours: {', '.join(hosts.NAMES)}.")
     edits = installing.install(chosen, target, hooks=not no_hooks)

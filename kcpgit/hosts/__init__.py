@@ -110,10 +110,11 @@ class Host:
         """Record, as the time of an empty file, that a hook has fired."""
         path = self._firing_file(checkout, event_name)
         try:
-            if not os.path.exists(path):
+            try:
+                os.utime(path)
+            except FileNotFoundError:
                 places.private_folder(os.path.dirname(path))
                 os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-            os.utime(path)
         except OSError:
             return
 

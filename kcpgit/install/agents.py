@@ -1,6 +1,6 @@
 """Agent definitions: a marked section in one that exists, or a new one that takes no other agent's place."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from kcpgit import hosts
@@ -10,6 +10,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.hosts import Host
 from kcpgit.hosts.agents import Definition
 from kcpgit.hosts.installer import template
+from kcpgit.install.detection import detected
 from kcpgit.memory.layout import page_path
 from kcpgit.places import Checkout
 
@@ -38,13 +39,13 @@ class InDefinition(MarkedSection):
 
 
 class Roster:
-    """Every agent that any host knows in a project."""
+    """The agents of a project, and those that the `chosen` hosts and any other in use know from elsewhere."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, chosen: Iterable[Host]) -> None:
         self.checkout = checkout
         self._in_project = {host.name: host.agents().in_project(checkout) for host in hosts.load_all()}
         self._elsewhere: set[str] = set()
-        for host in hosts.load_all():
+        for host in {*chosen, *map(hosts.load, detected(checkout))}:
             self._elsewhere.update(name.casefold() for name in host.agents().names_defined_elsewhere(checkout))
 
     def with_memory(self) -> list[str]:

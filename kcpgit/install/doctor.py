@@ -16,7 +16,8 @@ from kcpgit.git.repo import GitError, Repo
 from kcpgit.hosts import Host
 from kcpgit.hosts.event import PROBE
 from kcpgit.hosts.target import PLUGIN, PROJECT, TEAM, USER, Target
-from kcpgit.install import agents, guidance, installing, launchers
+from kcpgit.install import agents, guidance, launchers
+from kcpgit.install.detection import detected
 from kcpgit.install.edits import Edits, parsing
 from kcpgit.install.launchers import Installed
 from kcpgit.places import Checkout
@@ -43,7 +44,7 @@ def examine(checkout: Checkout | None, names: list[str]) -> list[Check]:
     checks = list(_basics(checkout))
     if checks[0].status == "problem":  # Without git, the rest cannot be judged.
         return checks
-    expected = names or installing.detected(checkout)
+    expected = names or detected(checkout)
     for name in names or hosts.NAMES:
         try:
             found = list(_Examination(hosts.load(name), checkout).checks())
@@ -189,7 +190,7 @@ class _Examination:
 
     def _agents(self) -> Iterator[Check]:
         if self.checkout:
-            for piece in agents.Roster(self.checkout).in_the_way(self.host):
+            for piece in agents.Roster(self.checkout, [self.host]).in_the_way(self.host):
                 where = self.edits.shown(piece.path)
                 yield self._check(piece.label, "problem", f"{where} hides or widens another definition; delete it")
 

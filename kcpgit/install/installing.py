@@ -1,46 +1,24 @@
 """Install, uninstall, and the definitions of a new agent. Each returns its edits, for the caller to show and save."""
 
 import os
-import shutil
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from kcpgit import hosts, places
 from kcpgit.config_edits.piece import HOOKS, Piece
-from kcpgit.config_edits.text_pieces import IgnoreRule, is_untouched
+from kcpgit.config_edits.text_pieces import IgnoreRule
 from kcpgit.git.repo import Repo
 from kcpgit.hosts import Host
 from kcpgit.hosts.target import PROJECT, TEAM, Target
 from kcpgit.install import agents, guidance, launchers
+from kcpgit.install.detection import detected
 from kcpgit.install.edits import Edits
 from kcpgit.places import Checkout
-
-
-def detected(checkout: Checkout | None) -> list[str]:
-    """The hosts whose program is on the PATH, or that have a folder here or in the user's home."""
-    found = []
-    for host in hosts.load_all():
-        is_on_this_machine = shutil.which(host.program) or os.path.isdir(host.user_folder())
-        if is_on_this_machine or (checkout and _is_used(checkout, host)):
-            found.append(host.name)
-    return found
-
-
-def _is_used(checkout: Checkout, host: Host) -> bool:
-    """A folder with nothing in it but the definitions that we wrote is no sign of its host."""
-    if host.project_sign:
-        return Path(checkout.root, host.project_sign).exists()
-    folder = os.path.join(checkout.root, host.folder)
-    if not os.path.isdir(folder):
-        return False
-    only_ours = all(is_untouched(found.text) for found in host.agents().in_project(checkout))
-    return not (only_ours and os.listdir(folder) == ["agents"])
 
 
 def install(names: Iterable[str], target: Target, *, hooks: bool = True) -> Edits:
     edits = Edits(target.checkout)
     chosen = [hosts.load(name) for name in names]
-    roster = agents.Roster(target.checkout) if target.checkout and hooks else None
+    roster = agents.Roster(target.checkout, chosen) if target.checkout and hooks else None
     if target.checkout:
         _clear_old_layout(chosen, target.checkout, edits)
     for host in chosen:
@@ -167,12 +145,12 @@ def _uninstall_team(chosen: Sequence[Host], checkout: Checkout, edits: Edits) ->
             launchers.remove_from_list(host, checkout, edits)
     _remove_from_folder(chosen, target, edits, committed_too=True)
     # What the clone's own installations shared with the team's comes back, hidden from git.
-    own, roster = Target(PROJECT, checkout), agents.Roster(checkout)
-    for host in hosts.load_all():
-        labels = [found.piece.label for found in launchers.find(host, checkout, edits) if found.scope == PROJECT]
-        if labels:
-            _add_skills(host, own, edits)
-        if HOOKS in labels:
+    own = Target(PROJECT, checkout)
+    staying = [host for host in hosts.load_all() if PROJECT in _scopes(host, checkout, edits)]
+    roster = agents.Roster(checkout, staying)
+    for host in staying:
+        _add_skills(host, own, edits)
+        if any(found.piece.label == HOOKS for found in launchers.find(host, checkout, edits)):
             _add_instructions(host, own, edits)
             _add_agents(host, own, roster, edits)
 
@@ -217,12 +195,12 @@ def _remove(piece: Piece, edits: Edits, *, committed_too: bool) -> None:
 def define_agent(checkout: Checkout, name: str) -> Edits:
     """For the hosts that kcpgit is installed in; before any is, for the usual ones and those detected."""
     edits = Edits(checkout)
-    roster = agents.Roster(checkout)
     chosen = [host for host in hosts.load_all() if _scopes(host, checkout, edits)]
     command = "install" if chosen else agents.BEFORE_INSTALL
     if not chosen:
         in_use = detected(checkout)
         chosen = [host for host in hosts.load_all() if host.is_usual or host.name in in_use]
+    roster = agents.Roster(checkout, chosen)
     undefined = []
     for host in chosen:
         for definition in roster.definitions(name, host):
@@ -234,7 +212,8 @@ def define_agent(checkout: Checkout, name: str) -> Edits:
         edits.remarks.append(f"No new definition of {name} was written, as {objection}.")
     else:
         for host in undefined:
-            edits.add(roster.new_definition(host, name, command))
+            # It was asked for, so it is left for git to see.
+            _add_file(roster.new_definition(host, name, command), Target(TEAM, checkout), edits)
     return edits
 
 

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from kcpgit import hosts, places
-from kcpgit.install import installing
+from kcpgit.install.detection import detected
 from kcpgit.memory import frontmatter
 from tests.hosts.installs import define_agent, install, problems, snapshot, status, uninstall
 from tests.world import write
@@ -65,6 +65,12 @@ def test_a_built_in_agent_is_not_shadowed(repo, name):
     write(repo / f"agent-memory/{name}/MEMORY.md", "- Handlers live in api/.\n")
     install(repo)
     assert not list(repo.glob(f".*/agents/{name}.*"))
+
+
+def test_a_name_that_is_built_into_a_host_that_nobody_uses_is_free(repo):
+    install(repo, "claude-code")
+    define_agent(repo, "research")
+    assert (repo / ".claude/agents/research.md").exists()
 
 
 def test_a_page_alone_is_defined_for_this_clone_but_not_for_the_team(world, repo):
@@ -131,7 +137,7 @@ def test_a_generated_definition_that_the_user_edited_loses_only_its_section(repo
 
 def test_an_agent_made_before_any_install_is_no_sign_of_a_host_and_outlives_uninstall(world, repo):
     assert len(define_agent(repo, "reviewer").changes()) == 3
-    assert installing.detected(places.enclosing(str(repo))) == []
+    assert detected(places.enclosing(str(repo))) == []
     before = snapshot(world)
     install(repo, *hosts.NAMES)
     uninstall(repo)
