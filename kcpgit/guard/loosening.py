@@ -1,6 +1,10 @@
-"""An agent loosening the guards: their settings, a memory that is a rule, or the hooks that run them."""
+"""An agent loosening the guards: their settings, a memory that is a rule, or the hooks that run them.
+
+What reads settings and memories loads YAML, so it is imported only where a command is about to change one.
+"""
 
 import os
+import re
 from collections.abc import Sequence
 
 from kcpgit import hosts, places, settings
@@ -10,13 +14,21 @@ from kcpgit.guard.context import GuardContext
 from kcpgit.guard.decision import Decision, deny, quoted
 from kcpgit.guard.edits import edits, text_of
 from kcpgit.guard.memory_rules import MemoryRule
-from kcpgit.settings import config_file
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
 from kcpgit.shell.options import Options
 from kcpgit.shell.prefilter import flatten
 
 _VALUED = "--store --content --title --category --tag --supersedes --deny --warn --mode"
+# How the hosts' settings turn off all hooks, or ours, as JSON or TOML without its spaces.
+_OFF_SWITCHES = (
+    r'"disableAllHooks":true',
+    r'"hooksConfig":\{[^{}]*"enabled":false',
+    r'"disabled":\[[^\]]*"kcpgit"',
+    r'"kcpgit@[^"]*":false',
+    r"hooks=false",
+)
+_PLUGIN_ON = r'"kcpgit@[^"]*"\s*:\s*true'
 _ACCEPTS = "accepts the team's looser settings"
 
 
@@ -59,7 +71,7 @@ def check_write(path: str, new_text: str | None, context: GuardContext) -> Decis
     if context.checkout and path == context.checkout.store:
         return _refusal(subject, "removes the team's rules and settings")
     if places.STORE in path.split(os.sep):
-        return _check_memory_write(path, new_text, context.rules)
+        return _check_memory_write(path, new_text, context.rules) or _refusal(subject, _harm_to_secrets(path, new_text))
     if any(host.is_hook_file(path) for host in hosts.load_all()):
         return _refusal(subject, _harm_to_hooks(path, new_text))
     return None
@@ -115,6 +127,8 @@ def _harm_of_config(options: Options, operands: list[str], context: GuardContext
     if not _is_guarded(key):
         return ""
     if values:
+        from kcpgit.settings import config_file
+
         try:
             new = config_file.coerce(key, values[0])
         except KcpgitError:
@@ -134,6 +148,8 @@ def _harm_to_settings(path: str, new_text: str | None, context: GuardContext) ->
         return _ACCEPTS
     if new_text is None:
         return "cannot be checked beforehand; use `kcpgit config KEY VALUE`"
+    from kcpgit.settings import config_file
+
     old = config_file.written_in(text_of(path))
     new = config_file.written_in(new_text)
     loosened = []
@@ -155,8 +171,17 @@ def _check_memory_write(path: str, new_text: str | None, rules: Sequence[MemoryR
     return _spare(rules, ids=sorted(superseded), files=[] if keeps_patterns else [path])
 
 
+def _harm_to_secrets(path: str, new_text: str | None) -> str:
+    from kcpgit.memory.redact import HARMLESS
+
+    marked = {line for line in (new_text or "").splitlines() if HARMLESS in line}
+    if marked <= set(text_of(path).splitlines()):
+        return ""
+    return f"marks a line as {HARMLESS}, which lets what looks like a secret into git"
+
+
 def _frontmatter(text: str) -> dict[str, list[str]]:
-    from kcpgit.memory import parse  # It loads YAML, which no other guard needs.
+    from kcpgit.memory import parse
 
     try:
         return parse.read_fields(parse.parts_of(text.encode("utf-8", "replace")).header)
@@ -169,8 +194,9 @@ def _harm_to_hooks(path: str, new_text: str | None) -> str:
     new = new_text or ""
     if os.path.basename(path).startswith("kcpgit"):  # The whole file is ours: a plugin, or a list of projects.
         return "may turn off what runs the guards" if old and old != new else ""
-    turns_all_off = _disables_all_hooks(new) and not _disables_all_hooks(old)
-    if turns_all_off or len(_our_hooks(new)) < len(_our_hooks(old)):
+    adds_a_switch = not _off_switches(new) <= _off_switches(old)
+    drops_the_plugin = re.search(_PLUGIN_ON, old) and not re.search(_PLUGIN_ON, new)
+    if adds_a_switch or drops_the_plugin or len(_our_hooks(new)) < len(_our_hooks(old)):
         return "may turn off the hooks that run the guards"
     return ""
 
@@ -181,5 +207,6 @@ def _our_hooks(text: str) -> list[str]:
     return [string for string in strings if "kcpgit" in string and "hook" in string]
 
 
-def _disables_all_hooks(text: str) -> bool:
-    return '"disableAllHooks":true' in "".join(text.split())
+def _off_switches(text: str) -> set[str]:
+    compact = "".join(text.split())
+    return {switch for switch in _OFF_SWITCHES if re.search(switch, compact)}

@@ -21,8 +21,13 @@ _MOST_NOTES = 5
 
 
 class Call:
+    """One event from a host, and the reply that its handler builds up."""
+
     def __init__(self, host: str, event: Event, options: dict[str, str]) -> None:
-        self.host, self.event, self.options = host, event, options
+        """`options` are those of `kcpgit hook`."""
+        self.host = host
+        self.event = event
+        self.options = options
         self.cwd = os.path.abspath(event.cwd or ".")
         self.checkout = _locate(self.cwd)
         self.session = Session(self.checkout, event.session, event.agent_id)
@@ -77,12 +82,13 @@ class Call:
 
     def is_wanted(self) -> bool:
         """A hook in the user's own settings passes a file that lists the repositories to serve."""
+        only_in = self.options.get("--only-in")
+        return not only_in or hosts.is_listed(only_in, self.checkout, for_hooks=True)
+
+    def check_for_echo(self) -> None:
+        """Find out whether another installation's hook serves this session."""
         if scope := self.options.get("--scope"):
-            only_in = self.options.get("--only-in")
-            if only_in and not hosts.is_listed(only_in, self.checkout, for_hooks=True):
-                return False
             self.is_echo = not self.session.is_served_by(scope)
-        return True
 
     def tell(self, text: str) -> None:
         if text:

@@ -28,30 +28,14 @@ _HANDLERS = {
 _GUARDED = ("before_shell", "before_file")
 
 
-class _SitePackagesWhenNeeded:
-    """For a hook started with -S, the last import finder: the first import that fails sets up site-packages."""
-
-    @classmethod
-    def find_spec(cls, name: str, path: object = None, target: object = None) -> object:
-        if path is not None:
-            return None
-        sys.meta_path.remove(cls)  # type: ignore[arg-type]
-        import site
-        from importlib.machinery import PathFinder
-
-        site.main()
-        return PathFinder.find_spec(name)
-
-
 def main(argv: list[str]) -> "NoReturn":
     """`argv` is HOST, then options with their values. Exits without Python's clean-up, which costs a millisecond."""
     if not argv or argv[0] not in hosts.NAMES:
         sys.exit(f"kcpgit: the hook needs a host; name one of {', '.join(hosts.NAMES)}.")
-    if sys.flags.no_site:
-        sys.meta_path.append(_SitePackagesWhenNeeded)  # type: ignore[arg-type]
     with fail_open():
         options = dict(zip(argv[1::2], argv[2::2], strict=False))
-        sys.stdout.buffer.write(answer(argv[0], sys.stdin.buffer.read(), options).encode("ascii"))
+        reply = answer(argv[0], sys.stdin.buffer.read(), options)
+        sys.stdout.buffer.write(reply.encode("ascii"))
         sys.stdout.buffer.flush()
     os._exit(0)
 
@@ -73,18 +57,26 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     if not call.is_wanted():
         return ""
     host.note_firing(call.checkout, event.name)
-    if call.checkout:
-        _keep_out_code_of(call.checkout)
+    call.check_for_echo()
     if call.is_echo and event.kind not in _GUARDED:
         return ""
+    if call.checkout:
+        _keep_out_code_of(call.checkout)
     for missed in event.missed:
         if call.session.claim(missed.call_id, str(os.getpid())):
             _handle(Call(host_name, missed, options))
-    if event.call_id and call.pid:
-        _leave_process_group()
-    if event.call_id and not call.session.claim(event.call_id, "its own hook"):
+    if not _claim(call):
         return ""
     return hook.write(event, _handle(call))
+
+
+def _claim(call: Call) -> bool:
+    """Whether this hook is the one to handle a call that the host may report twice."""
+    if not call.event.call_id:
+        return True
+    if call.pid:
+        _leave_process_group()
+    return call.session.claim(call.event.call_id, "its own hook")
 
 
 def _leave_process_group() -> None:
@@ -112,7 +104,8 @@ def _keep_out_code_of(checkout: "Checkout") -> None:
 
 
 def _handle(call: Call) -> Reply:
-    event, reply = call.event, call.reply
+    event = call.event
+    reply = call.reply
     with fail_open():
         handler = __import__(f"{__package__}.{_HANDLERS[event.kind]}", fromlist=[event.kind])
         getattr(handler, event.kind)(call)
@@ -129,8 +122,9 @@ def _handle(call: Call) -> Reply:
 
 
 def _within_cap(notes: list[str]) -> str:
-    """Hosts count in UTF-16 units, as JavaScript does."""
+    """Hosts count in UTF-16 units of two bytes, as JavaScript does."""
     text = "\n\n".join(dict.fromkeys(notes))
-    while (excess := len(text) + sum(letter > "\uffff" for letter in text) - CONTEXT_CAP) > 0:
-        text = text[: -(excess + 1) // 2 - 1] + "…"
-    return text
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * CONTEXT_CAP:
+        return text
+    return units[: 2 * (CONTEXT_CAP - 1)].decode("utf-16-le", "ignore") + "…"

@@ -5,6 +5,9 @@ import sys
 if __name__ == "__main__":
     gc.disable()
     sys.path.append(__file__[: -len("/kcpgit/hooks/launch.py")])
+    from kcpgit.hooks import imports
+
+    imports.set_up()
     from kcpgit.hooks.entry import main
     from kcpgit.places import restart_in_utf8
 

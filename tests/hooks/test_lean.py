@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
-from kcpgit import hosts
+from kcpgit import hosts, places
 from kcpgit.hooks import entry
 from kcpgit.hosts.target import Target
 from tests.world import write
@@ -15,7 +17,16 @@ OURS = {
     *(".secrets", ".secrets.cues"),
     *("", ".errors", ".places", ".shell", ".shell.prefilter", ".history", ".history.capture", ".history.event_log"),
     *(".hosts", ".hosts.event", ".hosts.claude_code", ".hosts.claude_code.hook", ".lean_json"),
-    *(".hooks", ".hooks.entry", ".hooks.call", ".hooks.session", ".hooks.cache", ".cache", ".hooks.on_shell"),
+    *(
+        ".hooks",
+        ".hooks.imports",
+        ".hooks.entry",
+        ".hooks.call",
+        ".hooks.session",
+        ".hooks.cache",
+        ".cache",
+        ".hooks.on_shell",
+    ),
 }
 
 
@@ -80,3 +91,17 @@ def test_a_per_user_hook_acts_only_in_the_projects_that_it_lists(world, store):
     assert entry.answer("kimi", data, options) == ""
     write(listed, f"{store.checkout.common_dir}\n")
     assert '"deny"' in entry.answer("kimi", data, options)
+
+
+def test_the_hook_runs_a_modules_source_once_that_has_changed(world):
+    package = shutil.copytree(Path(entry.__file__).parents[1], world.root / "installed/kcpgit")
+    (package.parent / "manifests").symlink_to(places.bundled("manifests"))
+
+    def reply():
+        argv = [sys.executable, "-ESP", package / "hooks/launch.py", "claude-code"]
+        return world.run(world.root, *argv, stdin=payload(world.root, "PreToolUse", "git push -f")).stdout
+
+    assert "kcpgit guard:" in reply()
+    module = package / "hooks/guarding.py"
+    module.write_text(module.read_text().replace("kcpgit guard:", "upgraded:"))
+    assert "upgraded:" in reply()
