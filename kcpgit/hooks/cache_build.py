@@ -21,7 +21,7 @@ from kcpgit.settings import Settings
 from kcpgit.shell.prefilter import flatten
 from kcpgit.store import Store
 
-_FILES_IN_A_QUICK_SCAN = 3000
+_FILES_IN_A_QUICK_SCAN = 2000
 
 
 def commands(
@@ -79,7 +79,16 @@ def _watched_catalogue(checkout: Checkout | None, sources: cache.Sources) -> Cat
 
 
 def _programs(catalogue: Catalogue, in_force: Settings) -> dict[str, bytes]:
-    """For each program, its marshalled list of `Phrase`."""
+    """For each program, its marshalled list of `Phrase`.
+
+    Working it out takes longer than all the rest, and it is the same in most checkouts, so it is kept for the user.
+    """
+    manifests = [(manifest.tier, manifest.name, manifest.hash) for manifest in catalogue.manifests]
+    key = (manifests, in_force["hints.enabled"], in_force["hints.skip"], "hints.skip" in in_force.origins)
+    return cache.get(None, "hook-programs", lambda sources: _phrases_by_program(catalogue, in_force), key)
+
+
+def _phrases_by_program(catalogue: Catalogue, in_force: Settings) -> dict[str, bytes]:
     phrases: dict[str, list[Any]] = {}
     for manifest in catalogue.manifests:
         gives_hint = in_force["hints.enabled"] and manifest.hint and manifest.hints_on_first_use

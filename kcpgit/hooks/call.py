@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from kcpgit.history.capture import Capture
     from kcpgit.memory.model import Memory
+    from kcpgit.settings import Settings
     from kcpgit.store import Store
 
 _NOTES_BUDGET = 2000
@@ -78,7 +79,15 @@ class Call:
 
         event = self.event
         origin = {"session": event.session, "agent": event.agent, "agent_id": event.agent_id}
-        return Capture(self.checkout, self.cached.switches, host=self.host, cwd=self.cwd, **origin)
+        return Capture(self.checkout, self._capture_settings(), host=self.host, cwd=self.cwd, **origin)
+
+    def _capture_settings(self) -> "Settings | dict[str, object]":
+        """A tool call has the cache at hand. Any other event would have to build it for nothing else."""
+        if self.event.kind.startswith(("before_", "after_")):
+            return self.cached.switches
+        from kcpgit import settings
+
+        return settings.load(self.checkout)
 
     def is_wanted(self) -> bool:
         """A hook in the user's own settings passes a file that lists the repositories to serve."""

@@ -24,6 +24,7 @@ from kcpgit.places import STORE, Checkout
 from kcpgit.search.source import Source
 
 _RULE_KEY = re.compile(rb"""(?:deny|warn)["'\s]*+:""")
+_FRONTMATTER_BYTES = 64 * 1024
 _SHORTEST_LINK = 4
 """How much of an id a `supersedes` must give."""
 
@@ -146,8 +147,10 @@ class RuleScan:
         names = []
         with contextlib.suppress(OSError), os.scandir(path) as entries:
             for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
+                if entry.is_file(follow_symlinks=False):
                     names.append(f"{name}/{entry.name}")
+                elif not entry.is_dir(follow_symlinks=False):
+                    continue
                 elif entry.name.startswith("."):  # It holds no memories, but a record there can hide one.
                     self._watched.watch([entry.path])
                 else:
@@ -206,9 +209,22 @@ def _sort_files(source: Source, names: list[str]) -> tuple[tuple[str, ...], tupl
 def _searchable(source: Source, name: str) -> bytes:
     """A file's bytes in lower case. Without the NULs, ASCII words can be found in UTF-16 too."""
     try:
-        return source.read(name).replace(b"\0", b"").lower()
+        if isinstance(source, CheckoutSource):
+            data = _beginning_of(f"{source.checkout.root}/{name}")
+        else:
+            data = source.read(name)
     except (OSError, KcpgitError):
         return b""
+    return data.replace(b"\0", b"").lower()
+
+
+def _beginning_of(path: str) -> bytes:
+    """Every file of a store passes through here, so it does without the buffers of `open`."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        return os.read(descriptor, _FRONTMATTER_BYTES)
+    finally:
+        os.close(descriptor)
 
 
 def _supersedes(newer: Memory, older: Memory) -> bool:
