@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kcpgit.cli.common import F, json_option, open_store, show, show_json, store_options, tell, text_argument
-from kcpgit.context.wording import marks, one_line
+from kcpgit.context.wording import flattened, marks
 from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, Memory
 
 if TYPE_CHECKING:
@@ -63,9 +63,12 @@ def search_command(query: tuple[str, ...], limit: int, revision: str | None, as_
       kcpgit search "why do the tests need port 5433?" --since 3mo
     """
     store = _open()
-    text = text_argument(" ".join(query), MAX_BYTES)
-    found = (store.at(revision) if revision else store).search(text, limit, **filters)
-    _list(found, as_json, "No memory matches.")
+    if revision:
+        store = store.at(revision)
+    text = " ".join(query)
+    if text == "-" or not text.isprintable():  # Loading the decoder would add a tenth to every other search.
+        text = text_argument(text, MAX_BYTES)
+    _list(store.search(text, limit, **filters), as_json, "No memory matches.")
 
 
 @click.command()
@@ -122,7 +125,8 @@ def timeline_command(id: str, before: int, after: int, as_json: bool) -> None:
         return
     for memory in memories:
         when = memory.created[:16].replace("T", " ")
-        show(f"{'>' if memory.id == anchor else ' '} {when}  {_headline(memory)} ({', '.join(marks(memory))})")
+        pointer = ">" if memory.id == anchor else " "
+        show(f"{pointer} {when}  {_headline(memory)} ({', '.join(marks(memory))})")
 
 
 @click.command()
@@ -183,21 +187,26 @@ def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:
 
 
 def _headline(memory: Memory) -> str:
-    return f"{memory.id}  {one_line(memory.title, 120)}"
+    return f"{memory.id}  {flattened(memory.title, 120)}"
 
 
 def _entry(memory: Memory) -> str:
     """The id, the title unless the gist opens with it, the gist, and the facts about it."""
     agent = f"{memory.agent}/MEMORY.md" if memory.kind == "bullet" and memory.agent else memory.agent
     facts = [memory.category, agent, memory.created[:10], *marks(memory), " ".join(f"#{tag}" for tag in memory.tags)]
-    said = [_headline(memory), one_line(memory.gist, 300)]
+    said = [_headline(memory), flattened(memory.gist, 300)]
     if memory.gist.startswith(memory.title.removesuffix("…")):
         said = [f"{memory.id}  {said[1]}"]
-    return "\n    ".join(filter(None, [*said, one_line(" · ".join(filter(None, facts)), 300)]))
+    return "\n    ".join(filter(None, [*said, flattened(" · ".join(filter(None, facts)), 300)]))
 
 
 def _whole(memory: Memory) -> str:
     values = {key: getattr(memory, key) for key in _DETAILS} | {"trust": marks(memory)}
-    spelt = {key: ", ".join(value) if isinstance(value, list) else value for key, value in values.items() if value}
-    details = [f"{key}: {'yes' if value is True else value}" for key, value in spelt.items()]
+    details = [f"{key}: {_spelt(value)}" for key, value in values.items() if value]
     return "\n".join([f"{memory.id}  {memory.title}", *details, "", memory.content])
+
+
+def _spelt(value: list[str] | bool | str) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return "yes" if value is True else str(value)

@@ -4,7 +4,6 @@ import re
 
 from kcpgit.history.digests import reading
 from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
-from kcpgit.memory.redact import redact
 
 LONGEST_TEXT = 800
 
@@ -44,5 +43,12 @@ def marks(memory: Memory) -> list[str]:
 
 def one_line(text: str, length: int) -> str:
     """Text that cannot pose as a heading, without the secrets and private sections that a hand edit may hold."""
-    text = " ".join(_UNPRINTABLE.sub(" ", redact(text).text).split())
+    from kcpgit.memory.redact import redact  # The secret patterns are slow to load, and a search has no use for them.
+
+    return flattened(redact(text).text, length)
+
+
+def flattened(text: str, length: int) -> str:
+    """`text` on one line of at most `length` characters."""
+    text = " ".join(_UNPRINTABLE.sub(" ", text).split())
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"

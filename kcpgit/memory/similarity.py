@@ -17,7 +17,7 @@ _EMPHASIS = re.compile(r"(?<!\S)(\*{1,3})(?=\w)([^*\n]*+)\1(?![\w/*])")
 _DASH_BETWEEN_WORDS = re.compile(r"(?<=\w) - (?=\w)")
 _TYPOGRAPHY = re.compile("[¿¡«»–—。、·•「」]")
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
-_TOKEN = re.compile(rf"[{_CJK}]|[^\s{_CJK}]+")
+_TOKEN = rf"[{_CJK}]|[^\s{_CJK}]+"  # Its wide ranges take milliseconds to compile, which a search should not pay.
 _PLAIN_WORDS = re.compile(r"[^\W\d_]+(?:(?:['-]|[,;])[^\W\d_]+)*")
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*")
 
@@ -71,7 +71,7 @@ def _prose_tokens(text: str) -> Iterator[str]:
     text = _EMPHASIS.sub(r"\2", _LINE_MARK.sub("", text))
     text = _TYPOGRAPHY.sub(" ", _DASH_BETWEEN_WORDS.sub(" ", text)).translate(_STRAIGHT_QUOTES)
     follows_flag = False
-    for token in _TOKEN.findall(text):
+    for token in re.findall(_TOKEN, text):
         word = token.lstrip("\"'([").rstrip("\"')].,;:!?")
         if _is_plain(word) and not follows_flag:
             yield from re.split("[,;]", word.casefold().replace("'", ""))

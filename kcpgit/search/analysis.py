@@ -3,7 +3,6 @@
 import functools
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from whoosh.lang import porter2, stemmer_for_language
@@ -25,9 +24,8 @@ _ENGLISH_ONLY = lexicon.ENGLISH - lexicon.SPANISH
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
-def terms(found: list[str], title: Sequence[str] = ()) -> list[str]:
+def terms(found: list[str], spanish: bool, title: Sequence[str] = ()) -> list[str]:
     """What the index holds for a text's words. Those of its title count once more, stop words too."""
-    spanish = is_spanish(Counter(found))
     stop_words = stop_list(spanish)
     kept = [word for word in found if word not in stop_words]
     return [term(word, spanish) for word in (*kept, *title)]
@@ -50,11 +48,10 @@ def spans(text: str) -> Iterator[tuple[int, int, str]]:
                 yield match.start(), match.end(), word
 
 
-def is_spanish(counts: Counter[str]) -> bool:
+def is_spanish(found: list[str]) -> bool:
     """Whether a text with these words has more Spanish stop words than English ones."""
-    spanish = sum(counts[word] for word in _SPANISH_ONLY.intersection(counts))
-    english = sum(counts[word] for word in _ENGLISH_ONLY.intersection(counts))
-    return spanish > english
+    spanish = sum(word in _SPANISH_ONLY for word in found)
+    return spanish > 0 and spanish > sum(word in _ENGLISH_ONLY for word in found)
 
 
 def stop_list(spanish: bool) -> frozenset[str]:
@@ -71,9 +68,9 @@ def is_guessable(word: str) -> bool:
     return len(word) >= _SHORTEST_GUESSABLE and word.isalpha() and word not in lexicon.ENGLISH
 
 
-def spellings(word: str) -> list[str]:
-    """The terms for a word of a query. A short query does not show its language, so both are tried."""
-    return list(dict.fromkeys([term(word, False), term(word, True)]))
+def query_terms(word: str, spanish_too: bool) -> list[str]:
+    """The terms for a word of a query. A short query does not show its language, so it may be tried in both."""
+    return list(dict.fromkeys([term(word, False), term(word, spanish_too)]))
 
 
 @functools.lru_cache(maxsize=50_000)

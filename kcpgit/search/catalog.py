@@ -11,6 +11,7 @@ from typing import Any
 
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.memory.model import Memory
+from kcpgit.search import analysis
 from kcpgit.search.document import NO_MEMORY
 from kcpgit.search.filters import Filters
 from kcpgit.search.index import Contents
@@ -95,6 +96,13 @@ class Catalog:
         return list(itertools.filterfalse(self._left_out.__contains__, numbers))
 
     # Terms
+
+    def terms_for(self, word: str) -> list[str]:
+        return analysis.query_terms(word, self._has_spanish)
+
+    @cached_property
+    def _has_spanish(self) -> bool:
+        return bool(self.having("spanish"))
 
     def counts(self, term: str) -> dict[int, float]:
         """How often each document holds `term`."""

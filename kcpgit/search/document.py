@@ -16,7 +16,18 @@ _MEMORY_COLUMNS = (
     *("id", "path", "kind", "created", "category", "tags", "project", "agent", "pinned", "status"),
     *("related", "supersedes", "paths", "triggers", "deny"),
 )
-COLUMNS = (*_MEMORY_COLUMNS, "file", "version", "written", "dated", "problem", "length", "fingerprint", "text_key")
+COLUMNS = (
+    *_MEMORY_COLUMNS,
+    "file",
+    "version",
+    "written",
+    "dated",
+    "problem",
+    "length",
+    "spanish",
+    "fingerprint",
+    "text_key",
+)
 """The attributes of a memory, and of its document, that can be read for a whole index at once."""
 
 NO_MEMORY = ""
@@ -52,8 +63,12 @@ class Document:
         return analysis.words("\n".join(parts))
 
     @cached_property
+    def spanish(self) -> bool:
+        return analysis.is_spanish(self.words)
+
+    @cached_property
     def terms(self) -> list[str]:
-        return analysis.terms(self.words, analysis.words(self.memory.title))
+        return analysis.terms(self.words, self.spanish, analysis.words(self.memory.title))
 
     @cached_property
     def term_counts(self) -> Counter[str]:

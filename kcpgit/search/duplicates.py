@@ -50,7 +50,7 @@ def _rarest_words(catalog: Catalog, content: str) -> list[str]:
     """Of the text's longest words, those that the fewest memories share."""
     holders = {}
     for word in sorted(query.keywords(content), key=len, reverse=True)[:_PROBED_WORDS]:
-        holders[word] = sum(part.frequency(term) for part in catalog.parts for term in analysis.spellings(word))
+        holders[word] = sum(part.frequency(term) for part in catalog.parts for term in catalog.terms_for(word))
     shared = [word for word, count in holders.items() if count]
     return sorted(shared, key=holders.__getitem__)[:_RAREST_WORDS]
 

@@ -1,6 +1,7 @@
 """The memory files of a checkout, and finding out which have changed without looking at each of them every time."""
 
 import contextlib
+import operator
 import os
 import posixpath
 import time
@@ -11,6 +12,8 @@ from kcpgit.memory import layout
 from kcpgit.places import STORE, Checkout
 from kcpgit.search.watcher import Watcher
 
+_STAMP = operator.attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
+"""As `cache.stamp_of`, without the inode, which a listing on Windows lacks."""
 _ALWAYS_SCANNED = 500
 """With fewer files than this, a scan costs no more than the alternatives."""
 _SCANS_BEFORE_WATCHING = 4
@@ -116,7 +119,7 @@ class Folder:
 
     def _stamp_at(self, path: str) -> int | None:
         try:
-            return _stamp(os.lstat(os.path.join(self.root, path)))
+            return hash(_STAMP(os.lstat(os.path.join(self.root, path))))
         except OSError:
             return None
 
@@ -144,7 +147,7 @@ def _list(root: str, folder: str) -> tuple[dict[str, int], list[str]]:
                 folders.append(path)
             elif (all_markdown_counts and path.endswith(".md")) or layout.kind_of(path):
                 try:
-                    files[path] = _stamp(entry.stat(follow_symlinks=False))
+                    files[path] = hash(_STAMP(entry.stat(follow_symlinks=False)))
                 except FileNotFoundError:
                     continue
     return files, folders
@@ -159,8 +162,3 @@ def _scandir(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
             opened = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, opened)
         yield stack.enter_context(os.scandir(opened))
-
-
-def _stamp(found: os.stat_result) -> int:
-    """As `cache.stamp_of`, but one number, and without the inode, which a listing on Windows lacks."""
-    return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size))

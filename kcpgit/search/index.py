@@ -18,7 +18,7 @@ from kcpgit.search.document import Document, read_documents
 from kcpgit.search.parts import DamagedError, Part, UnsavedDocuments
 from kcpgit.search.source import Source, Versions
 
-FORMAT = f"{__version__}-1"
+FORMAT = f"{__version__}-2"
 """Raise the last number with any change to the schema, the analysis or the parsing of files."""
 
 FEW_FILES = 50
@@ -103,7 +103,10 @@ class Index:
         self._saved = {}
         for segment in segments or []:
             versions = zip(segment.column("file"), segment.column("version"), strict=True)
-            self._saved.update(pair for number, pair in enumerate(versions) if number not in segment.deleted)
+            are_live = [True] * segment.size
+            for number in segment.deleted:
+                are_live[number] = False
+            self._saved.update(itertools.compress(versions, are_live))
         self._segments = segments
         self._contents = None
 

@@ -42,10 +42,10 @@ class Word(NamedTuple):
 
 def keywords(text: str) -> dict[str, int]:
     """The words of `text` with their counts, without its stop words unless it has no others."""
-    counts = Counter(analysis.words(text[:_LONGEST_QUERY]))
-    stop_words = analysis.stop_list(analysis.is_spanish(counts))
-    telling = Counter({word: count for word, count in counts.items() if word not in stop_words})
-    return dict((telling or counts).most_common(_MOST_WORDS))
+    words = analysis.words(text[:_LONGEST_QUERY])
+    stop_words = analysis.stop_list(analysis.is_spanish(words))
+    telling = [word for word in words if word not in stop_words]
+    return dict(Counter(telling or words).most_common(_MOST_WORDS))
 
 
 def parse(catalog: Catalog, text: str, *, guess: bool = True) -> list[Word]:
@@ -57,7 +57,7 @@ def parse(catalog: Catalog, text: str, *, guess: bool = True) -> list[Word]:
         weight: float = count
         if len(word) == 1 and analysis.is_unspaced(word):
             weight *= _CHARACTER_WEIGHT
-        terms = analysis.spellings(word)
+        terms = catalog.terms_for(word)
         strengths = _holding(catalog, terms)
         if guess and not strengths and _may_be_mistyped(word):
             weight *= _GUESS_WEIGHT
@@ -112,10 +112,10 @@ def matched_spans(catalog: Catalog, query: str, text: str) -> list[tuple[int, in
     """Where `text` holds a word of `query`, in order and without overlaps."""
     wanted: set[str] = set()
     for word in parse(catalog, query):
-        wanted.update(word.terms, analysis.spellings(word.text))
+        wanted.update(word.terms, catalog.terms_for(word.text))
     spans: list[tuple[int, int]] = []
     for start, end, found in sorted(analysis.spans(text)):
-        if wanted.isdisjoint(analysis.spellings(found)):
+        if wanted.isdisjoint(catalog.terms_for(found)):
             continue
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
@@ -171,5 +171,5 @@ def _guesses(catalog: Catalog, word: str) -> list[str]:
 def _known_terms(catalog: Catalog, words: list[str]) -> list[str]:
     """Those of the shortest words first."""
     words = sorted(filter(analysis.is_guessable, set(words)), key=lambda word: (len(word), word))
-    terms = dict.fromkeys(term for word in words for term in analysis.spellings(word))
+    terms = dict.fromkeys(term for word in words for term in catalog.terms_for(word))
     return list(itertools.islice(filter(catalog.strengths, terms), _MOST_GUESSES))

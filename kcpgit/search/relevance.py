@@ -78,7 +78,7 @@ def relevant_memories(catalog: Catalog, words: list[str], similarities: query.Sc
     occurrences = []
     for word in words:
         counts: dict[int, float] = {}
-        for term in analysis.spellings(word):
+        for term in catalog.terms_for(word):
             counts |= catalog.counts(term)
         occurrences.append(Occurrences(len(counts), counts))
     found = evidence(occurrences, catalog.size, catalog.column("length").__getitem__)

@@ -16,10 +16,11 @@ class Analyzer(whoosh_analysis.Analyzer):  # type: ignore[misc]
     """Our analysis, as Whoosh calls it."""
 
     def __call__(self, value: str, mode: str = "", **options: Any) -> Iterator[whoosh_analysis.Token]:
+        words = analysis.words(value)
         if mode == "query":
-            terms = [term for word in analysis.words(value) for term in analysis.spellings(word)]
+            terms = [term for word in words for term in analysis.query_terms(word, spanish_too=True)]
         else:
-            terms = analysis.terms(analysis.words(value))
+            terms = analysis.terms(words, analysis.is_spanish(words))
         for term in terms:
             yield whoosh_analysis.Token(text=term, mode=mode, boost=1.0, stopped=False)
 
