@@ -7,10 +7,13 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kcpgit.errors import KcpgitError, UnreadableError
 from kcpgit.places import private_folder
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 TEMPORARY_SUFFIX = ".kcpgit-tmp"
 
@@ -45,7 +48,7 @@ def decode(data: bytes) -> Text:
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=["ascii", "utf-16", "utf-32", *ENCODINGS], threshold=float("inf"), preemptive_behaviour=False
     )
-    texts = [reading for reading in readings if "\0" not in str(reading)]
+    texts = [reading for reading in readings if _is_text(reading)]
     if not texts:
         raise UnreadableError("it is not text; save it as UTF-8")
     best = min(texts, key=lambda reading: reading.encoding not in ("ascii", "utf_8"))
@@ -53,6 +56,13 @@ def decode(data: bytes) -> Text:
     if encoding in ("utf-16", "utf-32"):  # Writing it back takes the byte order.
         encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
     return Text(str(best), encoding, "\ufeff".encode(encoding) if best.bom else b"")
+
+
+def _is_text(reading: "CharsetMatch") -> bool:
+    """Almost any bytes can be read as UTF-16, a binary file's too. Real UTF-16 has a mark or many zero bytes."""
+    if reading.encoding in ("utf_16_le", "utf_16_be") and reading.raw[:512].count(0) * 4 <= len(reading.raw[:512]):
+        return False
+    return "\0" not in str(reading)
 
 
 def replace(

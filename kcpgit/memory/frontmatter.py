@@ -30,6 +30,9 @@ _BOUNDARY = re.compile(r"(?:(?<![^\r\n])---|(?<=[\r\n])\.\.\.(?:[ \t]+#[^\r\n]*)
 _HANDLER = YAMLHandler(fm_boundary=_BOUNDARY)
 _BEFORE_OPENING = re.compile(r"\ufeff*(?:\s*[\r\n])?")
 
+_NESTING = re.compile(r"[\[{]|[-?:](?!\S)")
+_ALIAS_OR_TAG = re.compile(r"(?<![^\s\[{,:])[*&!]")
+
 _SYNONYMS = {
     "tag": "tags",
     "date": "created",
@@ -217,13 +220,15 @@ class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader), Composer):  # type:
     def __init__(self, text: str) -> None:
         super().__init__(text)  # type: ignore[call-arg]
         Composer.__init__(self)
+        self._is_simple = len(_NESTING.findall(text)) <= MAX_DEPTH and not _ALIAS_OR_TAG.search(text)
+        """Too simple to break a limit, so LibYAML's own composer may read it, which is much faster."""
         self._depth = 0
         self._aliases = 0
         self._expanded_nodes = 0
         self._sizes: dict[yaml.Node, int] = {}
 
     def get_single_node(self) -> yaml.Node | None:
-        root = Composer.get_single_node(self)
+        root = super().get_single_node() if self._is_simple else Composer.get_single_node(self)
         if root is not None and not isinstance(root, yaml.MappingNode):
             raise _refusal("expected `key: value`", root.start_mark)
         return root

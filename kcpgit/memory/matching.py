@@ -6,8 +6,8 @@ the same words in the same place, the same words anywhere, the same children, an
 
 from collections import Counter
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 
+from kcpgit.memory import diff
 from kcpgit.memory.similarity import similarity
 from kcpgit.memory.tree import BodyTree, Node
 
@@ -83,10 +83,8 @@ class _Matcher:
         self._taken.add(new)
         if not old.children or not new.children:
             return
-        diff = SequenceMatcher(None, list(map(_signature, old.children)), list(map(_signature, new.children)))
-        for old_start, new_start, length in diff.get_matching_blocks():
-            for offset in range(length):
-                self._pair(old.children[old_start + offset], new.children[new_start + offset])
+        for old_place, new_place in diff.common([*map(_signature, old.children)], [*map(_signature, new.children)]):
+            self._pair(old.children[old_place], new.children[new_place])
         reordered = _by_signature(self._free(new.children))
         for signature, nodes in _by_signature(self._free(old.children)).items():
             for child, partner in zip(nodes, reordered.get(signature, []), strict=False):

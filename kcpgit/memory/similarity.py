@@ -72,6 +72,9 @@ def _prose_tokens(text: str) -> Iterator[str]:
     text = _TYPOGRAPHY.sub(" ", _DASH_BETWEEN_WORDS.sub(" ", text)).translate(_STRAIGHT_QUOTES)
     follows_flag = False
     for token in re.findall(_TOKEN, text):
+        if token.isalpha() and token.islower() and not follows_flag:  # Most words, and no work.
+            yield token.casefold()
+            continue
         word = token.lstrip("\"'([").rstrip("\"')].,;:!?")
         if _is_plain(word) and not follows_flag:
             yield from re.split("[,;]", word.casefold().replace("'", ""))

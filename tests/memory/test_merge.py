@@ -155,6 +155,12 @@ CLEAN = {
         "one\ntwo\nthree\nfive\n\n- a\n- c\n",
         "one\ntwo\n\nthree\nfive\n\n- a\n- b\n- c\n",
     ),
+    "an edit of code that was moved above other code": (
+        "```\na\n```\n\nOne\n\nTwo\n\n```\nrun 1 now\n```\n",
+        "```\nrun 1 now\n```\n\n```\na\n```\n\nOne\n\nTwo\n",
+        "```\na\n```\n\nOne\n\nTwo\n\n```\nrun 2 now\n```\n",
+        "```\nrun 2 now\n```\n\n```\na\n```\n\nOne\n\nTwo\n",
+    ),
     "code that starts with dashes": (
         "```yaml\n---\nhosts: web\n```\n\n## A\n- a\n",
         "```yaml\n---\nhosts: web\n```\n\n## A\n- a\n- b\n",
@@ -260,6 +266,21 @@ def test_an_item_is_followed_from_one_version_to_the_next():
         [items.bullet_items(PATH, data)[bullet.id] for bullet in parse.bullets(PATH, data)] for data in (old, new)
     )
     assert items.same_items(PATH, old, new) == {long_bullet: rewrapped}
+
+
+def test_ids_and_hashes_stay_as_users_repositories_hold_them():
+    page = b"---\ntags: a, b\n---\n## Bugs\n- One _two_\n  - child\n\n| a |\n|---|\n\n```sh\nmake\n```\n"
+    assert [bullet.id for bullet in parse.bullets(PATH, page)] == ["n60cprdn", "qvmehnnf", "d6wj63x7", "qrdyrzcd"]
+    assert items.wordings(PATH, page) == {
+        "b0f928befc40003": "wc7e49b55b83179",
+        "b9bd71af505be33": "wfe9acbad3975fd",
+        "bc9108556e3a67a": "wc610db7c425fb8",
+        "bcbbeba56448560": "w846fc824016a0a",
+        "k365d3566bc4737": "k365d3566bc4737",
+        "kd96ab2d174d5fa": "kd96ab2d174d5fa",
+        "pb00e9b9345832b": "w42ef87f470b55e",
+        "pc670376ba07079": "w161cf28ebbcc71",
+    }
 
 
 def test_items_are_taken_out_and_a_parent_stays_for_its_children():

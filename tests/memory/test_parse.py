@@ -110,6 +110,7 @@ def test_no_rule_is_silently_lost_or_changed(written, rules):
         ("認証トークンの期限はミリ秒で計算する", "shift_jis"),
         ("Use “smart” quotes – always", "cp1252"),
         ("- `InProgress` → `ChipSelect`", "utf-8"),
+        ("Thé — à", "cp1252"),
         ("¿qué?", "utf-8"),
         ("---\n\n```", "utf-8"),
     ],
@@ -160,6 +161,8 @@ def test_a_long_memory_gets_a_short_gist():
     ("data", "reason"),
     [
         (b"\x89PNG\0\0\x01\x02" + bytes(range(256)), "not text"),
+        ("A note with a NUL \0 in it.\n", "not text"),
+        ("A note with one NUL \0 in it.\n\n", "not text"),
         ("x" * (1024**2 + 1), "1 MiB"),
         ("---\nid: x\nText\n", "never closed"),
         ("---\nx: " + "[" * 200_000 + "\n---\n", "nests deeper"),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from kcpgit.memory.items import noted_items, short_item
+from kcpgit.memory.lines import lines_of
 from kcpgit.memory.matching import Partners, match, replacements
 from kcpgit.memory.merge.line_merge import Hunk, merge_file, share_hunks
 from kcpgit.memory.merge.rendering import Item, render
@@ -25,19 +26,21 @@ def merge_bodies(base: str, ours: str, theirs: str) -> tuple[str, list[str]]:
 
 def _with_inner_edits_shared(base: str, ours: str, theirs: str) -> tuple[str, str, str]:
     """Settle first the edits inside a block that merge by lines, since the other side may have split or joined it."""
-    node_at = {}
+    extents = {}
     for node in BodyTree(base).nodes:
-        lines = node.blocks[0].lines
-        node_at.update(dict.fromkeys(range(lines.start, lines.stop), node))
+        if not node.children:
+            lines = node.blocks[0].lines
+            extents.update(dict.fromkeys(range(lines.start, lines.stop), lines))
+    base_lines = {line for line in lines_of(base) if line.strip()}
 
     def is_inner(hunk: Hunk) -> bool:
-        node = node_at.get(hunk.start)
-        if node is None or node.children:
+        block = extents.get(hunk.start)
+        if block is None or hunk.end > block.stop or (hunk.start, hunk.end) == (block.start, block.stop):
             return False
-        lines = node.blocks[0].lines
-        if hunk.start == lines.start:  # Only a replacement of the first lines is surely about this block.
-            return hunk.start < hunk.end < lines.stop and len(hunk.lines) == hunk.end - hunk.start
-        return hunk.end < lines.stop or (hunk.end == lines.stop and len(hunk.lines) == hunk.end - hunk.start)
+        if not base_lines.isdisjoint(hunk.lines):  # Something moved, or the diff took one fence for another.
+            return False
+        is_at_an_edge = hunk.start == block.start or hunk.end == block.stop
+        return not is_at_an_edge or len(hunk.lines) == hunk.end - hunk.start
 
     return share_hunks(base, ours, theirs, is_inner)
 
@@ -167,7 +170,7 @@ class _BodyMerger:
                 if remaining is None or remaining.wording == item.base.wording:
                     continue
                 if item not in in_conflict:
-                    self.undeleted.append(remaining.wording)
+                    self.undeleted.append(remaining.blocks[0].words)
             survivors.update([item, *item.ancestors()])
         return survivors
 

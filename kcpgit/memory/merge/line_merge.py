@@ -3,11 +3,11 @@
 import subprocess
 import tempfile
 from collections.abc import Callable
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
+from kcpgit.memory import diff
 from kcpgit.memory.lines import lines_of
 from kcpgit.memory.merge.sequences import both_changed, changed_side
 
@@ -79,8 +79,7 @@ def share_hunks(base: str, ours: str, theirs: str, is_wanted: Callable[[Hunk], b
 
 def _hunks(base: list[str], side: str) -> list[Hunk]:
     lines = lines_of(side)
-    changes = SequenceMatcher(None, base, lines).get_opcodes()
-    return [Hunk(start, end, lines[first:last]) for change, start, end, first, last in changes if change != "equal"]
+    return [Hunk(old.start, old.stop, lines[new]) for old, new in diff.changes(base, lines)]
 
 
 def _joined(ours: Hunk, theirs: Hunk) -> Hunk | None:

@@ -1,8 +1,9 @@
 """Three-way merges of single values and of orders."""
 
 from collections.abc import Callable, Hashable, Sequence
-from difflib import SequenceMatcher
 from typing import Generic, NamedTuple, TypeVar
+
+from kcpgit.memory import diff
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
@@ -20,8 +21,7 @@ def both_changed(base: object, ours: object, theirs: object) -> bool:
 
 def unmoved(base: Sequence[H], side: Sequence[H]) -> set[H]:
     """The members that `side` has in the order of `base`. Neither may hold a member twice."""
-    blocks = SequenceMatcher(None, base, side, autojunk=False).get_matching_blocks()
-    return {member for start, _, length in blocks for member in base[start : start + length]}
+    return {base[place] for place, _ in diff.common(base, side)}
 
 
 def merge_order(
@@ -51,12 +51,7 @@ class _Run(NamedTuple, Generic[H]):
 
 def _placed_runs(base: Sequence[H], side: Sequence[H]) -> dict[int, _Run[H]]:
     """What `side` added or moved, by the place in `base` at which it goes."""
-    changes = SequenceMatcher(None, base, side, autojunk=False).get_opcodes()
-    return {
-        start: _Run(list(side[side_start:side_end]), end)
-        for change, start, end, side_start, side_end in changes
-        if change in ("insert", "replace")
-    }
+    return {old.start: _Run(list(side[new]), old.stop) for old, new in diff.changes(base, side) if side[new]}
 
 
 def _interleaved(runs: list[list[H]]) -> list[H]:
@@ -65,6 +60,8 @@ def _interleaved(runs: list[list[H]]) -> list[H]:
         return runs[0] if runs else []
     first, second = runs
     merged = []
-    for _, start, end, second_start, second_end in SequenceMatcher(None, first, second, autojunk=False).get_opcodes():
-        merged += first[start:end] + second[second_start:second_end]
-    return merged
+    done = 0
+    for in_first, in_second in diff.changes(first, second):
+        merged += first[done : in_first.stop] + second[in_second]
+        done = in_first.stop
+    return merged + first[done:]
