@@ -3,11 +3,8 @@
 import gc
 import sys
 
-from kcpgit.places import restart_in_utf8
-
 
 def main() -> None:
-    restart_in_utf8()
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] and {"-h", "--help"}.isdisjoint(sys.argv):
         # Past click, which is slow to load and exits 2 on a usage error: hosts take that as a block.
         from kcpgit.hooks import entry

@@ -4,7 +4,6 @@ The per-call hook imports this module, so it imports only `os` and `sys`.
 """
 
 import os
-import sys
 
 from kcpgit.errors import KcpgitError
 
@@ -102,18 +101,23 @@ def private_folder(path: str) -> str:
     return path
 
 
-def restart_in_utf8() -> None:
-    """Under a locale that is not UTF-8, start this process again in Python's UTF-8 mode.
+def text_of(name: str) -> str:
+    """The text in a file name or an argument. Git and the hosts spell these in UTF-8, whatever the locale is.
 
-    Git, the hosts and the store all spell paths in UTF-8. Arguments typed in the locale's own encoding keep it.
+    Python decodes them by the locale. That reading stands only for bytes that are not UTF-8.
     """
-    if sys.getfilesystemencoding() == "utf-8":
-        return
     try:
-        b" ".join(map(os.fsencode, sys.argv[1:])).decode()
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    except (UnicodeError, OSError):
-        return
+        return os.fsencode(name).decode()
+    except UnicodeError:
+        return name
+
+
+def os_path(text: str) -> str:
+    """The path that Python must be given, under this locale, to reach the file whose name is `text` in UTF-8."""
+    try:
+        return os.fsdecode(text_of(text).encode())
+    except UnicodeError:
+        return text
 
 
 def _user_folder(xdg: str, windows: str, fallback: str) -> str:

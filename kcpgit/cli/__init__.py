@@ -1,5 +1,6 @@
 """The command line: a table of commands, each imported only when it is called, and the one error boundary."""
 
+import codecs
 import importlib
 import io
 import os
@@ -9,6 +10,7 @@ import click
 
 from kcpgit import __version__
 from kcpgit.errors import KcpgitError
+from kcpgit.places import text_of
 
 # Area -> command -> (module of this package, summary). The module defines `<command>_command`.
 AREAS = {
@@ -75,6 +77,27 @@ AREAS = {
 _MODULES = {name: module for area in AREAS.values() for name, (module, _) in area.items()}
 
 
+class _Text(click.types.StringParamType):
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return text_of(super().convert(value, param, ctx))
+
+
+def _take_text_as_utf8(command: click.Command) -> None:
+    """Make text arguments the same under every locale. Those of type `click.Path` stay as the system spells them."""
+    for param in command.params:
+        if param.type is click.STRING:
+            param.type = _Text()
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            _take_text_as_utf8(subcommand)
+
+
+def _spell_undecoded(error: UnicodeError) -> tuple[bytes, int]:
+    """Print the bytes of a file name that the locale could not decode: as they are if UTF-8, and else as escapes."""
+    assert isinstance(error, UnicodeEncodeError)
+    return text_of(error.object[error.start : error.end]).encode("utf-8", "backslashreplace"), error.end
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -84,6 +107,7 @@ class _Commands(click.Group):
             return None
         module = importlib.import_module(f"kcpgit.cli.{_MODULES[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
+        _take_text_as_utf8(command)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -94,7 +118,7 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, message="kcpgit %(version)s")
-@click.option("--store", metavar="PATH", help="Use this store, not the enclosing repository's.")
+@click.option("--store", type=click.Path(readable=False), help="Use this store, not the enclosing repository's.")
 @click.option("--global", "personal", is_flag=True, help="Use the personal store.")
 @click.pass_context
 def kcpgit(ctx: click.Context, store: str | None, personal: bool) -> None:
@@ -104,9 +128,10 @@ def kcpgit(ctx: click.Context, store: str | None, personal: bool) -> None:
 
 def run() -> None:
     """Run one command. No traceback reaches the user."""
+    codecs.register_error("spell-undecoded", _spell_undecoded)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="spell-undecoded")
     try:
         kcpgit(prog_name="kcpgit")
     except KcpgitError as error:

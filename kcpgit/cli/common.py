@@ -32,7 +32,7 @@ def store_options(command: F) -> F:
 
     quiet: dict[str, Any] = {"expose_value": False, "callback": keep}
     command = click.option("--global", "personal", is_flag=True, help="Use the personal store.", **quiet)(command)
-    return click.option("--store", metavar="PATH", help="Use this store.", **quiet)(command)
+    return click.option("--store", type=click.Path(readable=False), help="Use this store.", **quiet)(command)
 
 
 def wants_personal() -> bool:
@@ -55,7 +55,7 @@ def open_store(**options: Any) -> "Store":
 
 def text_argument(value: str, limit: int) -> str:
     """An argument's text, or stdin's for `-`, whatever the console's encoding."""
-    data = sys.stdin.buffer.read(4 * limit + 1) if value == "-" else os.fsencode(value)
+    data = sys.stdin.buffer.read(4 * limit + 1) if value == "-" else value.encode("utf-8", "surrogateescape")
     if len(data) > 4 * limit:
         raise KcpgitError(f"That text is over the limit of {limit // 1024**2} MiB; save a summary, or split it.")
     try:

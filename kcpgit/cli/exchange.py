@@ -85,7 +85,7 @@ def _write(target: Path, data: bytes) -> None:
 
 
 @click.command("import")
-@click.argument("path")
+@click.argument("path", type=click.Path(readable=False, allow_dash=True))
 @click.option(
     "--mode",
     type=click.Choice(["merge", "replace"]),

@@ -64,7 +64,7 @@ def check(command: Command, context: GuardContext) -> Decision | None:
 
 
 def check_write(path: str, new_text: str | None, context: GuardContext) -> Decision | None:
-    path = os.path.realpath(os.path.join(context.cwd, path))
+    path = os.path.realpath(os.path.join(context.cwd, places.os_path(path)))
     subject = f"This change to {quoted(_shown(path, context))}"
     if path in map(os.path.realpath, settings.sources(context.checkout)):
         return _refusal(subject, _harm_to_settings(path, new_text, context))

@@ -179,9 +179,9 @@ class Capture:
 
     def _relative(self, path: str) -> str:
         """Relative to the checkout, with forward slashes; absolute for a file outside it."""
-        whole = os.path.realpath(os.path.join(self.cwd, path))
+        whole = os.path.realpath(os.path.join(self.cwd, places.os_path(path)))
         inside = os.path.join(self.origin["project"], "")
-        return whole.removeprefix(inside).replace(os.sep, "/")
+        return places.text_of(whole.removeprefix(inside)).replace(os.sep, "/")
 
     def wants(self, category: str) -> bool:
         if category not in _WITHOUT_STORE and not (self.checkout and self.checkout.has_store):

@@ -9,7 +9,5 @@ if __name__ == "__main__":
 
     imports.set_up()
     from kcpgit.hooks.entry import main
-    from kcpgit.places import restart_in_utf8
 
-    restart_in_utf8()
     main(sys.argv[1:])

@@ -7,7 +7,7 @@ import os
 
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
-from kcpgit.places import STORE
+from kcpgit.places import STORE, os_path
 from kcpgit.shell.prefilter import flatten
 
 
@@ -54,7 +54,7 @@ def _paths(call: Call) -> list[str]:
         from kcpgit.history.changes import split_patch
 
         names = list(split_patch(call.event.patch))
-    return [os.path.realpath(os.path.join(call.cwd, name)) for name in names if name]
+    return [os.path.realpath(os.path.join(call.cwd, os_path(name))) for name in names if name]
 
 
 def _name_in_checkout(call: Call, path: str) -> str:

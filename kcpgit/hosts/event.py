@@ -3,6 +3,7 @@
 import os
 
 from kcpgit import lean_json
+from kcpgit.places import os_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,11 +58,11 @@ class Event:
         self.payload = payload
         self.session = text(payload, "session_id")
         """The main session, also inside a subagent."""
-        self.cwd = text(payload, "cwd")
+        self.cwd = os_path(text(payload, "cwd"))
         self.agent = text(payload, "agent_type")
         self.agent_id = text(payload, "agent_id")
         """Set only inside a subagent."""
-        self.transcript = text(payload, "transcript_path")
+        self.transcript = os_path(text(payload, "transcript_path"))
         self.tool = text(payload, "tool_name")
         self.is_planning = text(payload, "permission_mode") == "plan"
         """The agent may not write for now."""

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from kcpgit.memory.lines import indent_of
+from kcpgit.places import os_path
 
 _BRACKET_OR_END = re.compile(r"[(){}\]]|end\b")
 _DEFINERS = "def|class|function|func|fn|fun|struct|enum|trait|interface|type|const|let|var|val|module|public|private"
@@ -14,7 +15,7 @@ def split_citation(citation: str) -> tuple[str, str]:
     """The path or glob, and the symbol if there is one. A line number after the path is dropped."""
     path, _, symbol = citation.strip().partition("::")
     path = re.sub(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$", "", path.replace("\\", "/"))
-    return path.removeprefix("./").strip("/"), symbol.strip()
+    return os_path(path.removeprefix("./").strip("/")), symbol.strip()
 
 
 def covers(citation: str, file: str) -> bool:

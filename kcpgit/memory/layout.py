@@ -8,7 +8,7 @@ import unicodedata
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.portable_names import fault_in
 from kcpgit.memory.unicode import normalized
-from kcpgit.places import STORE
+from kcpgit.places import STORE, os_path, text_of
 
 CONFIG = f"{STORE}/config.yaml"
 RESERVED_FOLDERS = ("memories", "sessions", "manifests")
@@ -35,7 +35,9 @@ def kind_of(path: str) -> str | None:
 def agent_of(path: str) -> str:
     """The agent whose folder holds `path`, if any."""
     parts = path.split("/")
-    return parts[1] if len(parts) > 2 and parts[1] not in RESERVED_FOLDERS else ""
+    if len(parts) <= 2 or parts[1] in RESERVED_FOLDERS:
+        return ""
+    return text_of(parts[1])
 
 
 def page_path(agent: str) -> str:
@@ -44,7 +46,7 @@ def page_path(agent: str) -> str:
     is_taken = folder.lower() in (*RESERVED_FOLDERS, "readme.md", "config.yaml")
     if is_taken or not _AGENT_NAME.fullmatch(folder) or fault_in(folder):
         raise KcpgitError(f"{agent!r} cannot name an agent; use letters, digits and hyphens, as in code-reviewer.")
-    return f"{STORE}/{folder}/MEMORY.md"
+    return f"{STORE}/{os_path(folder)}/MEMORY.md"
 
 
 def page_paths(root: str | os.PathLike[str]) -> list[str]:
@@ -98,7 +100,7 @@ def new_id() -> str:
 
 def derived_id(*source: str) -> str:
     """An id for what has none written down, the same in every clone."""
-    text = normalized("NFC", "\0".join(source))
+    text = normalized("NFC", "\0".join(map(text_of, source)))
     return _spell_id(hashlib.sha256(text.encode("utf-8", "surrogateescape")).digest())
 
 

@@ -23,6 +23,7 @@ from kcpgit.memory.model import (
     normal_tag,
 )
 from kcpgit.memory.unicode import normalized
+from kcpgit.places import text_of
 
 TITLE_LENGTH = 80
 GIST_LENGTH = 200
@@ -69,7 +70,7 @@ def parse(path: str, data: bytes) -> Memory:
         kind = "session"
         fields.setdefault("category", "session_summary")
         fields.setdefault("gist", derive_gist(content.partition("\n## ")[0]))
-    file_name = posixpath.splitext(posixpath.basename(path))[0]
+    file_name = posixpath.splitext(posixpath.basename(text_of(path)))[0]
     fields.setdefault("id", layout.derived_id(path))
     fields.setdefault("title", derive_title(content) or file_name)
     fields.setdefault("gist", derive_gist(content))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from kcpgit.places import text_of
 from kcpgit.problems import Problem
 
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(?:[.:].*)?", re.IGNORECASE)
@@ -15,7 +16,7 @@ def problems(paths: Iterable[str]) -> Iterator[Problem]:
     """Also of names that differ only in case, or in how Unicode spells an accent."""
     first_spelling: dict[str, str] = {}
     for path in sorted(paths):
-        names = path.split("/")
+        names = text_of(path).split("/")
         fault = next(filter(None, map(fault_in, names)), None)
         if fault:
             yield Problem(path, 1, "name", f"{fault}; rename it")

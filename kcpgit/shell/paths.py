@@ -7,6 +7,8 @@ import os
 import posixpath
 import re
 
+from kcpgit.places import os_path
+
 _WINDOWS_ROOT = re.compile(r"(?:[\\/]{2}\?[\\/])?([A-Za-z]):(?:[\\/]|$)")
 # How Git Bash, Cygwin and WSL name a drive.
 _MOUNTED_DRIVE = re.compile(r"(?:/cygdrive|/mnt)?/([A-Za-z])(?:/|$)")
@@ -45,7 +47,7 @@ def join(cwd: str, path: str) -> str:
         return ""
     if is_windows(cwd) or os.name == "nt":
         path = _from_git_bash(path.replace("\\", "/"))
-    path = portable(path)
+    path = portable(os_path(path))
     if path.startswith("/") or is_windows(path):
         return path
     return posixpath.join(portable(cwd), path) if cwd else ""
@@ -66,7 +68,7 @@ def resolve(path: str, cwd: str) -> str:
 def real(path: str) -> str:
     """`path`, which is absolute, with the links followed that exist on this machine."""
     if os.path.isabs(path):
-        return portable(os.path.realpath(path))
+        return portable(os.path.realpath(os_path(path)))
     return resolve(path, "")
 
 
