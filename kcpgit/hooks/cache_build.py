@@ -56,7 +56,7 @@ def commands(
 def triggers(checkout: Checkout | None) -> tuple[str, str]:
     """The arguments of `MemoryTriggers`."""
     citations, errors = Store(checkout, wait=False).paths_and_triggers()
-    starts = {re.split(r"[*?\[]", split_citation(citation)[0])[0] for citation in citations}
+    starts = {re.split(r"[*?\[{]", split_citation(citation)[0])[0] for citation in citations}
     path_starts = "".join(f"{start}\n" for start in starts)
     error_texts = "\n".join(" ".join(error.casefold().split()) for error in errors)
     return path_starts, error_texts

@@ -5,6 +5,7 @@ import re
 
 from kcpgit.importers.notes import Note
 from kcpgit.memory import frontmatter, parse, rule_files
+from kcpgit.memory.citations import without_braces
 
 KIND = "rules"
 
@@ -40,7 +41,7 @@ def _globs(value: object) -> list[str]:
     """Cursor writes them between commas, unquoted, and people as any kind of list."""
     entries = value if isinstance(value, list) else [value]
     globs = [glob for entry in entries for glob in parse.as_list("paths", entry)]
-    return [spelled for glob in globs for spelled in rule_files.without_braces(glob)]
+    return [spelled for glob in globs for spelled in without_braces(glob)]
 
 
 def _within(folder: str, glob: str) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from kcpgit.memory.lines import indent_of
 from kcpgit.places import os_path
 
+_MOST_GLOBS = 64
 _BRACKET_OR_END = re.compile(r"[(){}\]]|end\b")
 _DEFINERS = "def|class|function|func|fn|fun|struct|enum|trait|interface|type|const|let|var|val|module|public|private"
 
@@ -23,11 +24,21 @@ def covers(citation: str, file: str) -> bool:
     path, _ = split_citation(citation)
     if file == path or file.startswith(path + "/"):
         return True
-    if not is_glob(path):
-        return False
-    # As in .gitignore, a glob with no slash holds at any depth.
-    globs = path.split("/") if "/" in path else ["**", path]
-    return _matches(tuple(globs), tuple(file.split("/")))
+    return is_glob(path) and any(_glob_covers(glob, file) for glob in without_braces(path))
+
+
+def without_braces(glob: str) -> list[str]:
+    """`*.{ts,tsx}` as `*.ts` and `*.tsx`."""
+    globs = [glob]
+    done: list[str] = []
+    while globs and len(globs) + len(done) < _MOST_GLOBS:
+        first = globs.pop(0)
+        if choice := re.search(r"\{([^{}]*,[^{}]*)\}", first):
+            before, after = first[: choice.start()], first[choice.end() :]
+            globs[:0] = [before + option.strip() + after for option in choice[1].split(",")]
+        else:
+            done.append(first)
+    return done + globs
 
 
 def definition(source: str, symbol: str) -> str | None:
@@ -44,7 +55,13 @@ def definition(source: str, symbol: str) -> str | None:
 
 
 def is_glob(path: str) -> bool:
-    return any(sign in path for sign in "*?[")
+    return any(sign in path for sign in "*?[{")
+
+
+def _glob_covers(glob: str, file: str) -> bool:
+    """As in .gitignore, a glob with no slash holds at any depth."""
+    parts = glob.split("/") if "/" in glob else ["**", glob]
+    return _matches(tuple(parts), tuple(file.split("/")))
 
 
 def _is_comment(line: str) -> bool:
