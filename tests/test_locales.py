@@ -58,6 +58,18 @@ def test_arguments_and_file_names(world, root, locale):
     world.kcp(root, "check", env=locale)
 
 
+def test_branches_commands_and_exports(world, root, locale):
+    store = Store.open(root)
+    store.add("No se tira", deny=["tirar 茶*"])
+    store.note("revisión", "Añade índices")
+    world.git(root, "branch", "rama-茶")
+    world.kcp(root, "review", "rama-茶", env=locale)
+    assert world.kcp(root, "guard", "tirar 茶 ya", env=locale).stdout.startswith("deny")
+    world.kcp(root, "export", root / "茶.json", env=locale)
+    assert "revisión/MEMORY.md" in (root / "茶.json").read_text(encoding="utf-8")
+    assert "skipped" not in world.kcp(root, "import", root / "茶.json", env=locale).stdout
+
+
 @pytest.mark.parametrize("start", [("kcpgit", "hook"), (sys.executable, "-ESP", LAUNCHER)])
 def test_hooks(world, root, locale, start):
     def hook(event, **payload):

@@ -66,7 +66,7 @@ def text_argument(value: str, limit: int) -> str:
 
 def show(text: str = "") -> None:
     """Print a result. Stored text cannot steer the terminal."""
-    click.echo(_CONTROLS.sub("\ufffd", text.replace("\r\n", "\n")))
+    click.echo(_CONTROLS.sub("\ufffd", places.text_of(text).replace("\r\n", "\n")))
 
 
 def show_json(value: object) -> None:

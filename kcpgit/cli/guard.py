@@ -8,6 +8,7 @@ import click
 from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell, text_argument
 from kcpgit.guard import GuardContext, decide
 from kcpgit.guard.team_rules import TeamRules
+from kcpgit.places import text_of
 from kcpgit.shell.guess import guess_dialect
 from kcpgit.shell.syntax import Dialect
 
@@ -33,6 +34,7 @@ def guard_command(command: tuple[str, ...], agent: str, shell: str | None, as_js
     Example:
       kcpgit guard 'git push --force origin main'
     """
+    command = tuple(map(text_of, command))
     line = text_argument(command[0], _MAX_LINE) if len(command) == 1 else shlex.join(command)
     store = open_store()
     rules = store.rules()

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.places import STORE, Checkout, private_folder
+from kcpgit.places import STORE, Checkout, os_path, private_folder
 
 if TYPE_CHECKING:
     import git
@@ -59,7 +59,7 @@ def environment() -> dict[str, str]:
 
 
 def command(*args: str) -> list[str]:
-    return ["git", *(word for setting in _CONFIG for word in ("-c", setting)), *args]
+    return ["git", *(word for setting in _CONFIG for word in ("-c", setting)), *map(os_path, args)]
 
 
 def run_git(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import kcpgit
-from kcpgit.places import Checkout
+from kcpgit.places import Checkout, text_of
 
 PROJECT = "project"
 """This clone, with all of its worktrees, unseen by git."""
@@ -43,7 +43,7 @@ class Target:
         if self.scope in (TEAM, PLUGIN):
             return ["kcpgit", "hook", *arguments]
         # -S skips site-packages until they are needed; -E and -P keep the project's own Python setup out.
-        return [sys.executable, "-ESP", str(LAUNCHER), *arguments]
+        return [text_of(sys.executable), "-ESP", text_of(str(LAUNCHER)), *arguments]
 
     def hook_command(self, host: str) -> str:
         """A line that means the same to sh and to PowerShell, where $PPID is nothing.
@@ -64,10 +64,10 @@ class Target:
             start = [script]
         else:
             start = [sys.executable, "-P", "-m", "kcpgit"]
-        return [*start, "mcp", *self._list_option()]
+        return [*map(text_of, start), "mcp", *self._list_option()]
 
     def _list_option(self) -> list[str]:
-        return ["--only-in", str(self.only_in)] if self.only_in else []
+        return ["--only-in", text_of(str(self.only_in))] if self.only_in else []
 
 
 def _quoted(word: str) -> str:

@@ -135,4 +135,4 @@ def _add_records(source: Source, found: list[Note], root: Path) -> None:
 
 def _position(file: Path, root: Path) -> str:
     """macOS spells an accent in a file's name as two characters."""
-    return unicodedata.normalize("NFC", file.relative_to(root).as_posix())
+    return unicodedata.normalize("NFC", places.text_of(file.relative_to(root).as_posix()))

@@ -10,7 +10,7 @@ from kcpgit.importers.source import Record, Source
 from kcpgit.memory import export_format, layout, parse
 from kcpgit.memory.model import Saved
 from kcpgit.memory.redact import find_secrets
-from kcpgit.places import STORE
+from kcpgit.places import STORE, os_path
 
 # `get --json` gives these too, but a store works them out for itself.
 _WORKED_OUT = {field.name for field in dataclasses.fields(Saved)} - {"id", "content", *records.FIELD_KEYS}
@@ -56,7 +56,7 @@ def read(document: dict[str, Any]) -> Source:
             data = export_format.file_bytes(entry)
             if not export_format.can_write(entry.get("path"), "file"):
                 raise KcpgitError("its path is not that of a MEMORY.md or a manifest inside the store")
-            source.files[entry["path"]] = data
+            source.files[os_path(entry["path"])] = data
     return source
 
 
@@ -72,7 +72,7 @@ def record(position: str, item: dict[str, Any]) -> Record:
         found.id = id.strip()
         found.fields.pop("source_id", None)
     if export_format.can_write(item.get("path"), "memory"):
-        found.path = item["path"]
+        found.path = os_path(item["path"])
         found.is_exported = True
     return found
 

@@ -139,7 +139,7 @@ class _Examination:
     def _fault(self, found: Installed, command: Command) -> str:
         cure = "put this version of kcpgit on the PATH" if found.scope == TEAM else self._mend(found.scope)
         if found.piece.label == MCP:
-            return "" if shutil.which(command[0]) else f"there is no program {command[0]}; {cure}"
+            return "" if shutil.which(places.os_path(command[0])) else f"there is no program {command[0]}; {cure}"
         if not self._may_run(found, command):
             return f"a committed command that is not kcpgit's own was not tried; {self._mend(TEAM)}"
         complaint = _probe(command, self.checkout)
@@ -228,7 +228,7 @@ def _probe(command: Command, checkout: Checkout | None) -> str | None:
         command = [*shell, command]
     try:
         done = subprocess.run(
-            command,
+            command if isinstance(command, str) else [places.os_path(word) for word in command],
             shell=through_cmd,
             input=json.dumps({PROBE: True}).encode(),
             cwd=checkout.root if checkout else Path.home(),

@@ -11,7 +11,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.memory import layout, parse, write
 from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, TEXT_KEYS, TOO_LARGE
 from kcpgit.memory.redact import HARMLESS, redact
-from kcpgit.places import STORE
+from kcpgit.places import STORE, text_of
 
 MARK = "kcpgit_export"
 VERSION = 1
@@ -65,7 +65,7 @@ def document(held: dict[str, bytes], project: str | None = None) -> dict[str, An
         is_memory = part_of(path) == "memory"
         try:
             data, kinds = redacted(on_disk)
-            entry = _memory_entry(path, data) if is_memory else {"path": path, **_file_entry(data)}
+            entry = _memory_entry(text_of(path), data) if is_memory else {"path": text_of(path), **_file_entry(data)}
         except KcpgitError as error:
             skipped.append({"path": path, "reason": str(error)})
             continue

@@ -109,7 +109,7 @@ def title_of(path: str, data: bytes) -> str:
     with contextlib.suppress(KcpgitError):
         if layout.kind_of(path) in ("memory", "session"):
             return parse(path, data).title
-    return path.partition("/")[2]
+    return text_of(path).partition("/")[2]
 
 
 def parts_of(data: bytes) -> frontmatter.Parts:

@@ -10,7 +10,7 @@ from kcpgit.hosts.claude_code import HOST, settings
 from kcpgit.hosts.claude_code.hook import EVENTS
 from kcpgit.hosts.installer import Installer, Obstacle, command_entry, instructions_file, setting, setting_in_force
 from kcpgit.hosts.target import PROJECT, TEAM, Target
-from kcpgit.places import Checkout
+from kcpgit.places import Checkout, text_of
 
 _TIMEOUT_SECONDS = 30  # Without a timeout of its own, SessionEnd is cut off after 1.5 seconds.
 
@@ -25,7 +25,7 @@ class ClaudeCodeInstaller(Installer):
         if target.scope == TEAM:
             return JsonServer(target.root / ".mcp.json", ["mcpServers"], command_entry(target))
         if target.scope == PROJECT:
-            table = ["projects", _main_worktree(target).as_posix(), "mcpServers"]
+            table = ["projects", text_of(_main_worktree(target).as_posix()), "mcpServers"]
             return JsonServer(settings.state_file(), table, command_entry(target))
         return JsonServer(settings.state_file(), ["mcpServers"], command_entry(target))
 
@@ -78,7 +78,7 @@ class ClaudeCodeInstaller(Installer):
             if "kcpgit" in (setting(file, "disabledMcpjsonServers") or ()) and _has_only_teams_server(launchers):
                 yield Obstacle(MCP, f"disabledMcpjsonServers names kcpgit in {file}; remove it")
         if checkout and (root := settings.main_worktree(checkout)):
-            disabled = setting(settings.state_file(), "projects", root.as_posix(), "disabledMcpServers")
+            disabled = setting(settings.state_file(), "projects", text_of(root.as_posix()), "disabledMcpServers")
             if "kcpgit" in (disabled or ()):
                 yield Obstacle(MCP, "the MCP server is disabled for this project; enable it with /mcp")
 
