@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 TEMPORARY_SUFFIX = ".kcpgit-tmp"
 
 ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252", "gb18030", "cp932", "latin-1")
-"""What `decode` reads."""
+"""What `decode` can find."""
+_CANDIDATES = ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "cp932", "latin-1"]
 
 # Windows refuses to replace a file that another program has open. Readers and virus scanners soon let go.
 _REPLACE_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0) if os.name == "nt" else ()
@@ -46,7 +47,7 @@ def decode(data: bytes) -> Text:
     # No reading is dropped for looking untidy: notes full of code and arrows do, and are then taken for another
     # encoding. For the same reason a UTF-8 reading goes before the library's favourite.
     readings = charset_normalizer.from_bytes(
-        data, cp_isolation=["ascii", "utf-16", "utf-32", *ENCODINGS], threshold=float("inf"), preemptive_behaviour=False
+        data, cp_isolation=_CANDIDATES, threshold=float("inf"), preemptive_behaviour=False
     )
     texts = [reading for reading in readings if _is_text(reading)]
     if not texts:
@@ -60,7 +61,8 @@ def decode(data: bytes) -> Text:
 
 def _is_text(reading: "CharsetMatch") -> bool:
     """Almost any bytes can be read as UTF-16, a binary file's too. Real UTF-16 has a mark or many zero bytes."""
-    if reading.encoding in ("utf_16_le", "utf_16_be") and reading.raw[:512].count(0) * 4 <= len(reading.raw[:512]):
+    start = reading.raw[:512]
+    if reading.encoding in ("utf_16_le", "utf_16_be") and start.count(0) * 4 <= len(start):
         return False
     return "\0" not in str(reading)
 

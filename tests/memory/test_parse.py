@@ -163,6 +163,7 @@ def test_a_long_memory_gets_a_short_gist():
         (b"\x89PNG\0\0\x01\x02" + bytes(range(256)), "not text"),
         ("A note with a NUL \0 in it.\n", "not text"),
         ("A note with one NUL \0 in it.\n\n", "not text"),
+        (b"\0\0\0\1" * 20, "not text"),
         ("x" * (1024**2 + 1), "1 MiB"),
         ("---\nid: x\nText\n", "never closed"),
         ("---\nx: " + "[" * 200_000 + "\n---\n", "nests deeper"),
