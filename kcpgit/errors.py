@@ -1,5 +1,8 @@
 """Expected failures. Each message is one sentence: the cause, then the next step."""
 
+import errno
+import os
+
 
 class KcpgitError(Exception):
     """A failure that the user can act on."""
@@ -20,3 +23,14 @@ class UnreadableError(KcpgitError):
         super().__init__(f"{reason} (see line {line})" if line else reason)
         self.reason = reason
         self.line = line
+
+
+def explain(error: OSError) -> str:
+    """What the system refused, with a next step."""
+    where = f" ({os.fsdecode(error.filename)})" if isinstance(error.filename, str | bytes) else ""
+    advice = "check that file or folder"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        advice = "free some disk space"
+    elif error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        advice = "get access to it, or leave the sandbox"
+    return f"{error.strerror or error}{where}; {advice}, then try again."

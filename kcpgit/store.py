@@ -18,8 +18,8 @@ from kcpgit.problems import Problem
 from kcpgit.settings import Settings
 
 if TYPE_CHECKING:
-    from kcpgit.git.commit import Committed
     from kcpgit.git.log import LogEntry
+    from kcpgit.git.outcomes import Committed
     from kcpgit.git.review import Review
     from kcpgit.guard.memory_rules import MemoryRule
     from kcpgit.importers import Importable
@@ -125,7 +125,7 @@ class Store:
         return operations.write.edit(self._workspace, id, editor)
 
     def delete(self, id: str, *, expect_version: str | None = None) -> Saved:
-        """Delete a memory, and the links to it. `restore` brings both back."""
+        """Delete a memory, on whichever branch it is, and the links to it. `restore` brings both back."""
         return operations.write.delete(self._workspace, id, expect_version)
 
     def save_digest(self, session: str, content: str, **fields: Any) -> Saved:
@@ -134,7 +134,7 @@ class Store:
 
     def commit(self, *, agent: str = "", automatic: bool = False) -> Committed:
         """Commit what was edited by hand, as one commit. An `automatic` commit respects `commit: off`."""
-        return operations.commit.hand_edits(self._workspace, agent=agent, automatic=automatic)
+        return operations.commit.commit(self._workspace, agent=agent, automatic=automatic)
 
     # Reading
 
@@ -269,6 +269,10 @@ class Store:
         """
         return operations.restore.restore(self._workspace, id, at)
 
+    def lost(self) -> list[dict[str, Any]]:
+        """What was saved or typed here and is on no branch, newest first. `restore` takes its `version` as an id."""
+        return operations.restore.list_lost(self._workspace)
+
     def sync(self, *, dry_run: bool = False, background: bool = False, republish: bool = False) -> SyncReport:
         """Commit pending memory, pull the remote's and push ours. Code is never moved.
 
@@ -278,7 +282,7 @@ class Store:
 
     def sync_in_background(self) -> None:
         """Start a detached sync of this store and of the personal one, where `sync.auto` is on. It never fails."""
-        operations.sync.start_in_background(self._workspace)
+        operations.auto_sync.start(self._workspace)
 
     def review(self, base: str | None = None) -> Review:
         """What the commits since HEAD parted from `base` (by default, the default branch) do to the memory."""

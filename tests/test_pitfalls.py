@@ -107,7 +107,8 @@ def test_no_write_takes_a_secret_into_git_or_the_index(world, store):
 def test_a_secret_typed_by_hand_stays_in_its_file(world, store):
     note = write(store.root / "agent-memory/notes/db.md", f"---\nid: byhand\ntitle: {LEAK}\n---\n{LEAK}\n")
     write(store.root / "agent-memory/reviewer/MEMORY.md", f"- {LEAK}\n- Keep this\n")
-    assert len(store.commit().held) == 2
+    committed = store.commit()
+    assert len(committed.held) == 1 and "Keep this" in world.git(store.root, "show")
     found = store.search("postgres")
     assert len(found) == 2 and all("[REDACTED]" in memory.content for memory in found)
     assert leaks(world, store.root) == [] and LEAK in note.read_text()

@@ -3,13 +3,12 @@
 import codecs
 import importlib
 import io
-import os
 import sys
 
 import click
 
 from kcpgit import __version__
-from kcpgit.errors import KcpgitError
+from kcpgit.errors import KcpgitError, explain
 from kcpgit.places import text_of
 
 # Area -> command -> (module of this package, summary). The module defines `<command>_command`.
@@ -137,8 +136,7 @@ def run() -> None:
     except KcpgitError as error:
         sys.exit(f"kcpgit: {error}")
     except OSError as error:
-        where = f" ({os.fsdecode(error.filename)})" if isinstance(error.filename, str | bytes) else ""
-        sys.exit(f"kcpgit: {error.strerror or error}{where}; put that right and run the command again.")
+        sys.exit(f"kcpgit: {explain(error)}")
     except Exception as error:
         from kcpgit.crashes import record
 

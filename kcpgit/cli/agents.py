@@ -9,7 +9,7 @@ from kcpgit.memory.layout import find_page
 from kcpgit.memory.model import MAX_BYTES
 
 if TYPE_CHECKING:
-    from kcpgit.git.commit import Committed
+    from kcpgit.git.outcomes import Committed
 
 
 @click.group("agent")

@@ -8,7 +8,7 @@ import click
 from kcpgit import settings
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.exchange import describe_existing_notes
-from kcpgit.cli.sharing import by_branch
+from kcpgit.cli.sharing import by_branch, lost_line
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.frontmatter import scalar
 from kcpgit.settings.config_file import coerce
@@ -124,10 +124,16 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
         yield f"Remote    {status['remote']}, as last fetched: {standing}"
     else:
         yield "Remote    none"
-    wait = f"the commit waits, as {status['waiting']}" if status["waiting"] else "`kcpgit commit` commits them"
+    wait = (
+        f"`kcpgit commit` cannot commit them while {status['waiting']}"
+        if status["waiting"]
+        else "`kcpgit commit` commits them"
+    )
     sections = {
         f"Uncommitted ({wait})": status["uncommitted"],
         "Left uncommitted": [f"{path}: {reason}" for path, reason in status["held"].items()],
+        "To be changed once git has finished (`kcpgit commit` does it)": status["postponed"],
+        "Saved here, but on no branch (`kcpgit restore VERSION` brings one back)": list(map(lost_line, status["lost"])),
         "Cannot be read": [f"{path}: {reason}" for path, reason in status["unreadable"].items()],
         "Conflicts with both versions kept (edit the file to settle one)": status["conflicts"],
         "Taken off the remote, and withheld (`kcpgit sync --republish` sends them again)": status["withheld"],

@@ -1,6 +1,7 @@
 """commit, sync, log and restore."""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
@@ -23,13 +24,10 @@ def commit_command(as_json: bool) -> None:
     Example:
       kcpgit commit
     """
-    from kcpgit.git.commit import NO_IDENTITY, IdentityError
-
     committed = open_store().commit()
-    if committed.waiting == NO_IDENTITY:
-        raise IdentityError
+    committed.require_identity()
     if as_json:
-        show_json(asdict(committed))
+        show_json(committed.to_json())
     elif committed.commit:
         show(f"Committed {counted(len(committed.paths), 'file')} as {committed.commit[:8]}")
     elif not committed.notices:
@@ -65,22 +63,27 @@ def by_branch(beyond: dict[str, int]) -> str:
     """`Store.remote_counts` in words."""
     places = [f"{count:,} on {branch or 'the default branch'}" for branch, count in beyond.items()]
     more = ", and more" if len(places) > _LISTED else ""
-    return f"memory beyond this checkout: {', '.join(places[:_LISTED])}{more}"
+    return f"memory that is only on other branches: {', '.join(places[:_LISTED])}{more}"
 
 
 @click.command("log")
 @click.argument("id", required=False)
 @click.option("--limit", "-n", type=click.IntRange(1), default=20, show_default=True)
 @click.option("--diff", "-p", "diffs", is_flag=True, help="Show what each commit changed.")
+@click.option("--lost", is_flag=True, help="List what was saved or typed here and is on no branch.")
 @json_option
 @store_options
-def log_command(id: str | None, limit: int, diffs: bool, as_json: bool) -> None:
+def log_command(id: str | None, limit: int, diffs: bool, lost: bool, as_json: bool) -> None:
     """Show who, or which agent, changed which memory, and when. ID may also be an agent's name.
 
     \b
     Example:
       kcpgit log k3f9 --diff
     """
+    if lost and (id or diffs):
+        raise click.UsageError("--lost takes neither an ID nor --diff.")
+    if lost:
+        return _show_lost(open_store().lost(), as_json)
     entries = open_store().log(id, limit, diffs=diffs)
     if as_json:
         return show_json([asdict(entry) for entry in entries])
@@ -106,10 +109,26 @@ def log_command(id: str | None, limit: int, diffs: bool, as_json: bool) -> None:
 def restore_command(id: str, revision: str | None, as_json: bool) -> None:
     """Bring back a deleted memory or an earlier version, or copy one in from another branch.
 
-    A memory that is here returns to its version before the last. ID may also be an agent's name.
+    A memory that is here returns to its version before the last. ID may also be an agent's name, or a version that
+    `kcpgit log --lost` lists.
 
     \b
     Example:
       kcpgit restore k3f9 --at HEAD~3
     """
     report(open_store().restore(id, revision), as_json)
+
+
+def _show_lost(lost: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        return show_json(lost)
+    if not lost:
+        return show("Everything that was saved here is on a branch. `kcpgit log` lists what was deleted.")
+    show("\n".join(map(lost_line, lost)))
+    return tell("`kcpgit restore VERSION` brings one back.")
+
+
+def lost_line(version: dict[str, Any]) -> str:
+    """One entry of `Store.lost`."""
+    when = version["date"][:16].replace("T", " ")
+    return f"{version['version']}  {when}  {version['path'].partition('/')[2]}: {version['text']}"

@@ -3,35 +3,35 @@
 Each commit there holds only the files of one write. Sync never pushes the ref.
 """
 
-from collections.abc import Iterator, Mapping
+import time
+from typing import NamedTuple
 
-from kcpgit.git import locks
-from kcpgit.git.history_cache import read_log
-from kcpgit.git.repo import GitError, Repo
-from kcpgit.git.trees import Entry, Trees
-
-REF = "refs/kcpgit/saved"
-_NOBODY = {f"GIT_{who}_{what}": "kcpgit" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
-
-
-def keep(trees: Trees, entries: Mapping[str, Entry | None], message: str) -> None:
-    repo = trees.repo
-    present = {path: entry for path, entry in entries.items() if entry}
-    if not present:
-        return
-    tree, tip = trees.edit(None, present), repo.resolve(REF)
-    if tree == trees.of(tip):
-        return
-    arguments, text = ["commit-tree", tree, *(["-p", tip] if tip else [])], message.encode("utf-8", "replace")
-    try:
-        commit = repo.run(*arguments, stdin=text)
-    except GitError:  # This must work before the user has told git who they are.
-        commit = repo.run(*arguments, stdin=text, env=_NOBODY)
-    locks.move_ref(repo, REF, commit, tip, "keep saved versions")
+from kcpgit.git import records
+from kcpgit.git.log_reader import read_log
+from kcpgit.git.ref_names import BACKUP_REF
+from kcpgit.git.repo import Repo
+from kcpgit.git.trees import Changes, import_commit
 
 
-def versions(repo: Repo) -> Iterator[tuple[str, str, int]]:
-    """Each saved version as (path, blob, time), newest first."""
-    if repo.resolve(REF):
-        for logged in reversed(list(read_log(repo, [REF]))):
-            yield from ((path, oids[-1], logged.time) for path, _, oids in logged.rows if oids[-1])
+class SavedVersion(NamedTuple):
+    path: str
+    blob: str
+    time: int
+
+
+def import_commands(tip: str | None, changes: Changes, message: str) -> bytes:
+    """What makes `git fast-import` add these versions to the ref."""
+    saved = {path: entry for path, entry in changes.items() if entry and not records.is_record(path)}
+    if not saved:
+        return b""
+    return import_commit(BACKUP_REF, tip, saved, message=message, time=int(time.time()), inherit=False) + b"\n"
+
+
+def versions(repo: Repo, since: float = 0) -> list[SavedVersion]:
+    """Newest first."""
+    if not repo.resolve(BACKUP_REF):
+        return []
+    found = []
+    for logged in read_log(repo, [BACKUP_REF], options=[f"--max-age={int(since)}"]):
+        found += [SavedVersion(file.path, file.new, logged.time) for file in logged.files if file.new]
+    return found[::-1]

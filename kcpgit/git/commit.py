@@ -2,145 +2,205 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from kcpgit.errors import KcpgitError
-from kcpgit.git import backup_ref, driver, locks, worktree
+from kcpgit.git import backup_ref, checkout, driver, locks, records, worktree
+from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.intent import edits_to, intent_of
+from kcpgit.git.item_state import ItemState
 from kcpgit.git.messages import LISTED, Message, about
-from kcpgit.git.repo import GitError
-from kcpgit.git.trees import Trees
+from kcpgit.git.outcomes import Cause, Committed, Obstacle, ObstacleError, RaceError
+from kcpgit.git.repo import GitError, Position, Repo, store_pathspec
+from kcpgit.git.screening import Screening, screen_files
+from kcpgit.git.trees import FILE, Changes, Entry, Files, Trees, fast_import, parse_raw_diff
 from kcpgit.memory import layout
 from kcpgit.memory.frontmatter import as_bool
 from kcpgit.memory.parse import title_of
 from kcpgit.places import STORE
 
-if TYPE_CHECKING:
-    from kcpgit.git.history import Past
-
-NO_IDENTITY = "git does not know who you are"
-_IDENTIFY = 'run `git config --global user.name "NAME"` and `git config --global user.email ADDRESS`'
 _SIGNING_SECONDS = 60
 _ATTEMPTS = 5
 
 
-class IdentityError(KcpgitError):
-    def __init__(self) -> None:
-        self.reason = NO_IDENTITY
-        super().__init__(f"Git does not know who you are; {_IDENTIFY}, then try again.")
-
-
 @dataclass
-class Committed:
-    commit: str = ""
-    """Empty when there was nothing to commit, or when the commit waits."""
-    paths: list[str] = field(default_factory=list)
-    waiting: str = ""
-    """Why the commit waits."""
-    held: dict[str, str] = field(default_factory=dict)
-    """Files left uncommitted, each with its reason."""
-    settled: list[str] = field(default_factory=list)
-    """Files whose merge conflict was settled."""
-    remarks: list[str] = field(default_factory=list)
-
-    @property
-    def notices(self) -> list[str]:
-        lines = self.remarks + [f"{path} is left uncommitted: {reason}." for path, reason in self.held.items()]
-        lines += [f"Settled the conflict in {path}, keeping every edit." for path in self.settled]
-        if self.waiting == NO_IDENTITY:
-            lines.append(f"Saved, but not committed: {NO_IDENTITY}; {_IDENTIFY}, then `kcpgit commit`.")
-        elif self.waiting:
-            lines.append(f"Saved, but the commit waits: {self.waiting}. Afterwards, `kcpgit commit` makes it.")
-        return lines
+class CommitRequest:
+    paths: Sequence[str]
+    """They are committed as they are on disk."""
+    message: Message | None = None
+    """None for edits made by hand, which describe themselves."""
+    agent: str = ""
+    """Who made those edits."""
+    enabled: bool = True
+    """If not, the versions are only kept under the backup ref."""
+    fresh: Collection[str] = ()
+    """Paths that no commit can have held, so that history need not be asked about them."""
+    restored: Collection[str] = field(default_factory=tuple)
+    """See `intent_of`."""
 
 
-def obstacle(trees: Trees) -> str:
-    """Why no commit may be made just now, if so."""
-    if operation := trees.repo.operation():
-        return f"{operation} is in progress"
-    return "" if trees.repo.branch() else "HEAD is detached"
+def obstacle_at(position: Position) -> Obstacle | None:
+    if position.operation:
+        return Obstacle(Cause.OPERATION, position.operation)
+    if not position.branch:
+        return Obstacle(Cause.DETACHED)
+    return None
 
 
-def commit_files(
-    trees: Trees, paths: Sequence[str], message: Message, *, fresh: Collection[str] = (), enabled: bool = True
-) -> Committed:
-    """Commit these files as they are on disk. `fresh` are names that no commit can have held.
-
-    The caller holds `locks.writing`. If not `enabled`, the versions are only kept under the private ref.
-    """
-    try:
-        for _ in range(_ATTEMPTS):
-            try:
-                return _attempt(trees, paths, message, fresh, enabled)
-            except locks.RaceError:
-                continue
-        return Committed(waiting="another git command keeps changing the repository")
-    except (GitError, IdentityError, locks.LockedError) as error:
-        return Committed(waiting=error.reason)
-
-
-def describe_edits(trees: Trees, tree: str | None, paths: Sequence[str]) -> Message:
-    """A message for files that differ from `tree` because someone edited them."""
-
-    def line(path: str) -> str:
-        old, data = trees.find(tree, path), worktree.read(trees.repo, path)
-        verb = "delete" if data is None else "update" if old else "add"
-        if layout.kind_of(path) not in ("memory", "session"):
-            return f"{verb} {path.removeprefix(STORE + '/')}"
-        return about(verb, title_of(path, trees.repo.read(old.oid) if old and data is None else data or b""))
-
-    lines = [*map(line, paths[:LISTED]), *paths[LISTED:]]
-    return Message(lines[0]) if len(lines) == 1 else Message(f"{lines[0]} and {len(lines) - 1} more", lines)
+def commit_paths(trees: Trees, request: CommitRequest) -> Committed:
+    """The caller holds `locks.writing`. An obstacle is no error: the files are saved, and can be committed later."""
+    for _ in range(_ATTEMPTS):
+        attempt = _Attempt(trees, request)
+        try:
+            attempt.run()
+        except RaceError as error:
+            attempt.result.obstacle = error.obstacle
+            continue
+        except ObstacleError as error:
+            attempt.result.obstacle = error.obstacle
+        except GitError as error:
+            attempt.result.obstacle = Obstacle(Cause.GIT_FAILED, error.reason)
+        break
+    return attempt.result
 
 
-def create(trees: Trees, tree: str, parents: Sequence[str | None], text: str, config: Mapping[str, str]) -> str:
+def create(repo: Repo, tree: str, parents: Sequence[str | None], message: Message, config: Mapping[str, str]) -> str:
     """A commit by the user's own identity, signed if theirs are. It moves no ref and runs no hook."""
-    options = [word for parent in dict.fromkeys(parents) if parent for word in ("-p", parent)]
+    options = []
+    for parent in dict.fromkeys(filter(None, parents)):
+        options += ["-p", parent]
     if as_bool(config.get("commit.gpgsign")):  # commit-tree itself ignores this setting.
         options.append("-S")
     try:
-        message = text.encode("utf-8", "replace")
-        return trees.repo.run("commit-tree", tree, *options, stdin=message, timeout=_SIGNING_SECONDS)
+        text = message.text().encode("utf-8", "replace")
+        return repo.run("commit-tree", tree, *options, stdin=text, timeout=_SIGNING_SECONDS)
     except GitError as error:
-        if any(words in error.reason for words in ("auto-detect", "empty ident")):
-            raise IdentityError from None
+        if "auto-detect" in error.reason or "empty ident" in error.reason:
+            raise ObstacleError(Cause.NO_IDENTITY) from None
         raise
 
 
-def _past(trees: Trees) -> "Past":
-    from kcpgit.git.history import Past
+def back_up(repo: Repo, position: Position, changes: Changes, message: Message) -> None:
+    if commands := backup_ref.import_commands(position.backup, changes, message.text()):
+        fast_import(repo, commands)
 
-    return Past(trees.repo)
 
+class _Attempt:
+    def __init__(self, trees: Trees, request: CommitRequest) -> None:
+        self.trees = trees
+        self.repo = trees.repo
+        self.request = request
+        self.result = Committed()
 
-def _attempt(trees: Trees, paths: Sequence[str], message: Message, fresh: Collection[str], enabled: bool) -> Committed:
-    repo = trees.repo
-    config, branch, head = repo.config(), repo.branch(), repo.head()
-    driver.set_up(repo, config)
-    with repo.scratch() as folder:
-        index = locks.IndexCopy(repo, folder)
-        entries = index.add(paths)
-        backup_ref.keep(trees, entries, message.text({}))
-        if not enabled:
-            return Committed()
-        if waiting := obstacle(trees):
-            return Committed(waiting=waiting)
-        base = trees.of(head)
-        changes = {path: (old, new) for path, new in entries.items() if (old := trees.find(base, path)) != new}
-        if not changes:
-            index.install()
-            return Committed()
-        marks = {}
-        if head and any(path not in fresh for path in changes):
-            with _past(trees) as past:
-                marks = past.marks_for(head, changes)
-        tree = trees.edit(base, {path: new for path, (_, new) in changes.items()})
-        commit = create(trees, tree, [head], message.text(marks), config)
-        if repo.branch() != branch:
-            raise locks.RaceError
-        # The index goes first: a crash in between then leaves memory staged, not staged for deletion.
-        index.install()
-    locks.move_ref(repo, f"refs/heads/{branch}", commit, head, "commit memory")
-    if len(changes) > 1 and any(new is None for _, new in changes.values()):
-        with _past(trees) as past:  # It may hold a rename, which must stay known after this branch is squashed.
-            past.learn(commit)
-    return Committed(commit, list(changes))
+    def run(self) -> None:
+        request = self.request
+        position = self.repo.position()
+        obstacle = obstacle_at(position)
+        will_commit = request.enabled and obstacle is None
+        earlier = [path for path in request.paths if path not in request.fresh]
+        committed = self.trees.some_files(position.head, earlier)
+        seen = worktree.stamps(self.repo, request.paths)
+        screening = screen_files(self.repo, request.paths, committed)
+        screening.hold_ignored(
+            self.repo, [path for path in earlier if path in screening.ready and path not in committed]
+        )
+        self.result.held_back = screening.held_back
+        self.result.masked = screening.masked
+        if not screening.ready:
+            return
+        message = request.message or self._describe(screening, committed)
+        if earlier and (will_commit or request.message):
+            marks = self._write_down_intent(position, screening, committed)
+            message = message._replace(marks={**message.marks, **marks})
+        with self.repo.scratch() as folder:
+            index = locks.IndexCopy(self.repo, folder)
+            changes = self._stage(index, screening, position.head)
+            if worktree.stamps(self.repo, seen) != seen:  # What was screened must be what is committed.
+                raise RaceError
+            if will_commit and changes:
+                self._commit(position, index, changes, message)
+            elif will_commit:
+                index.install()
+            else:
+                back_up(self.repo, position, self._not_backed_up(position, changes), message)
+                self.result.obstacle = obstacle if request.enabled and screening.ready else None
+
+    def _write_down_intent(self, position: Position, screening: Screening, committed: Files) -> dict[str, ItemState]:
+        """Write the records and add them to what is ready. Returns the marks for the message."""
+        with HistoryCache(self.repo) as cache:
+            intent = intent_of(cache, position.head, edits_to(committed, screening.ready), self.request.restored)
+        for path, data in intent.records.items():
+            worktree.put(self.repo, path, data, durable=False)
+        screening.ready |= intent.records
+        return intent.marks
+
+    def _stage(self, index: locks.IndexCopy, screening: Screening, head: str | None) -> Changes:
+        """Returns what then differs from `head`."""
+        for path in [path for path in screening.ready if path in self.request.fresh]:
+            # This one command both stages the file and heeds the ignore rules.
+            try:
+                self.repo.run("add", "--sparse", "--", path, env=index.env)
+            except GitError:
+                screening.hold_ignored(self.repo, [path])
+                if path in screening.ready:
+                    raise
+        masked = {problem.path for problem in screening.masked}
+        index.add([path for path in screening.ready if path not in masked and path not in self.request.fresh])
+        index.set({path: Entry(FILE, self.repo.write_blob(screening.ready[path] or b"", path)) for path in masked})
+        return self._staged_changes(index, list(screening.ready), head)
+
+    def _staged_changes(self, index: locks.IndexCopy, paths: list[str], head: str | None) -> Changes:
+        if not paths:
+            return {}
+        base = head or self.repo.run("mktree")
+        # Where case is ignored, git spells a new file's folder as the index has it already.
+        pathspec = [f":(icase,literal){path}" for path in store_pathspec(paths)]
+        env = index.env | {"GIT_LITERAL_PATHSPECS": "0"}
+        output = self.repo.run("diff-index", "--cached", "-z", "--no-renames", base, "--", *pathspec, env=env)
+        staged = parse_raw_diff(output)
+        respelled = {path.casefold() for path in paths if path not in staged}
+        wanted = set(paths)
+        return {
+            path: new
+            for path, (old, new) in staged.items()
+            if path in wanted or (old is None and path.casefold() in respelled)
+        }
+
+    def _not_backed_up(self, position: Position, changes: Changes) -> Changes:
+        """Files that stay uncommitted come by at the end of every turn."""
+        last = self.trees.files(position.backup)
+        if all(entry is None or last.get(path) == entry or records.is_record(path) for path, entry in changes.items()):
+            return {}
+        return changes
+
+    def _commit(self, position: Position, index: locks.IndexCopy, changes: Changes, message: Message) -> None:
+        config = self.repo.config()
+        driver.set_up(self.repo, config)
+        backup = backup_ref.import_commands(position.backup, changes, message.text())
+        tree = self.trees.write(position.head, changes, also=backup)
+        commit = create(self.repo, tree, [position.head], message, config)
+        if self.repo.branch() != position.branch:
+            raise RaceError
+        checkout.advance_to_commit(self.repo, position, commit, index)
+        self.result.commit = commit
+        self.result.paths = [path for path in changes if not records.is_record(path)] or list(changes)
+        if None in changes.values() and len(self.result.paths) > 1:
+            with HistoryCache(self.repo) as cache:  # It may hold a rename, which must stay known after a squash.
+                cache.load(commit)
+
+    def _describe(self, screening: Screening, committed: Files) -> Message:
+        paths = [path for path in screening.ready if not records.is_record(path)]
+        if not paths:
+            return Message("record a deletion", agent=self.request.agent)
+        lines = [self._describe_edit(path, screening.ready[path], committed.get(path)) for path in paths[:LISTED]]
+        lines += paths[LISTED:]
+        if len(lines) == 1:
+            return Message(lines[0], agent=self.request.agent)
+        return Message(f"{lines[0]} and {len(lines) - 1} more", lines, agent=self.request.agent)
+
+    def _describe_edit(self, path: str, data: bytes | None, old: Entry | None) -> str:
+        verb = "update" if old else "add"
+        if data is None:
+            verb = "delete"
+            data = self.repo.read(old.oid) if old else b""
+        if layout.kind_of(path) in ("memory", "session"):
+            return about(verb, title_of(path, data))
+        return f"{verb} {path.removeprefix(STORE + '/')}"

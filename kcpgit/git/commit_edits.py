@@ -1,65 +1,125 @@
-"""Committing the store's files as they are on disk, except those that must not enter git."""
+"""Committing what was edited by hand: all that differs from HEAD, less what only git left that way."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping
 
-from kcpgit.errors import KcpgitError
-from kcpgit.git import worktree
-from kcpgit.git.commit import Committed, commit_files, describe_edits
-from kcpgit.git.messages import Message
-from kcpgit.git.repo import Repo
-from kcpgit.git.trees import Trees
-from kcpgit.memory.commit_checks import hazards
-from kcpgit.memory.model import MAX_BYTES
+from kcpgit.git import checkout, local_copies, outdated, records, worktree
+from kcpgit.git.commit import CommitRequest, commit_paths
+from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.merge_text import merge_text
+from kcpgit.git.outcomes import Committed
+from kcpgit.git.outdated import Outdated
+from kcpgit.git.repo import Repo, split_nul
+from kcpgit.git.trees import Files, Trees
+from kcpgit.git.worktree import Uncommitted
+from kcpgit.memory import items, layout
+from kcpgit.memory.markers import has_conflict_markers
+from kcpgit.problems import Problem
 
-
-def commit_edits(trees: Trees, message: Message | None, *, enabled: bool, agent: str = "") -> Committed:
-    """Commit everything in the store that differs from HEAD."""
-    states = worktree.changed(trees.repo)
-    settled = worktree.settle_conflicts(trees.repo, states)
-    if settled:
-        states = worktree.changed(trees.repo)
-    committed = commit_paths(trees, list(states), message, enabled=enabled, agent=agent)
-    committed.settled = settled
-    return committed
+_BASE, _OURS, _THEIRS = "1", "2", "3"
 
 
-def commit_paths(
-    trees: Trees,
-    paths: Sequence[str],
-    message: Message | None,
-    *,
-    enabled: bool,
-    fresh: Collection[str] = (),
-    agent: str = "",
-) -> Committed:
-    """Without a `message`, one is made from the edits."""
+def commit_edits(trees: Trees, request: CommitRequest, *, catch_up: bool = False) -> Committed:
+    """Without `request.paths`, the whole store. With `catch_up`, files that a reset left behind are checked out."""
     repo = trees.repo
-    held = held_back(repo, paths)
-    tree = trees.of(repo.head())
-    new = [path for path in paths if path not in held and not trees.find(tree, path)]
-    if new:
-        held |= dict.fromkeys(repo.ignored(new), "git is told to ignore it; change that rule")
-    ready = [path for path in paths if path not in held]
-    if not ready:
-        return Committed(held=held)
-    message = message or describe_edits(trees, tree, ready)._replace(agent=agent)
-    committed = commit_files(trees, ready, message, fresh=fresh, enabled=enabled)
-    committed.held = held
+    changed = worktree.changed(repo, request.paths)
+    settled, conflicts = _settle_conflicts(repo, changed)
+    if settled:
+        changed = worktree.changed(repo, request.paths)
+    if not changed:
+        return Committed(settled=settled, conflicts=conflicts)
+    position = repo.position()
+    left_alone: dict[str, Outdated] = {}
+    if not position.operation:  # In the middle of one, the index is git's own work.
+        left_alone = find_outdated(trees, position.head, changed)
+        conflicts += _move_edits_onto_head(repo, left_alone, changed)
+        if catch_up:
+            _catch_up(trees, position.head, left_alone, changed)
+        _drop_records_of_undone_deletions(trees, position.head, changed)
+    request.paths = [path for path in changed if path not in left_alone and not changed[path].is_unmerged]
+    committed = commit_paths(trees, request) if request.paths else Committed()
+    committed.held_back += [file.problem(path) for path, file in left_alone.items()]
+    committed.held_back += [_unmerged(path) for path, state in changed.items() if state.is_unmerged]
+    committed.settled = settled
+    committed.conflicts = conflicts
     return committed
 
 
-def held_back(repo: Repo, paths: Collection[str]) -> dict[str, str]:
-    """Those of `paths` that must not be committed, each with its reason."""
-    return {path: reason for path in paths if (reason := _reason_to_hold(repo, path))}
+def find_outdated(trees: Trees, head: str | None, changed: Mapping[str, Uncommitted]) -> dict[str, Outdated]:
+    if not changed:
+        return {}
+    with HistoryCache(trees.repo) as cache:
+        return outdated.find(trees, cache, head, changed)
 
 
-def _reason_to_hold(repo: Repo, path: str) -> str:
-    if path.endswith("/"):
-        return "it is a repository of its own; move it out of the store"
-    try:
-        data = worktree.read(repo, path, MAX_BYTES + 1)
-    except KcpgitError:
-        return "it is a symlink, or has a name that is not safe everywhere; replace it with an ordinary file"
-    except OSError as error:
-        return f"it cannot be read ({error.strerror})"
-    return next((hazard.reason for hazard in hazards(data or b"")), "")
+def _unmerged(path: str) -> Problem:
+    return Problem(path, 1, "conflict", "git could not merge it; settle that, and `git add` it")
+
+
+def _settle_conflicts(repo: Repo, changed: Mapping[str, Uncommitted]) -> tuple[list[str], list[Problem]]:
+    """Finish what git's merge left open in the store. An edit beats a deletion; a user's own resolution stands."""
+    settled = []
+    conflicts = []
+    for path in [path for path, state in changed.items() if state.is_unmerged and layout.is_inside(path)]:
+        rows = [row.partition("\t")[0].split() for row in split_nul(repo.run("ls-files", "-uz", "--", path))]
+        if not all(mode.startswith("100") for mode, _, _ in rows):
+            continue
+        stages = {stage: repo.read(blob) for _, blob, stage in rows}
+        if has_conflict_markers(worktree.read(repo, path) or b"", in_code_too=True):
+            if _OURS not in stages or _THEIRS not in stages:
+                continue
+            merged = merge_text(path, stages.get(_BASE, b""), stages[_OURS], stages[_THEIRS])
+            if merged is None:
+                continue
+            local_copies.keep_what_is_replaced(repo, {path: merged.data})
+            worktree.put(repo, path, merged.data)
+            conflicts += merged.conflicts
+        settled.append(path)
+    if settled:
+        with checkout.changing_index(repo) as index:
+            index.add(settled)
+    return settled, conflicts
+
+
+def _move_edits_onto_head(
+    repo: Repo, old_files: dict[str, Outdated], changed: Mapping[str, Uncommitted]
+) -> list[Problem]:
+    """An edit of an outdated file is made again in HEAD's version, which takes the file off `old_files`."""
+    conflicts = []
+    for path, file in list(old_files.items()):
+        committed = changed[path].committed
+        if not (file.is_edited and committed):
+            continue
+        merged = merge_text(path, file.base or b"", worktree.read(repo, path) or b"", repo.read(committed))
+        if merged:
+            worktree.put(repo, path, merged.data)
+            conflicts += merged.conflicts
+            del old_files[path]
+    return conflicts
+
+
+def _catch_up(trees: Trees, head: str | None, old_files: dict[str, Outdated], changed: dict[str, Uncommitted]) -> None:
+    behind = [path for path, file in old_files.items() if file.reason is outdated.Reason.RESET and not file.is_edited]
+    committed = trees.some_files(head, behind)
+    checkout.replace_with(trees.repo, {path: committed.get(path) for path in behind})
+    for path in behind:
+        del old_files[path], changed[path]
+
+
+def _drop_records_of_undone_deletions(trees: Trees, head: str | None, changed: dict[str, Uncommitted]) -> None:
+    """`git restore` or `git stash` brings a deleted file back, and leaves the record that was never committed."""
+    repo = trees.repo
+    new = [path for path, state in changed.items() if records.is_record(path) and state.committed is None]
+    if not new:
+        return
+    files = trees.files(head)
+    for path in new:
+        record = records.parse(worktree.read(repo, path) or b"")
+        if record and record.state.is_deleted and _is_on_disk(repo, record, files):
+            worktree.put(repo, path, None)
+
+
+def _is_on_disk(repo: Repo, record: records.Record, files: Files) -> bool:
+    if record.versions:
+        return any(worktree.holds(repo, path, files[path].oid) for path in records.deleted_paths([record], files))
+    named = records.paths_named([record], files)
+    return any(record.items[0] in items.items_of(path, worktree.read(repo, path) or b"") for path in named)

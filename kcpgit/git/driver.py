@@ -4,11 +4,13 @@
 """
 
 import contextlib
+import os
 import shlex
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from kcpgit import cache
 from kcpgit.git.repo import GitError, Repo
 
 _KEY = "merge.kcpgit.driver"
@@ -29,21 +31,30 @@ def set_up(repo: Repo, config: Mapping[str, str]) -> None:
 
 
 def set_up_on_first_use(repo: Repo) -> None:
-    """Whatever command a clone first runs. After that this costs one small read."""
-    with contextlib.suppress(OSError):
-        if b'[merge "kcpgit"]' not in Path(repo.checkout.common_dir, "config").read_bytes():
+    """Whatever command a clone first runs. After that, git is asked only when its settings have changed."""
+
+    def check(sources: cache.Sources) -> bool:
+        if repo.ask("config", "--get", _KEY) is None:
             set_up(repo, {})
+        sources.watch([os.path.join(repo.checkout.common_dir, "config")])
+        return True
+
+    cache.get(repo.checkout, "merge-driver", check)
 
 
 def main(base: str, ours: str, theirs: str, path: str) -> int:
-    from kcpgit.memory.merge import merge
+    # Every read imports this module, and only git's call needs these.
+    from kcpgit.git.merge_text import merge_text
+    from kcpgit.git.outcomes import announce_conflict, announce_undeleted
 
-    merged = merge(path, *(Path(name).read_bytes() for name in (base, ours, theirs)))
+    merged = merge_text(path, *(Path(name).read_bytes() for name in (base, ours, theirs)))
     if merged is None:
         return 1
     Path(ours).write_bytes(merged.data)
     for conflict in merged.conflicts:  # The installed command drops stderr.
-        print(f"kcpgit: {conflict.path}:{conflict.line}: {conflict.message}.")
+        print(f"kcpgit: {announce_conflict(conflict)}")
+    if merged.undeleted:
+        print(f"kcpgit: {announce_undeleted(path)}")
     return 0
 
 

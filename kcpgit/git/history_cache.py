@@ -1,204 +1,218 @@
-"""A local cache of every change that any known commit made to the store, so that history is read from git once."""
+"""The store's history: every known commit, and the commits behind some tips."""
 
-import contextlib
-import os
-import re
-import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from kcpgit.cache import stamp_of
-from kcpgit.git import messages
-from kcpgit.git.repo import GitError, Repo
-from kcpgit.git.trees import is_memory_file
-from kcpgit.memory.items import items_of
-from kcpgit.places import STORE, private_folder
+from kcpgit.git import messages, records
+from kcpgit.git.history_db import Change, HistoryDatabase
+from kcpgit.git.item_state import ItemState, mark_key
+from kcpgit.git.log_reader import LoggedCommit, read_log
+from kcpgit.git.moves import find_moves
+from kcpgit.git.repo import Repo, join_lines
+from kcpgit.memory import items
+from kcpgit.places import STORE
 
-_SCHEMA = """
-create table if not exists commits(seq integer primary key, id text unique, kind text, time integer);
-create table if not exists changes(seq integer, path blob, old text, new text);
-create table if not exists marks(seq integer, key text, age integer);
-create table if not exists items(oid text, suffix text, items text, primary key(oid, suffix));
-create table if not exists state(name text primary key, value text);
-create index if not exists changes_by_path on changes(path);
-create index if not exists changes_by_commit on changes(seq);
-create index if not exists marks_by_key on marks(key);
-"""
-_CHANGES = "select seq, id, kind, time, path, old, new from changes join commits using (seq)"
-_ROW = re.compile(r"\0\n?(:+)([0-9a-f ]+) [A-Z]+\0([^\0]*)")
-_MAX_TIPS = 40
+_RECENT_HEADS = 300
+_FEW_TIPS = 4
+
+Wordings = Mapping[str, str]
+"""Items, each with the hash of its words alone."""
 
 
-class LedgerError(GitError):
-    def __init__(self, error: Exception) -> None:
-        super().__init__(f"its history could not be cached: {error}".encode())
+class Effect(NamedTuple):
+    """What a change did to a file's items. Deleting the file leaves them untouched."""
+
+    added: Wordings
+    removed: Wordings
+    carried: list[str]
+    """The wordings among those that both versions hold: such an item was only rewrapped, re-marked or moved."""
+    repeated: list[str]
+    """The wordings that stand in several places of the new version."""
 
 
-class Change(NamedTuple):
-    seq: int
-    """Greater than that of any ancestor."""
-    commit: str
-    kind: str
-    """`ours`, `merge` (anyone's), `revert` or `other`."""
-    time: int
-    path: str
-    old: tuple[str, ...]
-    """The file in each parent that had it."""
-    new: str
-    """Empty for a deletion."""
+class HistoryCache:
+    """Use it in a `with` block, for the length of one operation and in one thread."""
 
-
-class Logged(NamedTuple):
-    commit: str
-    parents: list[str]
-    time: int
-    message: str
-    rows: list[tuple[str, list[str], list[str]]]
-    """Each path, with its modes and its ids: the parents', then this commit's. A merge lists what no parent had."""
-
-
-def read_log(repo: Repo, revisions: Sequence[str], *paths: str) -> Iterator[Logged]:
-    """The commits that `revisions` select, oldest first, with what each changed."""
-    token = os.urandom(8).hex()
-    options = "--stdin --full-history --topo-order --reverse --root --raw -c --no-renames --no-abbrev --no-color -z"
-    output = repo.run(
-        "log",
-        *options.split(),
-        *("--no-relative", "--ignore-submodules=none", f"--format={token}%H %at %P%n%B{token}", "--", *paths),
-        stdin="".join(f"{revision}\n" for revision in revisions).encode(),
-    )
-    pieces = output.split(token)
-    for head, raw in zip(pieces[1::2], pieces[2::2], strict=True):
-        facts, _, message = head.partition("\n")
-        commit, time, *parents = facts.split()
-        rows = []
-        for colons, fields, path in _ROW.findall(raw):
-            count, words = len(colons) + 1, fields.split()
-            rows.append((path, words[:count], [oid if oid.strip("0") else "" for oid in words[count:]]))
-        yield Logged(commit, parents, int(time), message, rows)
-
-
-class Ledger:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._path = os.path.join(private_folder(repo.checkout.state), "ledger-1.sqlite")
-        try:
-            self._db = self._connect()
-        except sqlite3.OperationalError as error:
-            raise LedgerError(error) from None
-        except sqlite3.DatabaseError:
-            os.unlink(self._path)
-            self._db = self._connect()
+        self.db = HistoryDatabase(repo.checkout)
+        self.wordings = cache(self._wordings)
+        self.effect = cache(self._effect)
+        self.moves = cache(self._moves)
+        self.changes_to = cache(self.db.changes_to)
+        self.marks = cache(self.db.marks)
+        self.names_of = cache(self._names_of)
+        self.everything: BranchHistory = _AllKnown(self, frozenset())
+        self._histories: dict[frozenset[str], BranchHistory] = {}
+        self._loaded: set[str] = set()
+        self._has_everything = False
 
-    def close(self, error: BaseException | None = None) -> None:
-        """`error` is what ended its use. A damaged cache is dropped, to be built again."""
-        self._db.close()
-        if type(error) is sqlite3.DatabaseError:
-            os.unlink(self._path)
-        if isinstance(error, sqlite3.DatabaseError):
-            raise LedgerError(error) from None
+    def __enter__(self) -> "HistoryCache":
+        return self
 
-    def learn(self, tips: Sequence[str]) -> None:
-        """Take in the commits behind `tips` that are new here."""
-        shallow = repr(stamp_of(os.path.join(self.repo.checkout.common_dir, "shallow")))
-        with self._db:
-            self._db.execute("begin immediate")
-            known = self._state("tips").split()
-            if self._state("shallow") != shallow or not all(map(self.repo.has, known)):
-                known = []
-                for table in ("commits", "changes", "marks"):
-                    self._db.execute(f"delete from {table}")
-            new = [tip for tip in dict.fromkeys(tips) if tip not in known]
-            if new:
-                for logged in read_log(self.repo, [*new, *(f"^{tip}" for tip in known)], STORE):
-                    self._insert(logged)
-                known += new
-                if len(known) > _MAX_TIPS:
-                    known = self.repo.run("merge-base", "--independent", *known).split()
-            self._db.executemany("replace into state values (?, ?)", [("tips", " ".join(known)), ("shallow", shallow)])
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.db.close(error)
 
-    def outside(self, tips: Sequence[str]) -> set[str]:
-        """The known commits that are not in the history of `tips`."""
-        revisions = [*self._state("tips").split(), *(f"^{tip}" for tip in tips)]
-        return set(self.repo.run("rev-list", "--stdin", stdin="\n".join([*revisions, ""]).encode()).split())
-
-    def changes_to(self, path: str) -> list[Change]:
-        return self._changes("where path = ? order by seq", os.fsencode(path))
-
-    def changes_in(self, commit: str) -> list[Change]:
-        return self._changes("where id = ?", commit)
-
-    def deletions(self) -> list[Change]:
-        return self._changes("where new = '' order by seq desc")
-
-    def all_versions(self) -> list[tuple[str, str]]:
-        """Each path and blob, the newest first."""
-        rows = self._db.execute("select path, new from changes where new != '' order by seq desc")
-        return [(os.fsdecode(path), oid) for path, oid in rows]
-
-    def newest(self, limit: int, excluded: set[str]) -> list[str]:
-        """The latest commits that changed the store."""
-        rows = self._db.execute(
-            "select id from commits where seq in (select seq from changes) order by time desc, seq desc"
-        )
-        return [commit for (commit,) in rows if commit not in excluded][:limit]
-
-    def much_changed(self) -> set[str]:
-        """Paths with at least the three changes that it takes to add, delete and revive something."""
-        rows = self._db.execute("select path from changes group by path having count(*) > 2")
-        return {os.fsdecode(path) for (path,) in rows}
-
-    def marks(self, key: str) -> list[tuple[int, str, int]]:
-        """Each commit that marks this item, as (seq, commit, age)."""
-        return self._db.execute(
-            "select seq, id, age from marks join commits using (seq) where key = ?", [key]
-        ).fetchall()
-
-    def first_of_ours(self) -> float:
-        return self._db.execute("select min(seq) from commits where kind = 'ours'").fetchone()[0] or float("inf")
-
-    def items(self, path: str, oid: str) -> frozenset[str]:
-        """The items of one version of a file."""
-        key = [oid, os.path.splitext(path)[1].encode("utf-8", "replace").decode()]
-        row = self._db.execute("select items from items where oid = ? and suffix = ?", key).fetchone()
-        if row:
-            return frozenset(row[0].split())
-        items = items_of(path, self.repo.read(oid))
-        with contextlib.suppress(sqlite3.OperationalError), self._db:
-            self._db.execute("replace into items values (?, ?, ?)", [*key, " ".join(items)])
-        return items
-
-    def _connect(self) -> sqlite3.Connection:
-        os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
-        db = sqlite3.connect(self._path, timeout=120, isolation_level=None)
-        db.execute("pragma synchronous = off")
-        db.executescript(_SCHEMA)
-        return db
-
-    def _state(self, name: str) -> str:
-        row = self._db.execute("select value from state where name = ?", [name]).fetchone()
-        return str(row[0]) if row else ""
-
-    def _insert(self, logged: Logged) -> None:
-        message = logged.message
-        kind = "ours" if messages.is_ours(message) else "revert" if messages.is_revert(message) else "other"
-        facts = (logged.commit, "merge" if len(logged.parents) > 1 else kind, logged.time)
-        cursor = self._db.execute("insert or ignore into commits(id, kind, time) values (?, ?, ?)", facts)
-        if not cursor.rowcount:
+    def load(self, *tips: str | None) -> None:
+        """Read the commits behind `tips` that are not known yet."""
+        wanted = {tip for tip in tips if tip} - self._loaded
+        if not wanted:
             return
-        seq = cursor.lastrowid
-        changes = [
-            (seq, os.fsencode(path), " ".join(filter(None, oids[:-1])), oids[-1])
-            for path, modes, oids in logged.rows
-            if all(is_memory_file(path, mode) for mode in modes if mode.strip("0"))
-        ]
-        self._db.executemany("insert into changes values (?, ?, ?, ?)", changes)
-        self._db.executemany(
-            "insert into marks values (?, ?, ?)", [(seq, *m) for m in messages.marks_in(message).items()]
-        )
+        with self.db.transaction():
+            known = self._known_tips()
+            if new := sorted(wanted.difference(known)):
+                self._read_commits(new, known)
+        self._loaded |= wanted
+        for answers in (self.changes_to, self.marks, self.names_of):
+            answers.cache_clear()
 
-    def _changes(self, condition: str, *values: object) -> list[Change]:
-        return [
-            Change(seq, commit, kind, time, os.fsdecode(path), tuple(old.split()), new)
-            for seq, commit, kind, time, path, old, new in self._db.execute(f"{_CHANGES} {condition}", values)
-        ]
+    def load_everything(self) -> None:
+        """Also read every branch, fetched or local, and where HEAD has lately been."""
+        if not self._has_everything:
+            refs = self.repo.refs("refs/heads", "refs/remotes", "refs/kcpgit/remotes")
+            visited = self.repo.ask("rev-list", "--walk-reflogs", f"--max-count={_RECENT_HEADS}", "HEAD", "--") or ""
+            self.load(*refs.values(), *visited.split())
+            self._has_everything = True
+
+    def for_tips(self, *tips: str | None) -> "BranchHistory":
+        """The history behind commits that were loaded, or behind their ancestors."""
+        key = frozenset(tip for tip in tips if tip)
+        if key not in self._histories:
+            self._histories[key] = BranchHistory(self, key)
+        return self._histories[key]
+
+    def unreachable_from(self, tips: Collection[str]) -> set[str]:
+        if 1 < len(tips) <= _FEW_TIPS:  # A merge asks about each of its sides as well.
+            return set.intersection(*(self.for_tips(tip).unreachable for tip in tips))
+        revisions = [*(self.db.note("tips") or []), *(f"^{tip}" for tip in tips)]
+        return set(self.repo.run("rev-list", "--stdin", stdin=join_lines(revisions)).split())
+
+    def _known_tips(self) -> list[str]:
+        """Deepening a shallow clone changes what its commits did, and `git gc` can remove them."""
+        known: list[str] = self.db.note("tips") or []
+        shallow = repr(stamp_of(f"{self.repo.checkout.common_dir}/shallow"))
+        if self.db.note("shallow") == shallow and (self._loaded or all(self.repo.lookup(known))):
+            return known
+        self.db.clear()
+        self.db.save_note("shallow", shallow)
+        self.db.save_note("tips", [])
+        return []
+
+    def _read_commits(self, new: list[str], known: list[str]) -> None:
+        revisions = [*new, *(f"^{tip}" for tip in known)]
+        rows = self.repo.run("rev-list", "--parents", "--stdin", stdin=join_lines(revisions)).splitlines()
+        if not rows:
+            return
+        for logged in read_log(self.repo, revisions, [STORE]):
+            self._insert(logged)
+        commits = {row.partition(" ")[0] for row in rows}
+        parents = {parent for row in rows for parent in row.split()[1:]}
+        tips = known + [tip for tip in new if tip in commits]
+        self.db.save_note("tips", [tip for tip in tips if tip not in parents])
+
+    def _insert(self, logged: LoggedCommit) -> None:
+        marks = list(messages.marks_in(logged.message).items())
+        seen = messages.merged_in(logged.message)
+        for record, state in self._records_in(logged):
+            marks += [(mark_key(record.id, item), state) for item in record.items]
+            seen += record.versions
+        self.db.insert(logged, messages.kind_of(logged.message, len(logged.parents)), marks, seen)
+
+    def _records_in(self, logged: LoggedCommit) -> Iterator[tuple[records.Record, ItemState]]:
+        """Adding a record marks its item. Taking a deletion's record away, as `git revert` does, restores the item."""
+        for file in logged.files:
+            if not (file.is_memory and records.is_record(file.path)):
+                continue
+            record = records.parse(self.repo.read(file.new or file.old[0]))
+            if record and file.new:
+                yield record, record.state
+            elif record and record.state.is_deleted:
+                yield record, record.state.restored()
+
+    def _wordings(self, path: str, blob: str) -> Wordings:
+        return items.wordings(path, self.repo.read(blob))
+
+    def _effect(self, change: Change) -> Effect:
+        if not change.new:
+            return Effect({}, {}, [], [])
+        old = change.old or self._blobs_before_move(change)
+        name = " ".join([change.path.rpartition(".")[2], *old, change.new]).encode("utf-8", "replace").decode()
+        if saved := self.db.note(name):
+            return Effect(*saved)
+        before = {item: words for blob in old for item, words in self.wordings(change.path, blob).items()}
+        after = self.wordings(change.path, change.new)
+        added = {item: words for item, words in after.items() if item not in before}
+        removed = {item: words for item, words in before.items() if item not in after}
+        carried = {*added.values(), *removed.values()} & set(before.values()) & set(after.values())
+        repeated = items.repeated_wordings(change.path, self.repo.read(change.new))
+        effect = Effect(added, removed, sorted(carried), repeated)
+        self.db.save_note(name, effect)
+        return effect
+
+    def _blobs_before_move(self, change: Change) -> tuple[str, ...]:
+        source = self.moves(change.commit).get(change.path)
+        if source is None:
+            return ()
+        return next(other.old for other in self.changes_to(source) if other.commit == change.commit)
+
+    def _moves(self, commit: str) -> dict[str, str]:
+        """For each file that the commit moved, where it was before."""
+        changes = [change for change in self.db.changes_in(commit) if not records.is_record(change.path)]
+        deleted = {change.path: self.repo.read(change.old[0]) for change in changes if change.old and not change.new}
+        if not deleted:
+            return {}
+        added = {change.path: self.repo.read(change.new) for change in changes if change.new and not change.old}
+        return find_moves(deleted, added)
+
+    def _names_of(self, path: str) -> frozenset[str]:
+        """`path`, and the earlier names of its file. Any known commit may tell, since a squash forgets renames."""
+        names = {path}
+        unread = [path]
+        while unread:
+            for change in self.changes_to(unread.pop()):
+                source = None if change.old else self.moves(change.commit).get(change.path)
+                if source and source not in names:
+                    names.add(source)
+                    unread.append(source)
+        return frozenset(names)
+
+
+class BranchHistory:
+    """The commits behind some tips. `commit in history` tells whether a known commit is one of them."""
+
+    def __init__(self, cache: HistoryCache, tips: frozenset[str]) -> None:
+        self.cache = cache
+        self.tips = tips
+        self._unreachable: set[str] = set()
+        self._last_seq = -1
+
+    def __contains__(self, commit: str) -> bool:
+        return commit not in self.unreachable
+
+    @property
+    def unreachable(self) -> set[str]:
+        """The known commits that it lacks."""
+        if self._last_seq != self.cache.db.last_seq:
+            self._unreachable = self.cache.unreachable_from(self.tips)
+            self._last_seq = self.cache.db.last_seq
+        return self._unreachable
+
+    def changes(self, path: str) -> list[Change]:
+        """Oldest first."""
+        return [change for change in self.cache.changes_to(path) if change.commit in self]
+
+    def changes_across_renames(self, names: Iterable[str]) -> list[Change]:
+        """The changes to a file under all these names, oldest first."""
+        return sorted(change for name in names for change in self.changes(name))
+
+    def versions(self, path: str) -> list[str]:
+        """The blobs that the file has had, oldest first."""
+        return [change.new for change in self.changes(path) if change.new]
+
+
+class _AllKnown(BranchHistory):
+    @property
+    def unreachable(self) -> set[str]:
+        return set()

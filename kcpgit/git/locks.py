@@ -9,75 +9,63 @@ import time
 from collections.abc import Iterator, Sequence
 
 from kcpgit import files
-from kcpgit.errors import KcpgitError
-from kcpgit.git.repo import GitError, Repo, split_nul
-from kcpgit.git.trees import Entry
-from kcpgit.places import STORE
+from kcpgit.git.outcomes import Cause, ObstacleError, RaceError
+from kcpgit.git.ref_names import BACKUP_REF
+from kcpgit.git.repo import GitError, Repo, join_nul
+from kcpgit.git.trees import Changes
 
-_PATIENCE = 1.0  # Seconds. An editor's `git status` holds the lock for less.
+_PATIENCE = 1.0
+"""Seconds to wait for a lock. An editor's `git status` holds one for less."""
+_POLL = 0.02
 _ABANDONED = 24 * 3600
-
-
-class LockedError(KcpgitError):
-    """Someone else holds one of git's locks."""
-
-    def __init__(self, lock: str) -> None:
-        self.reason = f"git is locked ({lock})"
-        super().__init__(f"Git is locked ({lock}); try again once the other git command has finished.")
-
-
-class RaceError(KcpgitError):
-    """The index, the branch or a file changed under us. Starting again is safe."""
-
-    def __init__(self) -> None:
-        super().__init__("The repository kept changing under kcpgit; try again in a moment.")
+_CHECKSUM_BYTES = 32
 
 
 @contextlib.contextmanager
 def writing(repo: Repo) -> Iterator[None]:
-    """Be the only kcpgit that writes to this repository, and first clear what a killed one left."""
+    """Be the only kcpgit that writes to this repository, and first clear the locks that a killed one left."""
     with files.locked(os.path.join(repo.checkout.state, "write.lock")):
         _clear_index_lock(repo)
         _clear_ref_locks(repo)
+        _clear_backup_lock(repo)
         yield
 
 
 class IndexCopy:
     """A private copy of git's index. The real one is locked only for the instant in which the copy replaces it."""
 
-    def __init__(self, repo: Repo, folder: str) -> None:
+    def __init__(self, repo: Repo, folder: str, *, empty: bool = False) -> None:
         self.repo = repo
         self._real = os.path.join(repo.checkout.git_dir, "index")
         self._path = os.path.join(folder, "index")
         self.env = {"GIT_INDEX_FILE": self._path}
-        with contextlib.suppress(FileNotFoundError):
+        if not empty and os.path.exists(self._real):
             try:
                 os.link(self._real, self._path)  # Git never writes an index in place.
             except OSError:
                 shutil.copy2(self._real, self._path)
         self._original = _identity(self._path)
 
-    def add(self, paths: Sequence[str]) -> dict[str, Entry | None]:
-        """Stage files as `git add` would, and return what was staged."""
-        listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        self.repo.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing, env=self.env)
-        staged = {}
-        for row in split_nul(
-            self.repo.run("ls-files", "-sz", "--", *(paths if len(paths) < 50 else [STORE]), env=self.env)
-        ):
-            facts, _, path = row.partition("\t")
-            staged[path] = Entry(*facts.split()[:2])
-        return {path: staged.get(path) for path in paths}
+    def add(self, paths: Sequence[str]) -> None:
+        """Stage files as they are on disk, whether or not git is told to ignore them."""
+        if paths:
+            options = ("--add", "--remove", "--replace", "-z", "--stdin")
+            self.repo.run("update-index", *options, stdin=join_nul(paths), env=self.env)
+
+    def set(self, changes: Changes) -> None:
+        """Stage these entries, whatever is on disk."""
+        if removed := [path for path, entry in changes.items() if entry is None]:
+            self.repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=join_nul(removed), env=self.env)
+        if rows := [f"{entry.mode} {entry.oid}\t{path}" for path, entry in changes.items() if entry]:
+            self.repo.run("update-index", "-z", "--index-info", stdin=join_nul(rows), env=self.env)
 
     def install(self) -> None:
         if _identity(self._path) == self._original:
             return
         lock = self._real + ".lock"
-        deadline = time.monotonic() + _PATIENCE
-        while not self._take(lock):
-            if time.monotonic() > deadline:
-                raise LockedError(lock)
-            time.sleep(0.02)
+        wait_for_index(self.repo)
+        if not self._take(lock):
+            raise RaceError
         try:
             if _identity(self._real) != self._original:
                 raise RaceError
@@ -102,34 +90,39 @@ class IndexCopy:
 
 def wait_for_index(repo: Repo) -> None:
     lock = os.path.join(repo.checkout.git_dir, "index.lock")
-    deadline = time.monotonic() + _PATIENCE
-    while os.path.exists(lock):
-        if time.monotonic() > deadline:
-            raise LockedError(lock)
-        time.sleep(0.02)
+    if not _goes_away(lock):
+        raise ObstacleError(Cause.LOCKED, lock)
 
 
-def move_ref(repo: Repo, ref: str, new: str, old: str | None, reason: str) -> None:
-    """Move `ref` if it is still at `old`. A note of the intent lets `writing` recognise the lock after a crash."""
-    checkout = repo.checkout
-    locks = [os.path.join(checkout.common_dir, ref + ".lock")]
-    if ref == f"refs/heads/{repo.branch()}":
-        locks.append(os.path.join(checkout.git_dir, "HEAD.lock"))
-    note = "\n".join([new, *(lock for lock in locks if not os.path.exists(lock))])
-    files.replace(_intent(repo), os.fsencode(note), private=True, durable=False)
+def move_branch(repo: Repo, branch: str, new: str, old: str | None, reason: str) -> None:
+    """Move the branch if it is still at `old`. A note of that lets `writing` recognise git's locks after a crash."""
+    ref = f"refs/heads/{branch}"
+    locks = [os.path.join(repo.checkout.common_dir, ref + ".lock"), os.path.join(repo.checkout.git_dir, "HEAD.lock")]
+    free = [lock for lock in locks if not os.path.exists(lock)]
+    files.replace(_note_path(repo), os.fsencode("\n".join([new, *free])), private=True, durable=False)
     try:
         repo.run("update-ref", "-m", f"kcpgit: {reason}", ref, new, old or "")
     except GitError as error:
         if repo.resolve(ref) != old:
             raise RaceError from error
-        held = [lock for lock in locks if os.path.exists(lock)]
-        raise LockedError(held[0]) if held else error from None
+        for lock in filter(os.path.exists, locks):
+            raise ObstacleError(Cause.LOCKED, lock) from None
+        raise
     finally:
-        os.unlink(_intent(repo))
+        os.unlink(_note_path(repo))
 
 
-def _intent(repo: Repo) -> str:
+def _note_path(repo: Repo) -> str:
     return os.path.join(repo.checkout.state, "moving-ref")
+
+
+def _goes_away(lock: str) -> bool:
+    deadline = time.monotonic() + _PATIENCE
+    while os.path.exists(lock):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL)
+    return True
 
 
 def _identity(path: str) -> tuple[int, int, bytes] | None:
@@ -137,13 +130,14 @@ def _identity(path: str) -> tuple[int, int, bytes] | None:
     try:
         with open(path, "rb") as file:
             found = os.fstat(file.fileno())
-            file.seek(max(0, found.st_size - 32))
+            file.seek(max(0, found.st_size - _CHECKSUM_BYTES))
             return found.st_mtime_ns, found.st_size, file.read()
     except FileNotFoundError:
         return None
 
 
 def _clear_index_lock(repo: Repo) -> None:
+    """Our lock on the index is the same bytes as a copy in our scratch folder."""
     lock = os.path.join(repo.checkout.git_dir, "index.lock")
     for folder in glob.glob(os.path.join(glob.escape(repo.scratch_folder), "*")):
         copy = os.path.join(folder, "index")
@@ -155,20 +149,29 @@ def _clear_index_lock(repo: Repo) -> None:
 
 
 def _clear_ref_locks(repo: Repo) -> None:
+    """Our lock on a branch holds the commit in the note. The one on HEAD is empty, and was made along with it."""
     try:
-        with open(_intent(repo), "rb") as file:
+        with open(_note_path(repo), "rb") as file:
             began = os.fstat(file.fileno()).st_mtime
             new, *locks = os.fsdecode(file.read()).split("\n")
     except FileNotFoundError:
         return
-    # The killed run's git may be alive, and about to finish.
-    time.sleep(min(_PATIENCE, max(0, began + _PATIENCE - time.time())) if any(map(os.path.exists, locks)) else 0)
-    ours = False
+    is_ours = False
     for lock in locks:
+        if _goes_away(lock):  # The killed run's git may have been alive, and about to finish.
+            continue
         with contextlib.suppress(FileNotFoundError):
             with open(lock, "rb") as file:
-                content, made = file.read().strip(), os.fstat(file.fileno()).st_mtime
-            ours = content == new.encode() or (not content and (ours or 0 <= made - began < 0.1))
-            if ours:
+                content = file.read().strip()
+                made_just_after = 0 <= os.fstat(file.fileno()).st_mtime - began < 0.1
+            is_ours = content == new.encode() or (not content and (is_ours or made_just_after))
+            if is_ours:
                 os.unlink(lock)
-    os.unlink(_intent(repo))
+    os.unlink(_note_path(repo))
+
+
+def _clear_backup_lock(repo: Repo) -> None:
+    """Only kcpgit moves that ref, and only under the write lock."""
+    lock = os.path.join(repo.checkout.common_dir, BACKUP_REF + ".lock")
+    if not _goes_away(lock):
+        os.unlink(lock)

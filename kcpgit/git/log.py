@@ -2,19 +2,23 @@
 
 import contextlib
 import difflib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.git import backup_ref, messages
-from kcpgit.git.history import Past
-from kcpgit.git.history_cache import Change
-from kcpgit.git.repo import Repo
-from kcpgit.memory import dates, layout, parse
+from kcpgit.git import backup_ref, local_copies, messages, records
+from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.history_db import Change
+from kcpgit.git.repo import Repo, join_lines, split_nul
+from kcpgit.memory import dates, items, layout, parse
 from kcpgit.places import STORE
 
-_MOMENT = 3  # Seconds.
+_MOST_DESCRIBED = 50
+MOMENT = 3
+"""Seconds. What is kept just before a file is replaced counts as newer than the commit that replaces it."""
 
 
 @dataclass
@@ -30,77 +34,120 @@ class LogEntry:
     """Only in the versions of one memory."""
 
 
-def entries(past: Past, paths: Sequence[str], limit: int, *, diffs: bool = False) -> list[LogEntry]:
+class FormerVersion(NamedTuple):
+    path: str
+    data: bytes
+    item: str = ""
+    """For a bullet, its hash in this version of its page."""
+
+
+def entries(cache: HistoryCache, paths: Sequence[str], limit: int, *, diffs: bool = False) -> list[LogEntry]:
     """The commits behind HEAD that changed `paths`, or the store, newest first."""
-    repo, head = past.repo, past.repo.head()
-    past.learn(head)
-    history = past.of(head)
+    repo = cache.repo
+    head = repo.head()
+    cache.load(head)
+    history = cache.for_tips(head)
     if paths:
-        changes = sorted((c for path in paths for c in history.changes(path)), key=lambda c: (-c.time, -c.seq))
+        changes = sorted(history.changes_across_renames(paths), key=lambda change: (-change.time, -change.seq))
         commits = list(dict.fromkeys(change.commit for change in changes))[:limit]
     else:
-        commits = past.ledger.newest(limit, history.outside)
-    found = []
-    for commit in commits:
-        changed = [change for change in past.ledger.changes_in(commit) if not paths or change.path in paths]
-        entry = _entry(repo, commit)
-        entry.changes = [_describe(repo, change, detailed=number < 50) for number, change in enumerate(changed)]
-        entry.agent = entry.agent or (_agent(repo, changed[0]) if len(changed) == 1 else "")
-        entry.diff = "".join(_diff(repo, change) for change in changed) if diffs else ""
-        found.append(entry)
+        commits = list(itertools.islice((commit for commit in cache.db.commits() if commit in history), limit))
+    found = _entries(repo, commits)
+    for entry in found:
+        changed = [change for change in cache.db.changes_in(entry.commit) if not paths or change.path in paths]
+        changed = [change for change in changed if not records.is_record(change.path)] or changed
+        entry.changes = [_describe(repo, change, number < _MOST_DESCRIBED) for number, change in enumerate(changed)]
+        if not entry.agent and len(changed) == 1:
+            entry.agent = _agent(repo, changed[0])
+        if diffs:
+            entry.diff = "".join(_diff(repo, change) for change in changed)
     return found
 
 
-def last_version(past: Past, id: str) -> tuple[str, str]:
-    """The path and blob of the newest version of a memory that is not in the checkout, wherever git still has it."""
-    repo, found = past.repo, dict[str, tuple[str, str]]()
-    for path, oid in _former_versions(past):
-        data = repo.read(oid)
-        if id.encode() in data or layout.derived_id(path).startswith(id) or b"\0" in data or path == id:
-            with contextlib.suppress(KcpgitError):
-                whole = parse.parse(path, data).id
-                if whole == id or path == id:
-                    return path, oid
-                if whole.startswith(id):
-                    found.setdefault(whole, (path, oid))
+def last_version(cache: HistoryCache, id: str) -> FormerVersion:
+    """The newest version of a memory that no read shows, wherever this clone still has it."""
+    cache.load_everything()
+    found: dict[str, FormerVersion] = {}
+    for whole_id, version in itertools.chain(_former_memories(cache, id), _former_bullets(cache, id)):
+        if id in (whole_id, version.path):
+            return version
+        if found and version.item:
+            break  # Going through every page is slow, and only worth it for an id that no memory has.
+        found.setdefault(whole_id, version)
     if len(found) > 1:
-        raise KcpgitError(
-            f"{id!r} fits more than one memory, such as {' and '.join(list(found)[:2])}; give a whole id."
-        )
+        examples = " and ".join(list(found)[:2])
+        raise KcpgitError(f"{id!r} fits more than one memory, such as {examples}; give a whole id.")
     if not found:
-        raise NotFoundError(f"No memory here has ever had the id {id!r}; `kcpgit log` lists what was deleted.")
+        raise NotFoundError(
+            f"No memory here has ever had the id {id!r}; "
+            "`kcpgit log` lists what was deleted, and `kcpgit log --lost` what is on no branch."
+        )
     return found.popitem()[1]
 
 
-def _former_versions(past: Past) -> Iterator[tuple[str, str]]:
-    repo = past.repo
-    past.learn(repo.head(), *set(repo.refs("refs/heads", "refs/remotes", "refs/kcpgit/remotes").values()))
-    dated = [(c.time, 0, c.path, c.old[0]) for c in past.ledger.deletions() if c.old]
-    committed = past.ledger.all_versions()
-    known = set(committed)
-    for number, (path, oid, time) in enumerate(backup_ref.versions(repo), 1):
-        # A hand edit that was never committed is kept just before its file is deleted, and is newer than what was.
-        dated.append((time + (0 if (path, oid) in known else _MOMENT), -number, path, oid))
-    newest_first = [(path, oid) for _, _, path, oid in sorted(dated, key=lambda row: row[:2], reverse=True)]
-    for path, oid in dict.fromkeys([*newest_first, *committed]):
-        if layout.kind_of(path) in ("memory", "session"):
-            yield path, oid
+def _former_memories(cache: HistoryCache, id: str) -> Iterator[tuple[str, FormerVersion]]:
+    for version in _former_versions(cache, ("memory", "session")):
+        path, data, _ = version
+        might_match = id.encode() in data or b"\0" in data or layout.derived_id(path).startswith(id)
+        if might_match or path == id:
+            with contextlib.suppress(KcpgitError):
+                whole_id = parse.parse(path, data).id
+                if whole_id.startswith(id) or path == id:
+                    yield whole_id, version
 
 
-def _entry(repo: Repo, commit: str) -> LogEntry:
-    headers, _, message = repo.read(commit).decode("utf-8", "replace").partition("\n\n")
-    author = next(line for line in headers.split("\n") if line.startswith("author "))
-    name, date = author[7:].partition(" <")[0], dates.from_unix(int(author.split()[-2]))
-    return LogEntry(commit, date, name, messages.agent_in(message), message.partition("\n")[0])
+def _former_bullets(cache: HistoryCache, id: str) -> Iterator[tuple[str, FormerVersion]]:
+    for version in _former_versions(cache, ("page",)):
+        with contextlib.suppress(KcpgitError):
+            for whole_id, item in items.bullet_items(version.path, version.data).items():
+                if whole_id.startswith(id):
+                    yield whole_id, version._replace(item=item)
+
+
+def _former_versions(cache: HistoryCache, kinds: Sequence[str]) -> Iterator[FormerVersion]:
+    """What was deleted, saved or kept here, newest first; then every other version that a commit holds."""
+    repo = cache.repo
+    changes = [change for change in cache.db.all_changes() if layout.kind_of(change.path) in kinds]
+    committed = dict.fromkeys((change.path, change.new) for change in changes if change.new)
+    dated: list[tuple[int, str, str | bytes]] = []
+    for copy in local_copies.all_copies(repo.checkout):
+        dated.append((copy.time + MOMENT, copy.path, copy.file.read_bytes()))
+    dated += [(change.time, change.path, change.old[0]) for change in changes if change.old and not change.new]
+    for path, blob, time in backup_ref.versions(repo):
+        dated.append((time if (path, blob) in committed else time + MOMENT, path, blob))
+    newest_first = [(path, version) for _, path, version in sorted(dated, key=lambda row: -row[0])]
+    for path, version in dict.fromkeys([*newest_first, *committed]):
+        if layout.kind_of(path) in kinds:
+            yield FormerVersion(path, version if isinstance(version, bytes) else repo.read(version))
+
+
+def _entries(repo: Repo, commits: list[str]) -> list[LogEntry]:
+    if not commits:
+        return []
+    options = ("--no-walk=unsorted", "--stdin", "-z", "--format=%H %at %an%n%B")
+    found = []
+    for text in split_nul(repo.run("log", *options, stdin=join_lines(commits))):
+        facts, _, message = text.encode("utf-8", "replace").decode().partition("\n")
+        commit, time, author = facts.split(" ", 2)
+        subject = message.partition("\n")[0]
+        found.append(LogEntry(commit, dates.from_unix(int(time)), author, messages.agent_in(message), subject))
+    return found
 
 
 def _describe(repo: Repo, change: Change, detailed: bool) -> dict[str, str]:
-    action = "deleted" if not change.new else "changed" if change.old else "added"
+    action = "changed" if change.old else "added"
+    if not change.new:
+        action = "deleted"
     facts = {"action": action, "path": change.path, "id": "", "title": change.path.removeprefix(STORE + "/")}
-    with contextlib.suppress(KcpgitError):
-        if detailed and layout.kind_of(change.path) in ("memory", "session"):
-            memory = parse.parse(change.path, repo.read(change.new or change.old[0]))
+    if not detailed:
+        return facts
+    data = repo.read(change.new or change.old[0])
+    if layout.kind_of(change.path) in ("memory", "session"):
+        with contextlib.suppress(KcpgitError):
+            memory = parse.parse(change.path, data)
             facts.update(id=memory.id, title=memory.title)
+    elif change.new and (record := records.parse(data)) and record.state.is_deleted:
+        facts.update(action="deleted", id=record.id, title="(it was on another branch)")
     return facts
 
 
@@ -114,9 +161,9 @@ def _agent(repo: Repo, change: Change) -> str:
 
 def _diff(repo: Repo, change: Change) -> str:
     try:
-        old, new = (
-            files.decode(repo.read(oid)).text.splitlines() if oid else [] for oid in ((*change.old, "")[0], change.new)
-        )
+        old = files.decode(repo.read(change.old[0])).text if change.old else ""
+        new = files.decode(repo.read(change.new)).text if change.new else ""
     except KcpgitError:
         return ""
-    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, change.path, change.path, lineterm=""))
+    lines = difflib.unified_diff(old.splitlines(), new.splitlines(), change.path, change.path, lineterm="")
+    return "".join(f"{line}\n" for line in lines)

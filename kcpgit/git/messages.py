@@ -2,18 +2,50 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from enum import Enum
+from types import MappingProxyType
 from typing import NamedTuple
 
+from kcpgit.git.item_state import ItemState, latest
+from kcpgit.git.records import VERSION_LENGTH
 from kcpgit.git.repo import SUBJECT_PREFIX
 from kcpgit.memory.parse import shorten
 from kcpgit.memory.redact import redact
 
+LISTED = 20
+
 _SIGNATURE = "Saved-by: kcpgit"
+# A squash quotes the messages that it joins, so these two are looked for anywhere, and may be indented.
 _MARK = re.compile(r"^ *Kcpgit-(Restores|Deletes): ([0-9a-f]{12})/(\d{1,6})\s*$", re.MULTILINE)
+_MERGED = re.compile(r"^ *Kcpgit-Merged: ([0-9a-f]{12})\s*$", re.MULTILINE)
 _AGENT = re.compile(r"^Kcpgit-Agent: (.+)$", re.MULTILINE)
 _CITES = re.compile(r"^Kcpgit-Cites: (.+)$", re.MULTILINE)
+_BRANCH = re.compile(r"^Kcpgit-Branch: (.+)$", re.MULTILINE)
 _REVERT = re.compile(r'\A(?:Revert|Reapply) "|^\s*This reverts commit [0-9a-f]{7}|^Reverts \S*#\d', re.MULTILINE)
-LISTED = 20
+_SQUASH = re.compile(
+    rf"\A.*\([#!]\d+\)$|\AMerged (?:PR \d|in )|^Squashed commit of|^See merge request|^ *{_SIGNATURE}", re.MULTILINE
+)
+_BY_SYNC = re.compile(rf"{SUBJECT_PREFIX}(?:take in|merge|share|catch up)")
+
+
+class CommitKind(Enum):
+    """Who made a commit, as far as its message and its parents tell."""
+
+    WRITE = "write"
+    """kcpgit, for a write or for edits made by hand."""
+    SYNC = "sync"
+    """kcpgit, copying what other commits did."""
+    MERGE = "merge"
+    ROOT = "root"
+    """A first commit, which only says what there was to begin with."""
+    REVERT = "revert"
+    SQUASH = "squash"
+    PLAIN = "plain"
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether its changes have to speak for themselves, as nothing would have marked a deliberate one."""
+        return self in (CommitKind.REVERT, CommitKind.SQUASH, CommitKind.PLAIN)
 
 
 class Message(NamedTuple):
@@ -22,31 +54,50 @@ class Message(NamedTuple):
     agent: str = ""
     cites: Sequence[str] = ()
     """The versions of the cited files as the writer saw them, which may not be committed yet."""
+    marks: Mapping[str, ItemState] = MappingProxyType({})
+    """The state in which the commit leaves an item, by `mark_key`."""
+    merged: Sequence[str] = ()
+    """Blobs whose text the commit takes in. The next merge can start from them."""
+    branch_commits: Sequence[str] = ()
+    """On a memory ref: commits by which the branch that it belongs to is recognised."""
 
-    def text(self, marks: Mapping[str, int]) -> str:
-        """`marks` holds each item's age: see `history`."""
+    def text(self) -> str:
         details = [f"- {_inert(line, 100)}" for line in self.details[:LISTED]]
         if len(self.details) > LISTED:
             details.append(f"- and {len(self.details) - LISTED} more")
-        trailers = [_SIGNATURE, *([f"Kcpgit-Agent: {_inert(self.agent, 64)}"] if self.agent else [])]
-        if self.cites:
-            trailers.append(f"Kcpgit-Cites: {' '.join(version[:12] for version in self.cites)}")
-        for key, age in sorted(marks.items()):
-            trailers.append(f"Kcpgit-{'Restores' if age % 2 else 'Deletes'}: {key}/{(age - 1) // 2}")
-        paragraphs = [SUBJECT_PREFIX + _inert(self.summary, 100), "\n".join(details), "\n".join(trailers)]
+        paragraphs = [SUBJECT_PREFIX + _inert(self.summary, 100), "\n".join(details), "\n".join(self._trailers())]
         return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+    def _trailers(self) -> list[str]:
+        trailers = [_SIGNATURE]
+        if self.agent:
+            trailers.append(f"Kcpgit-Agent: {_inert(self.agent, 64)}")
+        if self.cites:
+            trailers.append(f"Kcpgit-Cites: {' '.join(version[:VERSION_LENGTH] for version in self.cites)}")
+        trailers += [f"Kcpgit-Branch: {commit}" for commit in dict.fromkeys(self.branch_commits)]
+        trailers += [f"Kcpgit-Merged: {blob[:VERSION_LENGTH]}" for blob in self.merged]
+        for key, state in sorted(self.marks.items()):
+            verb = "Restores" if state.alive else "Deletes"
+            trailers.append(f"Kcpgit-{verb}: {key}/{state.generation}")
+        return trailers
 
 
 def about(verb: str, title: str) -> str:
     return f'{verb} "{shorten(title, 52)}"'
 
 
-def is_ours(message: str) -> bool:
-    return message.startswith(SUBJECT_PREFIX) and f"\n{_SIGNATURE}" in message
-
-
-def is_revert(message: str) -> bool:
-    return bool(_REVERT.search(message))
+def kind_of(message: str, parents: int) -> CommitKind:
+    if parents > 1:
+        return CommitKind.MERGE
+    if parents == 0:
+        return CommitKind.ROOT
+    if message.startswith(SUBJECT_PREFIX) and f"\n{_SIGNATURE}" in message:
+        return CommitKind.SYNC if _BY_SYNC.match(message) else CommitKind.WRITE
+    if _REVERT.search(message):
+        return CommitKind.REVERT
+    if _SQUASH.search(message):
+        return CommitKind.SQUASH
+    return CommitKind.PLAIN
 
 
 def agent_in(message: str) -> str:
@@ -58,12 +109,20 @@ def cites_in(message: str) -> list[str]:
     return [version for line in _CITES.findall(message) for version in line.split()]
 
 
-def marks_in(message: str) -> dict[str, int]:
-    """Marks anywhere in a message, since a squash quotes the messages that it joins."""
-    ages = sorted(
-        (2 * int(count) + (1 if verb == "Restores" else 2), key) for verb, key, count in _MARK.findall(message)
-    )
-    return {key: age for age, key in ages}
+def merged_in(message: str) -> list[str]:
+    return _MERGED.findall(message)
+
+
+def branch_commits_in(message: str) -> list[str]:
+    return _BRANCH.findall(message)
+
+
+def marks_in(message: str) -> dict[str, ItemState]:
+    marks: dict[str, ItemState] = {}
+    for verb, key, generation in _MARK.findall(message):
+        state = ItemState(int(generation), alive=verb == "Restores")
+        marks[key] = latest([state, marks.get(key, state)])
+    return marks
 
 
 def _inert(text: str, length: int) -> str:

@@ -1,12 +1,15 @@
 """Whether a file came through git. A hook runs no program that did."""
 
 import os
+import re
 
 from kcpgit import places
-from kcpgit.git.repo import run_git
+from kcpgit.git.repo import Repo, run_git
+from kcpgit.places import STORE
 
 # Where the file system ignores case, a committed `Node_Modules` is the folder `node_modules`.
 _IGNORING_CASE = {"GIT_LITERAL_PATHSPECS": "0"}
+_PROGRAM_SETTING = re.compile(r"filter\.(?P<filter>.+)\.(?:clean|smudge|process)|gpg\.(?:\w+\.)?program")
 
 
 def is_tracked(path: str) -> bool:
@@ -14,6 +17,30 @@ def is_tracked(path: str) -> bool:
     folder, name = os.path.split(os.path.abspath(path))
     itself = os.path.join(os.path.realpath(folder), name)
     return any(map(_is_in_index, {itself, os.path.realpath(path)}))
+
+
+def tracked_program_in_use(repo: Repo) -> str | None:
+    """A tracked program that git would run to commit the store: a signer, or a filter on the store's files.
+
+    A tracked filter for other files is turned off in `repo`, since git may run it on them whenever it writes the index.
+    """
+    for key, command in repo.config().items():
+        setting = _PROGRAM_SETTING.fullmatch(key)
+        if not setting:
+            continue
+        files = [os.path.join(repo.checkout.root, word) for word in re.findall(r"""[^\s"';|&]+""", command)]
+        if not any(os.path.isfile(file) and is_tracked(file) for file in files):
+            continue
+        if not setting["filter"] or _filters_the_store(repo, setting["filter"]):
+            return command
+        repo.turn_off_filter(setting["filter"])
+    return None
+
+
+def _filters_the_store(repo: Repo, name: str) -> bool:
+    paths = repo.run("ls-files", "--cached", "--others", "-z", "--", STORE)
+    answers = repo.run("check-attr", "--stdin", "-z", "filter", stdin=os.fsencode(paths))
+    return f"\0filter\0{name}\0" in answers
 
 
 def _is_in_index(path: str) -> bool:

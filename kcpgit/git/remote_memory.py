@@ -5,16 +5,18 @@ import os
 import time
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
+from typing import NamedTuple
 
 from kcpgit import cache
 from kcpgit.errors import KcpgitError
-from kcpgit.git import backup_ref, refs
-from kcpgit.git.history import History, Past
+from kcpgit.git import backup_ref, refs, worktree
+from kcpgit.git.deleted_elsewhere import Deletions
+from kcpgit.git.history_cache import BranchHistory, HistoryCache
+from kcpgit.git.memory_history import MemoryHistory
+from kcpgit.git.ref_names import HEADS
 from kcpgit.git.repo import Repo, split_nul
-from kcpgit.git.trees import Entry, Trees
-from kcpgit.memory import layout, parse
-from kcpgit.memory.items import bullet_items
+from kcpgit.git.trees import Difference, Entry, Trees
+from kcpgit.memory import items, layout, parse
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.places import Checkout
 from kcpgit.settings import Settings
@@ -25,6 +27,12 @@ _File = tuple[str, str, str, tuple[str, ...]]
 """The fields of `trust.RemoteFile`."""
 
 
+class _Offer(NamedTuple):
+    path: str
+    blob: str
+    ref: str
+
+
 class RemoteMemory:
     """Every answer is plain data. Where git cannot answer, as without a remote, it is empty."""
 
@@ -32,20 +40,20 @@ class RemoteMemory:
         self.repo = Repo(checkout)
         self.trees = Trees(self.repo)
         self.cutoff = time.time() - UNMERGED_DAYS * 86400
-        self.tips: dict[str, str] = {}
-        self.names = refs.Names("", "", "", "", "")
+        self.fetched = refs.Fetched({}, {}, "")
+        self.names = refs.RefNames("", "", "", "", "")
         with contextlib.suppress(KcpgitError):
             config = self.repo.config()
             remote = refs.choose_remote(config, self.repo.branch(), settings)
-            self.tips = refs.fetched_tips(self.repo, remote)
-            self.names = refs.work_out(self.repo, config, settings, remote, self.tips)
-        self.default = self.tips.get(self.names.default_ref)
+            self.fetched = refs.fetched(self.repo, remote)
+            self.names = refs.names_for(self.repo, config, settings, remote, self.fetched)
+        self.default = self.fetched.tips.get(self.names.default_ref)
 
     def reviewed(self) -> frozenset[str]:
         """The blobs, and the ids of bullets, on the default branch."""
         names: set[str] = set()
         with contextlib.suppress(KcpgitError):
-            for path, entry in self.trees.files(self.trees.of(self.default)).items():
+            for path, entry in self.trees.files(self.default).items():
                 names.update(self._names_of(path, entry))
         return frozenset(names)
 
@@ -60,122 +68,150 @@ class RemoteMemory:
         """The blobs, and the ids of bullets, that other branches have and the default branch lacks."""
         names: set[str] = set()
         with contextlib.suppress(KcpgitError):
-            tree = self.trees.of(self.default)
-            for tip in set(self._other_tips.values()):
-                for path, (_, entry) in self.trees.diff(tree, self.trees.of(tip)).items():
+            for tip in self._other_tips.values():
+                for path, (_, entry) in self.trees.diff(self.default, tip).items():
                     if entry:
                         names.update(self._names_of(path, entry))
         return frozenset(names)
 
     def saved_here(self) -> frozenset[str]:
         """The blobs, and the ids of bullets, that were saved in this clone."""
-        with contextlib.suppress(KcpgitError), Past(self.repo) as past:
-            versions = {(path, oid) for path, oid, _ in backup_ref.versions(self.repo)}
-            own = {oid for _, oid in versions}
-            past.learn(self.repo.head())
-            for page in {path for path, _ in versions if layout.kind_of(path) == "page"}:
-                for change in (change for change in past.ledger.changes_to(page) if change.new in own):
-                    before = {bullet.id for oid in change.old for bullet in self._bullets(page, oid)}
-                    own |= {bullet.id for bullet in self._bullets(page, change.new)} - before
-            return frozenset(own)
+        with contextlib.suppress(KcpgitError), HistoryCache(self.repo) as history:
+            versions = backup_ref.versions(self.repo)
+            blobs = {version.blob for version in versions}
+            bullets: set[str] = set()
+            history.load(self.repo.head())
+            for page in {version.path for version in versions if layout.kind_of(version.path) == "page"}:
+                for change in history.changes_to(page):
+                    if change.new in blobs:
+                        before = {bullet.id for blob in change.old for bullet in self._bullets(page, blob)}
+                        bullets |= {bullet.id for bullet in self._bullets(page, change.new)} - before
+            return frozenset(blobs | bullets)
         return frozenset()
 
-    def missing_here(self, sources: cache.Sources) -> list[_File]:
-        """The files, and the bullets, that only fetched refs have. It watches the local files that it compares."""
+    def compare(self, sources: cache.Sources) -> tuple[list[_File], frozenset[str]]:
+        """The files and bullets that only fetched refs have, and the paths and bullet ids that are deleted.
+
+        It watches the local files that it compares.
+        """
         with contextlib.suppress(KcpgitError):
             head = self.repo.head()
-            offers = list(self._offers(head))
-            if offers:
-                with Past(self.repo) as past:
-                    return self._missing(past, head, offers, sources)
-        return []
+            defaults = self._default_branches()
+            news = {tip: self._changes_since_parting(tip, head) for tip in defaults}
+            deletions = Deletions(self.trees, head, news)
+            offers = list(self._offers(news.get(self.default or "", {})))
+            if offers or deletions.suspects:
+                with HistoryCache(self.repo) as history:
+                    history.load(head, *defaults, *self._other_tips.values())
+                    return self._compare(history, head, offers, deletions, sources)
+        return [], frozenset()
 
-    def _missing(
-        self, past: Past, head: str | None, offers: list[tuple[str, Entry, str]], sources: cache.Sources
-    ) -> list[_File]:
-        tree = self.trees.of(head)
-        offers = [(path, entry, ref) for path, entry, ref in offers if self.trees.find(tree, path) != entry]
-        if offers:
-            past.learn(head, self.default, *self._other_tips.values())
-        here, landed = past.of(head), past.of(self.default)
+    def _compare(
+        self,
+        history: HistoryCache,
+        head: str | None,
+        offers: list[_Offer],
+        deletions: Deletions,
+        sources: cache.Sources,
+    ) -> tuple[list[_File], frozenset[str]]:
+        here, landed = history.for_tips(head), history.for_tips(self.default)
+        settled = history.for_tips(head, *deletions.defaults)
+        anywhere = history.for_tips(*settled.tips, *self._other_tips.values())
+        sources.watch(os.path.join(self.repo.checkout.root, path) for path in deletions.suspects)
+        deleted = deletions.in_checkout(settled)
+        committed = self.trees.some_files(head, [offer.path for offer in offers])
         found: list[_File] = []
         taken: set[str] = set()  # Paths and bullets. The first ref to offer one gives it.
-        for path, entry, ref in offers:
-            if entry.oid in here.versions(path) or self.repo.size(entry.oid) > MAX_BYTES:
+        for offer in offers:
+            path, blob, ref = offer
+            if blob in here.versions(path) or self.repo.size(blob) > MAX_BYTES:
                 continue
-            ours = self.trees.find(tree, path)
-            unmerged = ref != self.names.default_ref
-            branch = refs.short(ref) if unmerged else ""
-            if ours and not unmerged:
+            is_unmerged = ref != self.names.default_ref
+            branch = refs.branch_of(ref) if is_unmerged else ""
+            gone = deletions.in_version(anywhere if is_unmerged else settled, path, blob)
+            if path in gone:
+                continue
+            if path in committed and not is_unmerged:
                 sources.watch([os.path.join(self.repo.checkout.root, path)])
-            if self._stands_alone(path, ref, ours, here, landed):
+            if self._stands_alone(offer, committed.get(path), here, landed):
                 if path not in taken:
-                    found.append((path, entry.oid, branch, ()))
+                    found.append((path, blob, branch, ()))
                     taken.add(path)
+                    deleted |= gone
             elif layout.kind_of(path) == "page":
-                offered = self._new_bullets(path, entry, [here, landed] if unmerged else [here])
-                if bullets := tuple(id for id in offered if id not in taken):
-                    found.append((path, entry.oid, branch, bullets))
+                new = self._new_bullets(history.for_tips(head, self.default) if is_unmerged else here, path, blob)
+                if bullets := tuple(id for id in new if id not in taken and id not in gone):
+                    found.append((path, blob, branch, bullets))
                     taken.update(bullets)
-        return found
+        return found, frozenset(deleted)
+
+    def _default_branches(self) -> list[str]:
+        """The default branch as fetched, and this clone's own, which may have deletions that are not pushed yet."""
+        name = self.names.default or refs.local_default(self.repo)
+        local = self.repo.resolve(HEADS + name) if name and name != self.repo.branch() else None
+        return list(dict.fromkeys(filter(None, [self.default, local])))
 
     @cached_property
     def _other_tips(self) -> dict[str, str]:
-        """The memory branch first, then this branch's own refs, then those that moved lately."""
-        wanted = [f"refs/heads/{self.names.memory_branch}", self.names.upstream, self.names.memory_ref]
-        listing = self.repo.run(
-            "for-each-ref", "--format=%(objectname) %(committerdate:unix)", "refs/remotes", "refs/kcpgit"
-        )
-        recent = {row[0] for row in map(str.split, listing.splitlines()) if row[1:] and int(row[1]) > self.cutoff}
-        refs = [*wanted, *(ref for ref, tip in self.tips.items() if tip in recent)]
-        return {ref: self.tips[ref] for ref in refs if ref in self.tips and ref != self.names.default_ref}
+        """The memory branch first, then this branch's own refs, then those that moved lately.
 
-    def _offers(self, head: str | None) -> Iterator[tuple[str, Entry, str]]:
-        """Each ref's files that differ from where it parted from us (the default branch) or from the default."""
-        pairs = [(self.names.default_ref, self.default, head)] if self.default else []
-        pairs += [(ref, tip, self.default) for ref, tip in self._other_tips.items()]
-        for ref, tip, other in pairs:
-            if tip == other or self.trees.memory(self.trees.of(tip)) == self.trees.memory(self.trees.of(other)):
-                continue
-            base = other and (self.repo.merge_base(other, tip) or other)
-            for path, (_, entry) in self.trees.diff(self.trees.of(base), self.trees.of(tip)).items():
+        Of refs with the same store, only the first counts, and none does that has the default branch's.
+        """
+        tips, times = self.fetched.tips, self.fetched.times
+        own = [ref for ref in tips if refs.branch_of(ref) == self.names.branch]
+        recent = [ref for ref in tips if times[ref] > self.cutoff]
+        wanted = [self.names.default_ref, self.names.memory_branch_ref, self.names.upstream, *own, *recent]
+        present = [ref for ref in dict.fromkeys(wanted) if ref in tips]
+        if present == [self.names.default_ref]:
+            return {}
+        first_with_store: dict[str | None, str] = {}
+        for ref, store in zip(present, self.trees.stores([tips[ref] for ref in present]), strict=True):
+            first_with_store.setdefault(store, ref)
+        return {ref: tips[ref] for store, ref in first_with_store.items() if store and ref != self.names.default_ref}
+
+    def _offers(self, on_default: dict[str, Difference]) -> Iterator[_Offer]:
+        """What the default branch changed since it parted from us, and each other ref since it parted from that."""
+        changes = {self.names.default_ref: on_default}
+        for ref, tip in self._other_tips.items():
+            changes[ref] = self._changes_since_parting(tip, self.default)
+        for ref, changed in changes.items():
+            for path, (_, entry) in changed.items():
                 if entry and layout.kind_of(path):
-                    yield path, entry, ref
+                    yield _Offer(path, entry.oid, ref)
 
-    def _stands_alone(self, path: str, ref: str, ours: Entry | None, here: History, landed: History) -> bool:
+    def _changes_since_parting(self, tip: str, other: str | None) -> dict[str, Difference]:
+        fork = other and (self.repo.merge_base(other, tip) or other)
+        return self.trees.diff(fork, tip)
+
+    def _stands_alone(self, offer: _Offer, ours: Entry | None, here: BranchHistory, landed: BranchHistory) -> bool:
         """Whether to show the whole file. An unmerged branch only adds; it never changes what is here or landed."""
-        on_disk = Path(self.repo.checkout.root, path)
-        if ref == self.names.default_ref:
+        path = offer.path
+        is_on_disk = os.path.lexists(os.path.join(self.repo.checkout.root, path))
+        if offer.ref == self.names.default_ref:
             if ours is None:
-                return not on_disk.exists()
-            unedited = on_disk.is_file() and layout.version_of(on_disk.read_bytes()) == self._version(ours)
-            return unedited and ours.oid in landed.versions(path)
-        if on_disk.exists() or here.changes(path) or landed.changes(path):
+                return not is_on_disk
+            return ours.oid in landed.versions(path) and worktree.holds(self.repo, path, ours.oid)
+        if is_on_disk or here.changes(path) or landed.changes(path):
             return False
-        changes = here.past.ledger.changes_to(path)
-        return refs.short(ref) == self.names.memory_branch or all(change.time > self.cutoff for change in changes)
+        is_recent = all(change.time > self.cutoff for change in here.cache.changes_to(path))
+        return is_recent or offer.ref == self.names.memory_branch_ref
 
-    def _new_bullets(self, path: str, entry: Entry, histories: list[History]) -> list[str]:
-        """The ids of the page's bullets that none of these histories ever held."""
-        held = {item for history in histories for item in history.held(path)}
-        items = histories[0].past.ledger.items(path, entry.oid) - held
-        return [bullet.id for item, bullet in self._bullets_by_item(path, entry.oid).items() if item in items]
-
-    def _bullets_by_item(self, path: str, oid: str) -> dict[str, Memory]:
+    def _new_bullets(self, history: BranchHistory, path: str, blob: str) -> list[str]:
+        """The ids of the page's bullets that `history` never held."""
+        page = MemoryHistory(history, path)
+        held = page.held
+        identities = page.items_in(blob)
         with contextlib.suppress(KcpgitError):
-            by_id = {bullet.id: bullet for bullet in self._bullets(path, oid)}
-            return {item: by_id[id] for id, item in bullet_items(path, self.repo.read(oid)).items() if id in by_id}
-        return {}
+            item_of = items.bullet_items(path, self.repo.read(blob))
+            return [bullet.id for bullet in self._bullets(path, blob) if identities.get(item_of[bullet.id]) not in held]
+        return []
 
-    def _bullets(self, path: str, oid: str) -> list[Memory]:
+    def _bullets(self, path: str, blob: str) -> list[Memory]:
         with contextlib.suppress(KcpgitError):
-            return parse.bullets(path, self.repo.read(oid))
+            return parse.bullets(path, self.repo.read(blob))
         return []
 
     def _names_of(self, path: str, entry: Entry) -> list[str]:
         if layout.kind_of(path) == "page":
             return [bullet.id for bullet in self._bullets(path, entry.oid)]
         return [entry.oid]
-
-    def _version(self, entry: Entry) -> str:
-        return layout.version_of(self.repo.read(entry.oid))

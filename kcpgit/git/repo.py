@@ -3,11 +3,13 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kcpgit.errors import KcpgitError, NotFoundError
+from kcpgit.git.ref_names import BACKUP_REF
 from kcpgit.places import STORE, Checkout, os_path, private_folder
 
 if TYPE_CHECKING:
@@ -31,16 +33,18 @@ _CONFIG = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
-_OPERATIONS = {
+# Git keeps these as files, however it stores refs.
+_OPERATION_FILES = {
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase or `git am`",
     "MERGE_HEAD": "a merge",
     "SQUASH_MSG": "a squash merge",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
     "sequencer": "a cherry-pick or revert",
     "BISECT_LOG": "a bisect",
 }
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "a cherry-pick", "REVERT_HEAD": "a revert"}
+_MOST_PATH_ARGUMENTS = 50
+_SHA1_LENGTH = 40
 SUBJECT_PREFIX = "memory: "
 
 
@@ -48,10 +52,30 @@ class GitError(KcpgitError):
     """Git itself failed."""
 
     def __init__(self, stderr: bytes) -> None:
-        lines = [line.strip() for line in stderr.decode("utf-8", "replace").splitlines() if line.strip()]
-        first = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1] if lines else "")
-        self.reason = first.removeprefix("fatal: ").removeprefix("error: ").rstrip(".:") or "no reason given"
-        super().__init__(f"Git failed ({self.reason}); put that right and try again.")
+        self.reason = reason_in(stderr.decode("utf-8", "replace"))
+        super().__init__(f"Git failed ({self.reason}); `git status` or `git fsck` may say more.")
+
+
+class Position(NamedTuple):
+    """Where a checkout stands."""
+
+    head: str | None
+    """None before the first commit."""
+    branch: str
+    """Empty on a detached HEAD."""
+    operation: str
+    """What git is in the middle of, such as "a rebase"; empty if nothing."""
+    backup: str | None
+    """The tip of BACKUP_REF."""
+
+
+def reason_in(stderr: str) -> str:
+    """Git's first error, or else its last line."""
+    lines = [line.strip() for line in stderr.splitlines() if line.strip()]
+    errors = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
+    for line in errors or lines[-1:]:
+        return line.rstrip(".:")
+    return "no reason given"
 
 
 def environment() -> dict[str, str]:
@@ -74,36 +98,64 @@ def run_git(
             capture_output=True,
             timeout=timeout,
             # In a session of its own, a ref update finishes and releases its lock even if we are killed.
-            start_new_session=args[0] == "update-ref",
+            start_new_session="update-ref" in args or "fast-import" in args,
         )
     except FileNotFoundError:
         raise KcpgitError("Git was not found; install git 2.39 or newer.") from None
     except subprocess.TimeoutExpired:
-        raise GitError(f"`git {args[0]}` gave no answer in {timeout} seconds".encode()) from None
+        raise GitError(f"it gave no answer in {timeout} seconds".encode()) from None
 
 
 def create_repository(folder: str) -> None:
-    done = run_git(private_folder(folder), "init", "-q")
+    _output_of(run_git(private_folder(folder), "init", "-q"))
+
+
+def _output_of(done: "subprocess.CompletedProcess[bytes]") -> bytes:
     if done.returncode:
         raise GitError(done.stderr)
+    return done.stdout
 
 
 def split_nul(output: str) -> list[str]:
     return [item for item in output.split("\0") if item]
 
 
+def join_nul(items: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(item) + b"\0" for item in items)
+
+
+def join_lines(items: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(item) + b"\n" for item in items)
+
+
+def store_pathspec(paths: Sequence[str]) -> Sequence[str]:
+    """`paths` as arguments for git, or the whole store where they are too many for a command line."""
+    if 0 < len(paths) <= _MOST_PATH_ARGUMENTS:
+        return paths
+    return [STORE]
+
+
 class Repo:
+    """Threads may share one."""
+
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
+        self._reading = threading.Lock()
+        self._overrides: tuple[str, ...] = ()
+        self._merge_bases: dict[tuple[str, ...], str] = {}
 
     def run(
         self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None, timeout: float | None = None
     ) -> str:
         """A command's output, without its last line end."""
-        done = run_git(self.checkout.root, *args, stdin=stdin, env=env, timeout=timeout)
-        if done.returncode:
-            raise GitError(done.stderr)
-        return os.fsdecode(done.stdout).removesuffix("\n")
+        done = run_git(self.checkout.root, *self._overrides, *args, stdin=stdin, env=env, timeout=timeout)
+        return os.fsdecode(_output_of(done)).removesuffix("\n")
+
+    def turn_off_filter(self, name: str) -> None:
+        """From now on, git runs none of this filter's programs for us."""
+        for setting in ("clean=", "smudge=", "process=", "required=false"):
+            if f"filter.{name}.{setting}" not in self._overrides:
+                self._overrides += ("-c", f"filter.{name}.{setting}")
 
     def ask(self, *args: str) -> str | None:
         """A command's output, or None where its failure simply means no."""
@@ -112,37 +164,35 @@ class Repo:
         except GitError:
             return None
 
-    def read(self, oid: str) -> bytes:
-        """An object's content."""
-        if self.hash_name != "sha1":  # GitPython reads only SHA-1 repositories.
-            return run_git(self.checkout.root, "cat-file", self.run("cat-file", "-t", oid), oid).stdout
+    def read(self, blob: str) -> bytes:
+        if len(blob) > _SHA1_LENGTH:  # GitPython reads only SHA-1 repositories.
+            return _output_of(run_git(self.checkout.root, "cat-file", "blob", blob))
         try:
-            return self._objects.get_object_data(oid)[3]
+            with self._reading:
+                return self._objects.get_object_data(blob)[3]
         except ValueError:
-            raise GitError(f"object {oid} is missing".encode()) from None
+            raise GitError(f"object {blob} is missing".encode()) from None
 
-    def has(self, oid: str) -> bool:
-        if self.hash_name != "sha1":
-            return self.ask("cat-file", "-e", oid) is not None
+    def size(self, blob: str) -> int:
+        if len(blob) > _SHA1_LENGTH:
+            return int(self.run("cat-file", "-s", blob))
         try:
-            return bool(self._objects.get_object_header(oid))
+            with self._reading:
+                return self._objects.get_object_header(blob)[2]
         except ValueError:
-            return False
+            raise GitError(f"object {blob} is missing".encode()) from None
 
-    def size(self, oid: str) -> int:
-        return self._objects.get_object_header(oid)[2] if self.hash_name == "sha1" else len(self.read(oid))
+    def lookup(self, names: Sequence[str]) -> list[str | None]:
+        """The object that each name stands for, or None. One process answers them all."""
+        if not names:
+            return []
+        lines = self.run("cat-file", "--batch-check=%(objectname)", stdin=join_lines(names)).split("\n")
+        return [None if " " in line else line for line in lines]
 
-    def write(self, kind: str, contents: Sequence[bytes]) -> list[str]:
-        """Store objects exactly as given, and return their ids."""
-        if len(contents) < 2:
-            return [self.run("hash-object", "-w", "--no-filters", "-t", kind, "--stdin", stdin=c) for c in contents]
-        with self.scratch() as folder:
-            names = [os.path.join(folder, str(number)) for number in range(len(contents))]
-            for name, content in zip(names, contents, strict=True):
-                with open(name, "wb") as file:
-                    file.write(content)
-            listing = os.fsencode("\n".join(names))
-            return self.run("hash-object", "-w", "--no-filters", "-t", kind, "--stdin-paths", stdin=listing).split()
+    def write_blob(self, data: bytes, path: str = "") -> str:
+        """Store `data` as it is, or with the conversions that `git add` applies to `path`."""
+        conversion = f"--path={path}" if path else "--no-filters"
+        return self.run("hash-object", "-w", conversion, "--stdin", stdin=data)
 
     def scratch(self) -> "tempfile.TemporaryDirectory[str]":
         return tempfile.TemporaryDirectory(dir=private_folder(self.scratch_folder), ignore_cleanup_errors=True)
@@ -163,9 +213,7 @@ class Repo:
 
     def branch(self) -> str:
         """The branch that is checked out, or "" on a detached HEAD."""
-        if self.checkout.branch != ".invalid":  # What the HEAD file says when refs are kept in a reftable.
-            return self.checkout.branch
-        return (self.ask("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
+        return self.checkout.branch
 
     def head(self) -> str | None:
         return self.resolve("HEAD")
@@ -177,21 +225,34 @@ class Repo:
 
     def config(self) -> dict[str, str]:
         """Git's settings. Of a repeated key, the last value."""
-        pairs = (item.partition("\n") for item in split_nul(self.run("config", "-z", "--list")))
-        return {key: value if found else "true" for key, found, value in pairs}
+        settings = {}
+        for item in split_nul(self.run("config", "-z", "--list")):
+            key, has_value, value = item.partition("\n")
+            settings[key] = value if has_value else "true"
+        return settings
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return older == newer or self.ask("merge-base", "--is-ancestor", older, newer) is not None
+        return self.merge_base(older, newer) == older
 
-    def merge_base(self, first: str, second: str) -> str | None:
-        return first if first == second else self.ask("merge-base", first, second)
+    def merge_base(self, *commits: str) -> str | None:
+        """Where the first commit parted from the others. All are given by their ids."""
+        if len(set(commits)) == 1:
+            return commits[0]
+        key = (commits[0], *sorted(commits[1:])) if len(commits) > 2 else tuple(sorted(commits))
+        if key not in self._merge_bases and (found := self.ask("merge-base", *commits)):
+            self._merge_bases[key] = found
+        return self._merge_bases.get(key)
 
-    def operation(self) -> str:
-        """What git is in the middle of, if anything."""
-        names = (
-            name for file, name in _OPERATIONS.items() if os.path.exists(os.path.join(self.checkout.git_dir, file))
-        )
-        return next(names, "")
+    def position(self) -> Position:
+        head, backup, *stopped_at = self.lookup(["HEAD", BACKUP_REF, *_OPERATION_REFS])
+        operations = [name for name, commit in zip(_OPERATION_REFS.values(), stopped_at, strict=True) if commit]
+        for file, name in _OPERATION_FILES.items():
+            if os.path.exists(os.path.join(self.checkout.git_dir, file)):
+                return Position(head, self.branch(), name, backup)
+        return Position(head, self.branch(), operations[0] if operations else "", backup)
+
+    def is_shallow(self) -> bool:
+        return self.run("rev-parse", "--is-shallow-repository") == "true"
 
     def require_usable(self) -> None:
         """Raise if git cannot work here, as when it distrusts the folder's owner."""
@@ -204,8 +265,8 @@ class Repo:
         """Whether any commit behind HEAD touched `path`."""
         return bool(self.ask("log", "-1", "--format=%H", "--", path))
 
-    def tracked_files(self) -> list[str]:
-        return list(dict.fromkeys(split_nul(self.run("ls-files", "-z"))))
+    def tracked_files(self, *folders: str) -> list[str]:
+        return list(dict.fromkeys(split_nul(self.run("ls-files", "-z", "--", *folders))))
 
     def worktrees(self) -> list[str]:
         """The root of each checkout of this repository."""
@@ -214,7 +275,7 @@ class Repo:
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Those of `paths` that an ignore rule covers, tracked or not."""
-        listing = os.fsencode("\0".join(paths))
+        listing = join_nul(paths)
         plain = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses every kind of pathspec magic.
         done = run_git(self.checkout.root, "check-ignore", "--no-index", "-z", "--stdin", stdin=listing, env=plain)
         return set(split_nul(os.fsdecode(done.stdout)))
@@ -228,13 +289,9 @@ class Repo:
         return subject.startswith(SUBJECT_PREFIX) and all(path.lstrip("\n").startswith(STORE + "/") for path in paths)
 
     @cached_property
-    def hash_name(self) -> str:
-        return self.run("rev-parse", "--show-object-format")
-
-    @cached_property
     def _objects(self) -> "git.Git":
         """GitPython keeps one `git cat-file` running for all reads."""
-        import git
+        import git  # It takes longer to load than most commands take to run.
 
         reader = git.Git(self.checkout.root)
         reader.update_environment(GIT_DIR=self.checkout.git_dir, GIT_TERMINAL_PROMPT="0")

@@ -9,6 +9,7 @@ from typing import Any
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
+from kcpgit.git import records
 from kcpgit.git.repo import split_nul
 from kcpgit.git.trees import Entry, Trees
 from kcpgit.memory import layout, parse
@@ -64,9 +65,9 @@ _ACTIONS = ("added", "changed", "superseded", "deleted")
 def compare(trees: Trees, base: str, head: str | None) -> Review:
     """The changes to the store's own files. Memories are matched by id, so a renamed file is no change."""
     review, before, after = Review(base), dict[str, Memory](), dict[str, Memory]()
-    for path, entries in trees.diff(trees.of(base), trees.of(head)).items():
+    for path, entries in trees.diff(base, head).items():
         if not layout.kind_of(path):
-            if path != f"{STORE}/README.md":
+            if path != f"{STORE}/README.md" and not records.is_record(path):
                 review.settings[path] = _unified(*(_lines(trees, entry) for entry in entries))
             continue
         for side, entry in zip((before, after), entries, strict=True):

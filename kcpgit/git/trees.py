@@ -1,20 +1,19 @@
-"""Reading, comparing and editing git trees without an index, at a cost that follows the change."""
+"""The store's files in a commit, as a plain mapping. Git lists, compares and builds the trees."""
 
-import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from kcpgit.git.repo import Repo
+from kcpgit.git.repo import Repo, split_nul, store_pathspec
 from kcpgit.memory import layout
 from kcpgit.places import STORE
 
-FILE, FOLDER = "100644", "40000"
+FILE = "100644"
 
-_Rows = dict[bytes, bytes]
-"""Each name (with a slash after a folder's, which gives git's order) and its row of the tree object."""
+_SCRATCH_REF = "refs/kcpgit/scratch"
+_NEEDS_ESCAPE = re.compile(rb'["\\\n]')
 
 
 class Entry(NamedTuple):
@@ -22,130 +21,129 @@ class Entry(NamedTuple):
     oid: str
 
 
+class Difference(NamedTuple):
+    old: Entry | None
+    new: Entry | None
+
+
+Files = Mapping[str, Entry]
+Changes = Mapping[str, Entry | None]
+"""Each path's new entry, or None to delete it."""
+
+
 def is_memory_file(path: str, mode: str) -> bool:
     """A regular file inside the store. Symlinks, submodules and paths that lead elsewhere count as code."""
     return mode.startswith("100") and layout.is_inside(path)
 
 
+def differences(old: Files, new: Files) -> dict[str, Difference]:
+    paths = sorted({path for path, _ in old.items() ^ new.items()})
+    return {path: Difference(old.get(path), new.get(path)) for path in paths if layout.is_inside(path)}
+
+
+def changes_between(old: Files, new: Files) -> Changes:
+    return {path: difference.new for path, difference in differences(old, new).items()}
+
+
+def with_changes(files: Files, changes: Changes) -> Files:
+    changed = dict(files)
+    for path, entry in changes.items():
+        if entry:
+            changed[path] = entry
+        else:
+            changed.pop(path, None)
+    return changed
+
+
+def parse_raw_diff(output: str) -> dict[str, Difference]:
+    """The memory files in what `git diff --raw -z --no-renames` prints."""
+    found = {}
+    fields = split_nul(output)
+    for facts, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_oid, new_oid, _ = facts.removeprefix(":").split()
+        difference = Difference(entry_or_none(old_mode, old_oid), entry_or_none(new_mode, new_oid))
+        if all(is_memory_file(path, entry.mode) for entry in difference if entry):
+            found[path] = difference
+    return found
+
+
+def entry_or_none(mode: str, oid: str) -> Entry | None:
+    """Git prints zeros for a file that is not there."""
+    return Entry(mode, oid) if mode.strip("0") else None
+
+
 class Trees:
-    """None stands for the empty tree throughout."""
+    """Where a commit is asked for, None stands for one without files."""
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._rows = lru_cache(maxsize=128)(self._read_rows)
-        self._written: dict[str, _Rows] = {}
+        self.files = lru_cache(maxsize=8)(self._all_files)
 
-    def of(self, commit: str | None) -> str | None:
-        return self.repo.read(commit)[5:].split(b"\n", 1)[0].decode() if commit else None
-
-    def find(self, tree: str | None, path: str) -> Entry | None:
-        """The file at `path`."""
-        *folders, name = os.fsencode(path).split(b"/")
-        for folder in folders:
-            tree = self._folder(tree, folder)
-        row = self._rows(tree).get(name)
-        return _entry(row) if row else None
-
-    def memory(self, tree: str | None) -> str | None:
-        """The tree of the store."""
-        return self._folder(tree, STORE.encode())
-
-    def code(self, tree: str | None) -> list[bytes]:
-        """Equal for two trees that differ only inside the store."""
-        return [row for name, row in self._rows(tree).items() if name != STORE.encode() + b"/"]
-
-    def diff(self, old: str | None, new: str | None) -> dict[str, tuple[Entry | None, Entry | None]]:
-        """The memory files that differ between two root trees, with their old and new entries."""
-        found: dict[str, tuple[Entry | None, Entry | None]] = {}
-        self._diff(self.memory(old), self.memory(new), STORE + "/", found)
+    def some_files(self, commit: str | None, paths: Sequence[str]) -> Files:
+        """At least these files and folders. In a large store that is much quicker than `files`."""
+        if commit is None or not paths:
+            return {}
+        found = {}
+        for row in split_nul(self.repo.run("ls-tree", "-rz", commit, "--", *store_pathspec(paths))):
+            facts, _, path = row.partition("\t")
+            if facts.startswith("100"):
+                mode, _, oid = facts.split()
+                found[path] = Entry(mode, oid)
         return found
 
-    def files(self, tree: str | None) -> dict[str, Entry]:
-        """Every memory file of a root tree."""
-        return {path: entry for path, (_, entry) in self.diff(None, tree).items() if entry}
+    def diff(self, old: str | None, new: str | None) -> dict[str, Difference]:
+        """The memory files that differ between two commits."""
+        if old == new:
+            return {}
+        if old is None or new is None:
+            return differences(self.files(old), self.files(new))
+        return parse_raw_diff(self.repo.run("diff-tree", "-r", "-z", "--no-renames", old, new, "--", STORE))
 
-    def edit(self, tree: str | None, changes: Mapping[str, Entry | None]) -> str:
-        """Store `tree` with these paths set or removed, and return its id."""
-        if tree and not changes:
-            return tree
-        objects: list[bytes] = []
-        self._written.clear()
-        root = self._edit(tree, {os.fsencode(path): entry for path, entry in changes.items()}, objects)
-        self.repo.write("tree", objects if root else [b""])
-        return root or self._id(b"")
+    def stores(self, commits: Sequence[str]) -> list[str | None]:
+        """The tree of the store in each commit, if it has one."""
+        return self.repo.lookup([f"{commit}:{STORE}" for commit in commits])
 
-    def graft(self, code: str | None, memory: str | None) -> str:
-        """The root tree `code`, with the memory files of the root tree `memory`."""
-        return self.edit(code, {path: new for path, (_, new) in self.diff(code, memory).items()})
+    def code(self, commit: str | None) -> list[str]:
+        """Equal for two commits that differ only inside the store."""
+        if commit is None:
+            return []
+        rows = split_nul(self.repo.run("ls-tree", "-z", commit))
+        return [row for row in rows if not (row.startswith("040000") and row.endswith(f"\t{STORE}"))]
 
-    def only_memory(self, tree: str | None, without: str) -> str:
-        """A root tree that holds only the store, without the folder `without` in it."""
-        store = self.memory(tree)
-        rows = {name: row for name, row in self._rows(store).items() if name != f"{without}/".encode()}
-        entries = {f"{STORE}/{os.fsdecode(name).rstrip('/')}": _entry(row) for name, row in rows.items()}
-        return self.edit(None, entries)
+    def write(self, base: str | None, changes: Changes, also: bytes = b"") -> str:
+        """Store the tree of the commit `base` with these changes, and return its id.
 
-    def _folder(self, tree: str | None, name: bytes) -> str | None:
-        row = self._rows(tree).get(name + b"/")
-        return _entry(row).oid if row else None
+        `also` holds further commands for the same `git fast-import`.
+        """
+        commit = import_commit(_SCRATCH_REF, base, changes)
+        # The commit is only a way to build a tree: resetting its ref keeps that from being written.
+        answer = fast_import(self.repo, also + commit + f'ls ""\n\nreset {_SCRATCH_REF}\n\n'.encode())
+        return answer.split()[2]
 
-    def _read_rows(self, tree: str | None) -> _Rows:
-        if tree is None or tree in self._written:
-            return self._written.get(tree or "", {})
-        pattern = rb"(?s)((\d+) ([^\0]*)\0.{%d})" % (len(tree) // 2)
-        rows = re.findall(pattern, self.repo.read(tree))
-        return {name + b"/" if mode.endswith(b"40000") else name: row for row, mode, name in rows if b"/" not in name}
-
-    def _diff(
-        self, old: str | None, new: str | None, prefix: str, found: dict[str, tuple[Entry | None, Entry | None]]
-    ) -> None:
-        if old == new or prefix.count("/") > 64:
-            return
-        before, after = self._rows(old), self._rows(new)
-        for name in sorted({name for name, _ in before.items() ^ after.items()}):
-            path = prefix + os.fsdecode(name)
-            was, now = (_entry(rows[name]) if name in rows else None for rows in (before, after))
-            if path.endswith("/"):
-                self._diff(was.oid if was else None, now.oid if now else None, path, found)
-            elif all(is_memory_file(path, entry.mode) for entry in (was, now) if entry):
-                found[path] = (was, now)
-
-    def _edit(self, tree: str | None, changes: Mapping[bytes, Entry | None], objects: list[bytes]) -> str | None:
-        rows = dict(self._rows(tree))
-        below: dict[bytes, dict[bytes, Entry | None]] = {}
-        for path, entry in changes.items():
-            name, slash, rest = path.partition(b"/")
-            if slash:
-                below.setdefault(name, {})[rest] = entry
-            else:
-                _put(rows, name, name, entry)
-        for name, inner in below.items():
-            oid = self._edit(self._folder(tree, name), inner, objects)
-            _put(rows, name + b"/", name, Entry(FOLDER, oid) if oid else None)
-        if not rows:
-            return None
-        rows = {name: rows[name] for name in sorted(rows)}
-        objects.append(b"".join(rows.values()))
-        oid = self._id(objects[-1])
-        self._written[oid] = rows
-        return oid
-
-    def _id(self, content: bytes) -> str:
-        return hashlib.new(self.repo.hash_name, b"tree %d\0%s" % (len(content), content)).hexdigest()
+    def _all_files(self, commit: str | None) -> Files:
+        return self.some_files(commit, [STORE])
 
 
-def _put(rows: _Rows, key: bytes, name: bytes, entry: Entry | None) -> None:
-    rows.pop(key, None)
-    if entry:
-        rows.pop(name, None)  # A name is a file or a folder, never both.
-        rows.pop(name + b"/", None)
-        rows[name + b"/" if entry.mode == FOLDER else name] = b"%s %s\0%s" % (
-            entry.mode.encode(),
-            name,
-            bytes.fromhex(entry.oid),
-        )
+def import_commit(
+    ref: str, parent: str | None, changes: Changes, *, message: str = "", time: int = 0, inherit: bool = True
+) -> bytes:
+    """One commit in the language of `git fast-import`. Unless it is to `inherit`, it holds only `changes`."""
+    text = message.encode("utf-8", "replace")
+    lines = [f"commit {ref}".encode(), b"committer kcpgit <kcpgit> %d +0000" % time, b"data %d" % len(text), text]
+    if parent:
+        lines.append(f"from {parent}".encode())
+    if not inherit:
+        lines.append(b"deleteall")
+    # Deletions go first, since a file may give way to a folder of the same name.
+    lines += [b"D " + _quoted(path) for path, entry in changes.items() if entry is None]
+    lines += [f"M {entry.mode} {entry.oid} ".encode() + _quoted(path) for path, entry in changes.items() if entry]
+    return b"\n".join(lines) + b"\n"
 
 
-def _entry(row: bytes) -> Entry:
-    head, _, oid = row.partition(b"\0")
-    return Entry(head.partition(b" ")[0].decode(), oid.hex())
+def fast_import(repo: Repo, commands: bytes) -> str:
+    return repo.run("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done", stdin=commands + b"done\n")
+
+
+def _quoted(path: str) -> bytes:
+    escaped = _NEEDS_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
+    return b'"' + escaped + b'"'

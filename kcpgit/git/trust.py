@@ -8,9 +8,11 @@ import os
 import time
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kcpgit import cache
+from kcpgit.git import postponed
+from kcpgit.git.ref_names import BACKUP_REF, USUAL_DEFAULTS
 from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.places import Checkout
@@ -22,9 +24,6 @@ if TYPE_CHECKING:
 _SETTINGS = ("sync.remote", "sync.branch", "sync.review")
 _SECONDS_IN_A_DAY = 86400
 
-_Comparison = tuple[list[tuple[str, str, str, tuple[str, ...]]], list[str], frozenset[str]]
-"""Each `RemoteFile` as plain data, the checkout's files that were compared with them, and what was saved here."""
-
 
 class RemoteFile(NamedTuple):
     """A memory file on a fetched ref."""
@@ -35,6 +34,17 @@ class RemoteFile(NamedTuple):
     """The unmerged branch that holds it, or "" for the default branch."""
     bullets: tuple[str, ...] = ()
     """For a page of which only some bullets are new here, their ids."""
+    is_postponed: bool = False
+    """It is on no ref: it was saved here, and waits for git to finish a rebase or a merge."""
+
+
+class _Comparison(NamedTuple):
+    files: list[tuple[str, str, str, tuple[str, ...]]]
+    """Each `RemoteFile` as plain data."""
+    deleted: frozenset[str]
+    saved_here: frozenset[str]
+    compared: list[str]
+    """The checkout's files that the answers depend on."""
 
 
 def fetched_ref_files(checkout: Checkout) -> list[str]:
@@ -47,13 +57,15 @@ def fetched_ref_files(checkout: Checkout) -> list[str]:
 
 
 def ref_files(checkout: Checkout) -> list[str]:
-    """The files whose stamps change with any fetch, commit or checkout."""
-    own_refs = (f"refs/heads/{checkout.branch}", "refs/kcpgit/saved")
+    """The files whose stamps change with any fetch, commit, checkout or deletion."""
+    own_refs = [f"refs/heads/{branch}" for branch in (checkout.branch, *USUAL_DEFAULTS)] + [BACKUP_REF]
     return [
         *fetched_ref_files(checkout),
         *(os.path.join(checkout.common_dir, ref) for ref in own_refs),
         os.path.join(checkout.git_dir, "HEAD"),
         os.path.join(checkout.git_dir, "reftable"),
+        os.path.join(checkout.root, layout.RECORDS),
+        postponed.path_of(checkout),
     ]
 
 
@@ -75,13 +87,25 @@ class FetchedRefs:
     @cached_property
     def files(self) -> list[RemoteFile]:
         """The memory that only fetched refs have."""
-        files, _, _ = self._compared
-        return [RemoteFile(*file) for file in files]
+        fetched = [RemoteFile(*file) for file in self._compared.files if file[0] not in self._postponed or file[3]]
+        waiting = [RemoteFile(path, change.blob, "", is_postponed=True) for path, change in self._postponed.items()]
+        return fetched + [file for file in waiting if file.blob and layout.kind_of(file.path)]
+
+    @property
+    def deleted(self) -> frozenset[str]:
+        """The paths, and the ids of bullets, that no read may show though a checkout or a ref still holds them."""
+        return self._compared.deleted
 
     @cached_property
-    def replaced(self) -> frozenset[str]:
-        """The checkout's paths of which the default branch has a newer version."""
-        return frozenset(file.path for file in self.files if not file.branch and not file.bullets)
+    def hidden(self) -> frozenset[str]:
+        """What a read leaves out of the checkout: all that is deleted, or of which `files` has a newer version."""
+        replaced = [file.path for file in self.files if not file.branch and not file.bullets]
+        deleted_later = [path for path, change in self._postponed.items() if change.data is None]
+        return self.deleted.union(replaced, deleted_later)
+
+    def file_of(self, memory: Memory) -> RemoteFile:
+        """For a memory that came from `files`."""
+        return self._holders.get(memory.id) or self._holders[memory.path]
 
     def trust(self, memory: Memory, *, by_folder: bool = False) -> str:
         """`by_folder` first asks git about the memory's own folder, which is quicker for a few of a large store."""
@@ -99,8 +123,7 @@ class FetchedRefs:
 
     def is_own(self, memory: Memory) -> bool:
         """Whether this very text was saved in this clone. It is only worked out under `sync.review`."""
-        _, _, saved_here = self._compared
-        return any(name in saved_here for name in self._names_of(memory))
+        return any(name in self._compared.saved_here for name in self._names_of(memory))
 
     def _names_of(self, memory: Memory) -> Iterator[str]:
         """Nearly always the first is git's name for it. The others are for committed CRLF, and for SHA-256."""
@@ -127,20 +150,29 @@ class FetchedRefs:
         return cache.get(self._checkout, "trust", build, self._key)
 
     @cached_property
-    def _compared(self) -> _Comparison:
-        if not self._exist:
-            return [], [], frozenset()
+    def _holders(self) -> dict[str, RemoteFile]:
+        return {key: file for file in self.files for key in file.bullets or [file.path]}
 
-        def build(sources: cache.Sources) -> _Comparison:
+    @cached_property
+    def _postponed(self) -> dict[str, postponed.Postponed]:
+        return postponed.load(self._checkout)
+
+    @cached_property
+    def _compared(self) -> _Comparison:
+        has_records = os.path.isdir(os.path.join(self._checkout.root, layout.RECORDS))
+        if not self._exist and not has_records and self._checkout.branch in USUAL_DEFAULTS:
+            return _Comparison([], frozenset(), frozenset(), [])
+
+        def build(sources: cache.Sources) -> tuple[Any, ...]:
             sources.watch(ref_files(self._checkout))
             already = set(sources.stamps)
-            files = self._remote.missing_here(sources)
+            files, deleted = self._remote.compare(sources)
             own = self._remote.saved_here() if self._settings["sync.review"] else frozenset()
-            return files, list(sources.stamps.keys() - already), own
+            return files, deleted, own, list(sources.stamps.keys() - already)
 
-        files, compared, saved_here = cache.get(self._checkout, "remote-memory", build, self._key)
-        self._watched.watch(compared)
-        return files, compared, saved_here
+        comparison = _Comparison(*cache.get(self._checkout, "beyond-checkout", build, self._key))
+        self._watched.watch(comparison.compared)
+        return comparison
 
     @cached_property
     def _remote(self) -> "RemoteMemory":

@@ -13,7 +13,7 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 
 from kcpgit import __version__, crashes
-from kcpgit.errors import KcpgitError
+from kcpgit.errors import KcpgitError, explain
 from kcpgit.mcp import history_tools, memory_tools, stdio, store_tools
 from kcpgit.mcp.calling import Signature
 from kcpgit.places import Checkout
@@ -103,7 +103,7 @@ class Toolbox:
         except KcpgitError as error:
             return str(error), True
         except OSError as error:
-            return f"{error}; put that right and call {name} again.", True
+            return explain(error), True
         except Exception as error:
             return f"An unexpected {type(error).__name__} stopped {name}; it is logged in {crashes.record()}.", True
 

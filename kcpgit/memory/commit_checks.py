@@ -95,22 +95,6 @@ def _masked_page(data: bytes, tolerated: set[str]) -> bytes | None:
     return page.encode(masked)
 
 
-class Hazard(NamedTuple):
-    line: int
-    kind: str
-    """`secret`, `conflict` or `size`."""
-    reason: str
-    text: str = ""
-
-
-def hazards(data: bytes) -> list[Hazard]:
-    texts = {finding.line: finding.text for finding in find_secrets(_text(data[:MAX_BYTES]))}
-    return [
-        Hazard(problem.line, problem.kind, held_because(problem), texts.get(problem.line, ""))
-        for problem in screen("", data).problems
-    ]
-
-
 def hidden_characters(data: bytes) -> dict[int, str]:
     """The first hidden character of each line that has one."""
     lines = enumerate(_text(data).split("\n"), 1)

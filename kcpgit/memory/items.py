@@ -3,9 +3,10 @@
 An item's hash is a letter for its kind and 14 hex digits. Hashes stand in users' commits, so they must not change.
 """
 
-import contextlib
 import hashlib
+from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any
 
 from kcpgit import files
@@ -52,17 +53,6 @@ def bullet_items(path: str, data: bytes) -> dict[str, str]:
     return {layout.derived_id(path, block.key): block_item(block) for block in blocks}
 
 
-def wordings(path: str, data: bytes) -> dict[str, str]:
-    """For each item, a hash of its own words: without its heading, parent, mark or wrapping."""
-    found = {item: item for item in items_of(path, data)}
-    with contextlib.suppress(KcpgitError):
-        for node in BodyTree(parts_of(path, without_markers(data)).body).nodes:
-            for number, block in enumerate(node.blocks):
-                if block_item(block) in found:
-                    found[block_item(block)] = _item(WORDING, f"{node.family}\0{number}\0{node.wording}")
-    return found
-
-
 def same_items(path: str, old: bytes, new: bytes) -> dict[str, str]:
     """For each item of `old` that `new` holds in the same words, its hash there.
 
@@ -77,6 +67,38 @@ def same_items(path: str, old: bytes, new: bytes) -> dict[str, str]:
         if node is not old_tree.root and node.wording == partner.wording:
             same.update(zip(map(block_item, node.blocks), map(block_item, partner.blocks), strict=False))
     return same
+
+
+def wordings(path: str, data: bytes) -> dict[str, str]:
+    """For each item, a hash of its own words: without its heading, parent, mark or wrapping."""
+    found = {item: item for item in items_of(path, data)}
+    for node in _nodes(path, data):
+        for number, block in enumerate(node.blocks):
+            if block_item(block) in found:
+                found[block_item(block)] = _wording(node, number)
+    return found
+
+
+def repeated_wordings(path: str, data: bytes) -> list[str]:
+    """The hashes of words that stand in several places, and so are several items. A twin does not count."""
+    doubled = twins(path, data)
+    nodes = [node for node in _nodes(path, data) if block_item(node.blocks[0]) not in doubled]
+    counts = Counter(_wording(node, number) for node in nodes for number in range(len(node.blocks)))
+    return sorted(wording for wording, count in counts.items() if count > 1)
+
+
+def twins(path: str, data: bytes) -> set[str]:
+    """The bullets of a page that say again what an earlier one in their list says. Git's merges make those."""
+    if layout.kind_of(path) != "page":
+        return set()
+    found = set()
+    seen = set()
+    for node in _nodes(path, data):
+        if node.kind == "bullet" and node.text[0] in "-*+":
+            if (node.parent, node.wording) in seen and not node.children:
+                found.add(block_item(node.blocks[0]))
+            seen.add((node.parent, node.wording))
+    return found
 
 
 def without(path: str, data: bytes, items: Collection[str]) -> bytes:
@@ -136,6 +158,18 @@ def normal_value(keys: tuple[str, ...], value: Any) -> Any:
     if len(keys) == 1 and keys[0] in LIST_KEYS:
         return parse.as_list(keys[0], value)
     return value
+
+
+@lru_cache(maxsize=4)
+def _nodes(path: str, data: bytes) -> list[Node]:
+    try:
+        return BodyTree(parts_of(path, without_markers(data)).body).nodes
+    except KcpgitError:
+        return []
+
+
+def _wording(node: Node, block_number: int) -> str:
+    return _item(WORDING, f"{node.family}\0{block_number}\0{node.wording}")
 
 
 def _is_gone(node: Node, items: Collection[str]) -> bool:

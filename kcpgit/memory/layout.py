@@ -11,6 +11,8 @@ from kcpgit.memory.unicode import normalized
 from kcpgit.places import STORE, os_path, text_of
 
 CONFIG = f"{STORE}/config.yaml"
+RECORDS = f"{STORE}/.deleted"
+"""The folder of deletion records."""
 RESERVED_FOLDERS = ("memories", "sessions", "manifests")
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"

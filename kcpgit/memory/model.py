@@ -71,9 +71,9 @@ class Saved(Memory):
     action: str = "added"
     """`added`, `updated`, `deleted` or `restored`."""
     commit: str = ""
-    """Empty when nothing changed, or when the commit waits."""
+    """Empty when nothing changed, or when it could not be committed yet."""
     notices: list[str] = field(default_factory=list)
-    """Sentences for the caller: what was redacted, what looks alike, why the commit waits."""
+    """Sentences for the caller: what was redacted, what looks alike, why nothing was committed."""
 
 
 def normal_tag(tag: str) -> str:

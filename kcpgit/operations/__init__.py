@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "agents",
+    "auto_sync",
     "check",
     "commit",
     "configure",
@@ -30,6 +31,7 @@ __all__ = [
 if TYPE_CHECKING:
     from kcpgit.operations import (
         agents,
+        auto_sync,
         check,
         commit,
         configure,

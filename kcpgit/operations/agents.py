@@ -5,8 +5,8 @@ from typing import Any
 from kcpgit import files
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.git import worktree
-from kcpgit.git.commit import Committed
 from kcpgit.git.messages import Message, about
+from kcpgit.git.outcomes import Committed
 from kcpgit.memory import layout, pages, parse
 from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.hidden_text import masked_as_in

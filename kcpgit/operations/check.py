@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import worktree
+from kcpgit.git import records, worktree
 from kcpgit.guard.team_rules import TeamRules
 from kcpgit.manifests.catalogue import load_catalogue
 from kcpgit.memory.lint import lint
@@ -32,6 +32,8 @@ def _in_files(workspace: Workspace) -> list[Problem]:
                 unopened.append(Problem(path, 1, "broken", "is a symlink, or cannot be opened; replace it"))
 
     def exists_elsewhere(id: str) -> bool:
+        if records.link_to(id).path in records.on_disk(workspace.checkout, records.plain_id(id)):
+            return True
         with contextlib.suppress(KcpgitError):
             return read.get(workspace, id).source == "remote"
         return False

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from kcpgit import operations
@@ -110,7 +110,7 @@ def remote_counts(workspace: Workspace) -> dict[str, int]:
     workspace.source.refresh(workspace.settings)
     branches: Counter[str] = Counter()
     for file in workspace.source.fetched.files:
-        if not (file.branch and workspace.settings["sync.review"]):
+        if not (file.is_postponed or (file.branch and workspace.settings["sync.review"])):
             branches[file.branch] += len(file.bullets) or 1
     return dict(branches.most_common())
 
@@ -162,12 +162,6 @@ def count_by_kind(workspace: Workspace) -> Counter[str]:
 
 def unreadable(workspace: Workspace) -> dict[str, str]:
     return with_local_catalog(workspace, lambda catalog: dict(sorted(catalog.problems.items())))
-
-
-def invalidate(workspace: Workspace, paths: Iterable[str]) -> None:
-    """Make the next read look at these files, which kcpgit has just written or deleted."""
-    with workspace.options.indexes.lock:
-        workspace.source.folder.notice(paths)
 
 
 def _find(workspace: Workspace, id: str, *, local: bool) -> Memory:

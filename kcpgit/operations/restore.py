@@ -5,49 +5,91 @@ Where an id is asked for, an agent's name stands for its page.
 
 import contextlib
 import os
+from typing import Any, NamedTuple
 
+from kcpgit import files
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.git import log as git_log
-from kcpgit.git import worktree
-from kcpgit.git.history import Past
-from kcpgit.git.history_cache import Change
+from kcpgit.git import lost, records, worktree
+from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.history_db import Change
+from kcpgit.git.item_state import WHOLE_FILE
+from kcpgit.git.lost import LostVersion
+from kcpgit.git.merge_text import merge_text
 from kcpgit.git.messages import Message, about
-from kcpgit.memory import layout, parse
+from kcpgit.memory import dates, items, layout, parse
 from kcpgit.memory.model import Memory, Saved
+from kcpgit.memory.redact import redact
 from kcpgit.memory.write import edited
-from kcpgit.operations import agents, commit, read, write
-from kcpgit.operations.sources import RemoteSource
+from kcpgit.operations import commit, read, write
 from kcpgit.operations.workspace import Workspace
 from kcpgit.sync.withdrawn import forget_everywhere
+
+_SHOWN_CHARACTERS = 100
+
+
+class _Wanted(NamedTuple):
+    path: str
+    data: bytes
+    only: frozenset[str] = frozenset()
+    """For a page, the items to take from this version. Without any, the version replaces the file."""
+    was_deleted: bool = False
 
 
 def log(workspace: Workspace, id: str | None, limit: int, diffs: bool) -> list[git_log.LogEntry]:
     if id:
         workspace = write.owner_of(workspace, id)
     workspace.require_store()
-    with Past(workspace.repo) as past:
-        paths = _paths_of(workspace, past, id) if id else []
-        return git_log.entries(past, paths, limit, diffs=diffs)
+    with HistoryCache(workspace.repo) as cache:
+        paths = _paths_of(workspace, cache, id) if id else []
+        return git_log.entries(cache, paths, limit, diffs=diffs)
+
+
+def list_lost(workspace: Workspace, since: float = 0, *, only_by_accident: bool = False) -> list[dict[str, Any]]:
+    workspace.require_store()
+    with HistoryCache(workspace.repo) as cache:
+        versions = lost.find(workspace.trees, cache, since)
+    if only_by_accident:
+        versions = [version for version in versions if not version.was_replaced_on_purpose]
+    return [
+        {"version": version.name, "path": version.path, "date": dates.from_unix(version.time), "text": _text(version)}
+        for version in versions
+    ]
 
 
 def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
     workspace = write.owner_of(workspace, id)
-    with commit.writing(workspace), Past(workspace.repo) as past:
-        found = _lookup(workspace, id)
-        if found and found.source == "remote" and found.kind == "bullet" and not at:
-            return write.saved_as(found, "restored", agents.note(workspace, found.agent, found.content, found.category))
-        path, data = _version_to_restore(workspace, past, id, found, at)
-        links = {}
-        if found is None:
-            if os.path.lexists(workspace.root / path):  # Another memory has taken its name.
-                path = f"{path.removesuffix('.md')}-restored.md"
-            links = _links_back(workspace, past, path, data)
+    with commit.writing(workspace):
+        with HistoryCache(workspace.repo) as cache:
+            wanted = _version_at(workspace, cache, id, at) if at else _version_to_restore(workspace, cache, id)
+            path, data = _contents(workspace, wanted)
+            links = _links_back(workspace, cache, path, data) if wanted.was_deleted and not wanted.only else {}
         title = parse.title_of(path, data)
-        committed = commit.save(workspace, {path: data, **links}, Message(about("restore", title)))
+        restored = wanted.only or ({WHOLE_FILE} if wanted.was_deleted else set())
+        message = Message(about("restore", title))
+        committed = commit.save(workspace, {path: data, **links}, message, restored=restored, is_edit=bool(wanted.only))
         forget_everywhere(workspace.repo, path)
-    if layout.kind_of(path) == "page":
-        return write.saved_as(Memory(id, path, title=title), "restored", committed)
-    return write.saved_file(workspace, path, data, "restored", committed)
+    if layout.kind_of(path) in ("memory", "session"):
+        return write.saved_file(workspace, path, data, "restored", committed)
+    bullets = parse.read_redacted(path, data) if layout.kind_of(path) else []
+    named = next((bullet for bullet in bullets if wanted.only and bullet.id.startswith(id)), None)
+    return write.saved_as(named or Memory(id, path, title=title), "restored", committed)
+
+
+def _contents(workspace: Workspace, wanted: _Wanted) -> tuple[str, bytes]:
+    """The file to write."""
+    path, data = wanted.path, wanted.data
+    present = worktree.read(workspace.repo, path)
+    if present is None:
+        return path, data
+    if wanted.only:
+        if wanted.only <= items.items_of(path, present):
+            return path, present
+        merged = merge_text(path, items.without(path, data, wanted.only), present, data)
+        return path, merged.data if merged else data
+    if wanted.was_deleted and records.id_of(path, present) != records.id_of(path, data):
+        return f"{path.removesuffix('.md')}-restored.md", data  # Another memory has taken its name.
+    return path, data
 
 
 def _lookup(workspace: Workspace, id: str) -> Memory | None:
@@ -61,57 +103,88 @@ def _lookup(workspace: Workspace, id: str) -> Memory | None:
     return None
 
 
-def _paths_of(workspace: Workspace, past: Past, id: str) -> list[str]:
+def _paths_of(workspace: Workspace, cache: HistoryCache, id: str) -> list[str]:
     """A memory's path, then those that it had before it was renamed."""
     found = _lookup(workspace, id)
-    path = found.path if found else git_log.last_version(past, id)[0]
-    past.learn(workspace.repo.head())
-    return [path, *sorted(past.lineage(path) - {path})]
+    path = found.path if found else git_log.last_version(cache, id).path
+    cache.load(workspace.repo.head())
+    return [path, *sorted(cache.names_of(path) - {path})]
 
 
-def _version_to_restore(
-    workspace: Workspace, past: Past, id: str, found: Memory | None, at: str | None
-) -> tuple[str, bytes]:
-    if at:
-        return _version_at(workspace, past, id, at)
-    if found is None:
-        path, oid = git_log.last_version(past, id)
-        return path, workspace.repo.read(oid)
-    if found.source == "remote":
-        file = RemoteSource(workspace.source, workspace.repo).file_of(found)
-        return found.path, workspace.repo.read(file.blob)
-    return found.path, _previous_version(workspace, past, id, found.path)
-
-
-def _version_at(workspace: Workspace, past: Past, id: str, at: str) -> tuple[str, bytes]:
-    tree = workspace.trees.of(workspace.repo.commit_named(at))
-    paths = _paths_of(workspace, past, id)
+def _version_at(workspace: Workspace, cache: HistoryCache, id: str, at: str) -> _Wanted:
+    commit_named = workspace.repo.commit_named(at)
+    paths = _paths_of(workspace, cache, id)
+    then = workspace.trees.some_files(commit_named, paths)
     for path in paths:
-        if entry := workspace.trees.find(tree, path):
-            return paths[0], workspace.repo.read(entry.oid)
+        if path in then:
+            return _Wanted(paths[0], workspace.repo.read(then[path].oid), was_deleted=not _lookup(workspace, id))
     raise NotFoundError(f"{id} was not in the store at {at}; `kcpgit log {id}` lists its versions.")
 
 
-def _previous_version(workspace: Workspace, past: Past, id: str, path: str) -> bytes:
+def _version_to_restore(workspace: Workspace, cache: HistoryCache, id: str) -> _Wanted:
+    found = _lookup(workspace, id)
+    if found is None:
+        return _named_lost_version(workspace, cache, id) or _last_version(cache, id)
+    if found.source == "remote":
+        data = workspace.repo.read(workspace.source.fetched.file_of(found).blob)
+        only = [items.bullet_items(found.path, data)[found.id]] if found.kind == "bullet" else []
+        return _Wanted(found.path, data, frozenset(only))
+    return _previous_version(workspace, cache, id, found.path)
+
+
+def _last_version(cache: HistoryCache, id: str) -> _Wanted:
+    former = git_log.last_version(cache, id)
+    return _Wanted(former.path, former.data, frozenset(filter(None, [former.item])), was_deleted=True)
+
+
+def _named_lost_version(workspace: Workspace, cache: HistoryCache, id: str) -> _Wanted | None:
+    """`id` is its name in the list, or the name of an agent whose page never reached a branch."""
+    pages = []
+    with contextlib.suppress(KcpgitError):
+        pages.append(layout.page_path(id))
+    versions = lost.find(workspace.trees, cache)
+    return next((_from_lost(version) for version in versions if version.name == id or version.path in pages), None)
+
+
+def _from_lost(version: LostVersion) -> _Wanted:
+    """A page gets its lost bullets back, and keeps those that it has gained since."""
+    only = version.items if layout.kind_of(version.path) == "page" else frozenset()
+    return _Wanted(version.path, version.data, only)
+
+
+def _previous_version(workspace: Workspace, cache: HistoryCache, id: str, path: str) -> _Wanted:
+    """What was lost since the last commit of the file, or else the last committed version that differs."""
     repo = workspace.repo
-    present = layout.version_of(worktree.read(repo, path) or b"")
-    paths = _paths_of(workspace, past, id)
-    history = past.of(repo.head())
-    changes = [change for name in paths for change in history.changes(name) if change.new]
-    for change in sorted(changes, key=lambda change: -change.seq):
-        data = repo.read(change.new)
-        if layout.version_of(data) != present:
-            return data
+    paths = _paths_of(workspace, cache, id)
+    changes = cache.for_tips(repo.head()).changes_across_renames(paths)
+    last_changed = changes[-1].time if changes else 0
+    for version in lost.find(workspace.trees, cache, last_changed - git_log.MOMENT, path):
+        return _from_lost(version)
+    for change in reversed(changes):
+        if change.new and not worktree.holds(repo, path, change.new):
+            return _Wanted(path, repo.read(change.new))
     raise KcpgitError(f"{id} is here, and has no earlier version; there is nothing to restore.")
 
 
-def _links_back(workspace: Workspace, past: Past, path: str, data: bytes) -> dict[str, bytes]:
+def _text(version: LostVersion) -> str:
+    """The start of what only this version holds, without its secrets."""
+    others = items.items_of(version.path, version.data) - version.items
+    with contextlib.suppress(KcpgitError):
+        shown = items.without(version.path, version.data, others)
+        text = parse.parts_of(shown).body if layout.kind_of(version.path) else files.decode(shown).text
+        whole = redact(files.decode(version.data).text).text
+        lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#") and line in whole]
+        return parse.shorten(" ".join(lines), _SHOWN_CHARACTERS) or "(hidden text)"
+    return "(not text)"
+
+
+def _links_back(workspace: Workspace, cache: HistoryCache, path: str, data: bytes) -> dict[str, bytes]:
     """The files whose links to this memory went when it was deleted, with those links again."""
-    deletions = [change for change in past.ledger.changes_to(path) if not change.new]
+    deletions = [change for change in cache.changes_to(path) if not change.new]
     if not deletions:
         return {}
     relinked = {}
-    for change in past.ledger.changes_in(deletions[-1].commit):
+    for change in cache.db.changes_in(deletions[-1].commit):
         with contextlib.suppress(KcpgitError):
             if linked := _with_link_back(workspace, change, parse.parse(path, data).id):
                 relinked[change.path] = linked
@@ -125,7 +198,7 @@ def _with_link_back(workspace: Workspace, change: Change, id: str) -> bytes | No
         return None
     was = parse.parse(change.path, workspace.repo.read(change.old[0]))
     now = parse.parse(change.path, present)
-    lost = [key for key in write.LINK_KEYS if id in getattr(was, key) and id not in getattr(now, key)]
-    if not lost:
+    missing = [key for key in write.LINK_KEYS if id in getattr(was, key) and id not in getattr(now, key)]
+    if not missing:
         return None
-    return edited(present, {key: [*getattr(now, key), id] for key in lost})
+    return edited(present, {key: [*getattr(now, key), id] for key in missing})

@@ -95,7 +95,7 @@ def _in_force(workspace: Workspace, commit: str) -> list[Memory]:
     """The commit's memories, less to-dos and what is superseded."""
     repo, trees = workspace.repo, workspace.trees
     memories = []
-    for path, entry in trees.files(trees.of(commit)).items():
+    for path, entry in trees.files(commit).items():
         if layout.kind_of(path) == "memory" and repo.size(entry.oid) <= MAX_BYTES:
             with contextlib.suppress(KcpgitError):  # `check` names a file that cannot be read.
                 memories += parse.read_redacted(path, repo.read(entry.oid))

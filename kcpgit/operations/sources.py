@@ -120,11 +120,8 @@ class RemoteSource(BlobSource):
         self.local = local
         self.fetched = local.fetched
         self._files = {_name_of(file): file for file in self.fetched.files}
-        self._holders = {key: file for file in self.fetched.files for key in file.bullets or [file.path]}
         super().__init__("remote", repo, {name: file.blob for name, file in self._files.items()})
-
-    def file_of(self, memory: Memory) -> RemoteFile:
-        return self._holders.get(memory.id) or self._holders[memory.path]
+        self.hidden = self.fetched.deleted
 
     def memories(self, name: str) -> list[Memory]:
         file = self._files[name]
@@ -135,9 +132,12 @@ class RemoteSource(BlobSource):
         return [dataclasses.replace(bullet, kind="memory") for bullet in found if bullet.id in file.bullets]
 
     def label(self, memory: Memory) -> None:
-        file = self.file_of(memory)
+        file = self.fetched.file_of(memory)
         if file.bullets:
             memory.kind = "bullet"
+        if file.is_postponed:
+            memory.source = self.local.source
+            return
         memory.source = "remote"
         memory.unmerged = file.branch
         memory.trust = "shared" if file.branch else "reviewed"
@@ -150,7 +150,7 @@ class CommitSource(BlobSource):
     """The memory of one commit."""
 
     def __init__(self, local: CheckoutSource, trees: Trees, commit: str) -> None:
-        entries = trees.files(trees.of(commit))
+        entries = trees.files(commit)
         blobs = {path: entry.oid for path, entry in entries.items() if layout.kind_of(path)}
         super().__init__("commit", trees.repo, blobs)
         self.local = local

@@ -1,25 +1,39 @@
 """`status`: what the store holds, where it stands with the remote as last fetched, and what needs attention."""
 
 import contextlib
+import time
 from typing import Any
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import worktree
-from kcpgit.git.commit import obstacle
-from kcpgit.git.commit_edits import held_back
+from kcpgit.git import postponed, worktree
+from kcpgit.git.commit import obstacle_at
+from kcpgit.git.commit_edits import find_outdated
+from kcpgit.git.outcomes import reasons_by_path
+from kcpgit.git.refs import NoRemoteError
+from kcpgit.git.repo import Position
+from kcpgit.git.screening import screen_files
+from kcpgit.git.worktree import Uncommitted
 from kcpgit.memory.conflicts import unsettled
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.operations import agents, read
+from kcpgit.operations import agents, read, restore, sync
 from kcpgit.operations.workspace import Workspace
-from kcpgit.sync.status import describe
+from kcpgit.sync import last_sync
+from kcpgit.sync.report import SyncReport
+
+_LOST_FOR_SECONDS = 14 * 86400
+"""For so long `status` mentions what is on no branch. `log --lost` lists it for good."""
 
 
 def status(workspace: Workspace) -> dict[str, Any]:
     workspace.require_store()
     in_force = workspace.settings
+    position = workspace.repo.position()
     changed = worktree.changed(workspace.repo)
-    held = held_back(workspace.repo, changed)
+    held = _left_uncommitted(workspace, position, changed)
+    obstacle = obstacle_at(position) if changed else None
     kinds = read.count_by_kind(workspace)
+    plan = _dry_run(workspace)
+    last = last_sync.load(workspace.checkout)
     return {
         "store": workspace.checkout.store,
         "format": in_force.format,
@@ -27,16 +41,38 @@ def status(workspace: Workspace) -> dict[str, Any]:
         "sessions": kinds["session"],
         "agents": [agent["name"] for agent in agents.list_agents(workspace)],
         "beyond": read.remote_counts(workspace),
-        "branch": workspace.repo.branch(),
+        "branch": position.branch,
         "uncommitted": [path for path in changed if path not in held],
-        "waiting": obstacle(workspace.trees) if changed else "",
+        "waiting": str(obstacle or ""),
         "held": held,
+        "postponed": list(postponed.load(workspace.checkout)),
+        "lost": restore.list_lost(workspace, since=time.time() - _LOST_FOR_SECONDS, only_by_accident=True),
         "unreadable": read.unreadable(workspace),
         "conflicts": _unsettled_conflicts(workspace),
         "unaccepted_settings": in_force.unaccepted,
         "settings_problems": [problem.sentence for problem in in_force.problems],
-        **describe(workspace.trees, in_force),
+        "remote": plan.remote,
+        "to_send": len(plan.sent),
+        "to_take": len(plan.received),
+        "withheld": plan.withheld,
+        "last_sync": last.at,
+        "sync_error": last.error,
     }
+
+
+def _dry_run(workspace: Workspace) -> SyncReport:
+    try:
+        return sync.preview(workspace)
+    except NoRemoteError:
+        return SyncReport(remote="", branch="")
+
+
+def _left_uncommitted(workspace: Workspace, position: Position, changed: dict[str, Uncommitted]) -> dict[str, str]:
+    """The files that a commit would leave out, wholly or in part, each with its reason."""
+    old_files = {} if position.operation else find_outdated(workspace.trees, position.head, changed)
+    problems = [file.problem(path) for path, file in old_files.items() if not file.is_edited]
+    screening = screen_files(workspace.repo, changed, workspace.trees.some_files(position.head, list(changed)))
+    return reasons_by_path(problems + screening.held_back + screening.masked)
 
 
 def _unsettled_conflicts(workspace: Workspace) -> list[str]:

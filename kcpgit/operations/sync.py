@@ -1,72 +1,126 @@
-"""`sync`: exchanging memory with the remote, now or in the background."""
+"""`sync`: commit, fetch, take in and publish, and go round again after a lost race."""
 
 import contextlib
+import dataclasses
+import os
+import random
+import time
 
-from kcpgit import background as background_jobs
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.git import worktree
-from kcpgit.git.commit import Committed
-from kcpgit.memory.dates import now
-from kcpgit.operations import commit, init, read
+from kcpgit.git import driver, records, worktree
+from kcpgit.git.commit import obstacle_at
+from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.outcomes import Cause, Committed, ObstacleError, RaceError
+from kcpgit.git.provenance import tracked_program_in_use
+from kcpgit.operations import commit, init
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
-from kcpgit.sync.report import SyncReport
-from kcpgit.sync.run import Sync
-from kcpgit.sync.status import last_sync_path
+from kcpgit.places import STORE
+from kcpgit.sync import last_sync, pull, push
+from kcpgit.sync.fetch import look_at_remote
+from kcpgit.sync.remote import LostRaceError
+from kcpgit.sync.report import Note, SyncReport
+from kcpgit.sync.state import SyncOptions, SyncState
 
+_ROUNDS = 12
+_SECONDS_FOR_ANOTHER_SYNC = 300
 _MOST_LISTED = 20
 
 
 def sync(workspace: Workspace, *, dry_run: bool, background: bool, republish: bool) -> SyncReport:
     init.start_if_personal(workspace)
-    run = Sync(
-        workspace.trees,
-        workspace.settings,
-        lambda: write_lock(workspace),
-        lambda: _commit_pending(workspace, dry_run),
-        dry_run=dry_run,
-        background=background,
-        republish=republish,
-    )
+    options = SyncOptions(dry_run, background, republish)
     try:
-        report = run.run()
+        _require_fit_to_sync(workspace, options)
+        with files.locked(os.path.join(workspace.checkout.state, "sync.lock"), timeout=_SECONDS_FOR_ANOTHER_SYNC):
+            report = _run(workspace, options)
     except KcpgitError as error:
         if background:  # Nobody is watching, so `status` shows it.
-            files.save_json(last_sync_path(workspace.checkout), {"error": str(error)})
+            last_sync.save_failure(workspace.checkout, error)
         raise
-    if not dry_run and not report.waiting:
+    if not dry_run and not report.obstacle:
         workspace.require_store()
-        read.invalidate(workspace, [item.path for item in report.received])
-        files.save_json(last_sync_path(workspace.checkout), {"at": now()})
     return report
 
 
-def start_in_background(workspace: Workspace) -> None:
-    with contextlib.suppress(KcpgitError, OSError):
-        if _syncs_by_itself(workspace):
-            where = ["--global"] if workspace.is_personal else ["--store", workspace.checkout.root]
-            background_jobs.start("kcpgit", "sync", "--background", *where, cwd=workspace.checkout.root)
-        if not workspace.is_personal:
-            start_in_background(workspace.personal())
+def preview(workspace: Workspace) -> SyncReport:
+    """A dry run against the remote as it was last fetched."""
+    with HistoryCache(workspace.repo) as cache:
+        options = SyncOptions(dry_run=True, review=workspace.settings["sync.review"])
+        state = look_at_remote(workspace.trees, cache, workspace.settings, options, fetch=False)
+        push.publish(state, pull.take_in(state, skip_edited=True))
+    return state.report
 
 
-def _syncs_by_itself(workspace: Workspace) -> bool:
-    """`sync.auto` is off by default in a project, and on in the personal store."""
-    if not workspace.exists:
-        return False
-    in_force = workspace.settings
-    wanted = in_force["sync.auto"] if "sync.auto" in in_force.origins else workspace.is_personal
-    return bool(wanted and workspace.repo.remotes())
+def _require_fit_to_sync(workspace: Workspace, options: SyncOptions) -> None:
+    """A clone without a store may sync, to get one from the remote. One that has left its store out may not."""
+    if not workspace.exists and workspace.repo.lookup([f"HEAD:{STORE}"]) != [None]:
+        workspace.require_store()
+    init.require_not_foreign(workspace)
+    if options.background and workspace.exists and not init.is_ours(workspace):
+        raise KcpgitError(f"{STORE}/ is not a store that kcpgit started; run `kcpgit init` to have it synced.")
+    if options.background and (program := tracked_program_in_use(workspace.repo)):
+        raise KcpgitError(f"Git would run {program}, which came with the repository; run `kcpgit sync` yourself.")
 
 
-def _commit_pending(workspace: Workspace, dry_run: bool) -> Committed:
-    if not workspace.exists:
+def _run(workspace: Workspace, options: SyncOptions) -> SyncReport:
+    committed = _commit_pending(workspace, options)
+    committed.require_identity()
+    options = dataclasses.replace(options, review=workspace.settings["sync.review"])
+    earlier: SyncReport | None = None
+    for attempt in range(_ROUNDS):
+        with HistoryCache(workspace.repo) as cache:
+            state = look_at_remote(workspace.trees, cache, workspace.settings, options)
+            state.report = earlier or state.report  # What a lost round took in has been taken in.
+            state.report.committed = committed
+            driver.set_up(workspace.repo, state.config)
+            with contextlib.suppress(LostRaceError, RaceError):
+                _exchange(workspace, state)
+                _note_uncommitted(workspace, state)
+                return state.report
+        earlier = state.report
+        time.sleep(random.uniform(0, 0.1 * attempt))
+    raise LostRaceError
+
+
+def _exchange(workspace: Workspace, state: SyncState) -> None:
+    """The write lock is never held while the remote is being waited for."""
+    try:
+        with write_lock(workspace):
+            pulled = _take_in(workspace, state)
+    except ObstacleError as error:
+        if error.obstacle.cause in (Cause.RACE, Cause.NO_IDENTITY):
+            raise
+        state.report.obstacle = error.obstacle
+        return
+    workspace.notice(item.path for item in state.report.received)
+    push.publish(state, pulled)
+    if not state.options.dry_run:
+        last_sync.save_success(workspace.checkout, pulled.head if pulled.is_complete else None)
+
+
+def _take_in(workspace: Workspace, state: SyncState) -> pull.Pulled:
+    if state.options.dry_run and (obstacle := obstacle_at(workspace.repo.position())):
+        raise ObstacleError(*obstacle)
+    try:
+        return pull.take_in(state, skip_edited=False)
+    except pull.EditedError:  # It may have been edited since the sync began.
+        _commit_pending(workspace, state.options)
+        return pull.take_in(state, skip_edited=True)
+
+
+def _commit_pending(workspace: Workspace, options: SyncOptions) -> Committed:
+    if options.dry_run or not workspace.exists:
         return Committed()
-    committed = Committed() if dry_run else commit.hand_edits(workspace, automatic=True)
+    return commit.hand_edits(workspace, enabled=workspace.settings["commit"], catch_up=True)
+
+
+def _note_uncommitted(workspace: Workspace, state: SyncState) -> None:
     commits = workspace.settings["commit"]
-    if dry_run or not commits:
-        pending = [path for path in worktree.changed(workspace.repo) if path not in committed.held]
-        why = "Would first commit and send" if commits else "Not sent until you commit it"
-        committed.remarks += [f"{why}: {path}" for path in pending[:_MOST_LISTED]]
-    return committed
+    if commits and not state.options.dry_run:
+        return
+    held = state.report.committed.held
+    pending = [path for path in worktree.changed(workspace.repo) if path not in held and not records.is_record(path)]
+    for path in pending[:_MOST_LISTED]:
+        state.note(Note.WOULD_COMMIT if commits else Note.NOT_COMMITTED, path=path)

@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -139,9 +139,14 @@ class Workspace:
         driver.set_up_on_first_use(self.repo)
         return [self.source]
 
+    def notice(self, paths: Iterable[str]) -> None:
+        """Make the next read look at these files, which kcpgit has just written or deleted."""
+        with self.options.indexes.lock:
+            self.source.folder.notice(paths)
+
     def _remote_sources(self) -> list[Source]:
         fetched = self.source.fetched
-        self.source.hidden = fetched.replaced
+        self.source.hidden = fetched.hidden
         if not fetched.files:
             return []
         if self._remote is None or self._remote.fetched is not fetched:
@@ -169,6 +174,11 @@ class Workspace:
             raise KcpgitError(f"{STORE} is a symlink, which kcpgit never follows; replace it with a folder.")
         if not self.exists and self.is_personal:
             raise KcpgitError("Your personal store is empty; start it with `kcpgit add --global TEXT`.")
+        if not self.exists and self.repo.lookup([f"HEAD:{STORE}"]) != [None]:
+            raise KcpgitError(
+                f"Git has {STORE}/, but it is not on disk; in a sparse checkout run `git sparse-checkout add {STORE}`, "
+                "and otherwise `kcpgit init`, which brings it back."
+            )
         if not self.exists:
             raise KcpgitError(f"This repository has no {STORE}/ yet; run `kcpgit init`, {_USE_GLOBAL}.")
         self.require_known_format()

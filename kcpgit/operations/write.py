@@ -7,17 +7,19 @@ from collections.abc import Callable
 from typing import Any
 
 from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
-from kcpgit.git import worktree
-from kcpgit.git.commit import Committed
-from kcpgit.git.commit_edits import commit_paths
+from kcpgit.git import records, worktree
+from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.intent import Intent, intent_to_delete_elsewhere
+from kcpgit.git.item_state import WHOLE_FILE
 from kcpgit.git.messages import Message, about
-from kcpgit.memory import dates, layout, pages, parse
+from kcpgit.git.outcomes import Committed
+from kcpgit.memory import dates, items, layout, pages, parse
 from kcpgit.memory.fields import Cleaner
-from kcpgit.memory.hidden_text import keep_hidden
+from kcpgit.memory.hidden_text import keep_hidden, masked_as_in
 from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
-from kcpgit.operations import commit, paths_and_triggers, read
+from kcpgit.operations import commit, init, paths_and_triggers, read
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 
@@ -59,11 +61,18 @@ def update(workspace: Workspace, id: str, content: str | None, fields: Fields, e
 def delete(workspace: Workspace, id: str, expect_version: str | None) -> Saved:
     workspace = owner_of(workspace, id)
     with commit.writing(workspace):
-        memory = _editable(workspace, id, expect_version)
-        rest = None
-        if memory.kind == "bullet":
-            rest = pages.with_block_replaced(memory.path, _file_of(workspace, memory), memory.id, None)
-        contents = {memory.path: rest, **_without_links_to(workspace, memory)}
+        contents: dict[str, bytes | None] = {}
+        memory = _shown_from_a_ref(workspace, id)
+        if memory:
+            _require_version(memory, expect_version)
+            contents |= _delete_on_its_ref(workspace, memory).records
+        if memory is None or _is_local(workspace, memory.id):
+            local = _editable(workspace, id, None if memory else expect_version)
+            memory = memory or local
+            contents[local.path] = None
+            if local.kind == "bullet":
+                contents[local.path] = pages.with_block_replaced(local.path, _file_of(workspace, local), local.id, None)
+        contents |= _without_links_to(workspace, memory)
         committed = commit.save(workspace, contents, Message(about("delete", memory.title)))
     return saved_as(memory, "deleted", committed)
 
@@ -73,7 +82,7 @@ def edit(workspace: Workspace, id: str, editor: Callable[[str], object]) -> Save
     memory = _editable(workspace, id, None)
     editor(worktree.on_disk(workspace.repo, memory.path))
     with commit.writing(workspace):
-        committed = commit_paths(workspace.trees, [memory.path], None, enabled=workspace.settings["commit"])
+        committed = commit.hand_edits(workspace, [memory.path], enabled=workspace.settings["commit"])
         if problem := read.unreadable(workspace).get(memory.path):
             committed.remarks.append(f"{memory.path} cannot be read now: {problem}.")
     return saved_as(memory, "updated", committed)
@@ -82,6 +91,8 @@ def edit(workspace: Workspace, id: str, editor: Callable[[str], object]) -> Save
 def save_digest(workspace: Workspace, session: str, content: str, fields: Fields) -> Saved:
     if workspace.is_personal:
         raise KcpgitError("The personal store takes no session digests; run `kcpgit init` in the project.")
+    if not init.is_ours(workspace):
+        raise KcpgitError(f"{STORE}/ is not a store that kcpgit started; run `kcpgit init` to keep digests there.")
     id = layout.derived_id("session", session)
     cleaner = Cleaner()
     content = cleaner.content(content)
@@ -143,7 +154,8 @@ def _write_new(workspace: Workspace, id: str, content: str, fields: Fields, kind
     agent = fields.get("agent", "")
     if kind == "memory":
         message = Message(about("add", title), agent=agent, cites=_cited_versions(workspace, fields.get("paths", [])))
-        committed = commit.save(workspace, {path: data}, message, fresh=[path])
+        contents = {path: data, **_records_of_links(workspace, fields)}
+        committed = commit.save(workspace, contents, message, fresh=[path])
     else:
         committed = commit.save(workspace, {path: data}, Message(about("record session", title), agent=agent))
     return saved_file(workspace, path, data, "added", committed)
@@ -171,9 +183,9 @@ def _change(
     if has_frontmatter and (confirmed or data != before):
         data = edited(data, {"updated": fields.get("updated") or dates.now()})
     cited = fields.get("paths", memory.paths) if memory.kind == "memory" else []
-    summary = about("update", parse.title_of(memory.path, data))
+    summary = about("update", masked_as_in(data, parse.title_of(memory.path, data)))
     message = Message(summary, agent=fields.get("agent", ""), cites=_cited_versions(workspace, cited))
-    committed = commit.save(workspace, {memory.path: data}, message)
+    committed = commit.save(workspace, {memory.path: data, **_records_of_links(workspace, fields)}, message)
     return saved_file(workspace, memory.path, data, "updated", committed)
 
 
@@ -182,7 +194,8 @@ def _change_bullet(workspace: Workspace, bullet: Memory, fields: Fields, content
     if content is None or any(value and value != getattr(bullet, key) for key, value in fields.items()):
         raise KcpgitError(f"{bullet.id} is a line of {bullet.path}, so only its text can be changed.")
     data = keep_hidden(before, pages.with_block_replaced(bullet.path, before, bullet.id, content))
-    committed = commit.save(workspace, {bullet.path: data}, Message(about("update", content), agent=bullet.agent))
+    message = Message(about("update", masked_as_in(data, content)), agent=bullet.agent)
+    committed = commit.save(workspace, {bullet.path: data}, message)
     old_ids = {old.id for old in parse.read_redacted(bullet.path, before)}
     new_bullets = (new for new in parse.read_redacted(bullet.path, data) if new.id not in old_ids)
     return saved_as(next(new_bullets, bullet), "updated", committed)
@@ -217,10 +230,45 @@ def _without_links_to(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
     """The files that link to `memory`, without those links, which would otherwise dangle."""
     unlinked = {}
     for other in read.referrers(workspace, memory.id):
-        if other.source == memory.source and other.path != memory.path:
+        if other.source == workspace.source.source and other.path != memory.path:
             links = {key: [id for id in getattr(other, key) if id != memory.id] for key in LINK_KEYS}
             unlinked[other.path] = edited(_file_of(workspace, other), links)
     return unlinked
+
+
+def _records_of_links(workspace: Workspace, fields: Fields) -> dict[str, bytes]:
+    """An unmerged branch may never land, and `check` would then find a link to its memory dangling."""
+    contents = {}
+    for id in _joined(*(fields.get(key) or [] for key in LINK_KEYS)):
+        if not _is_local(workspace, id) and (shown := _shown_from_a_ref(workspace, id)) and shown.unmerged:
+            record = records.link_to(id)
+            contents[record.path] = record.data
+    return contents
+
+
+def _is_local(workspace: Workspace, id: str) -> bool:
+    with contextlib.suppress(NotFoundError):
+        return bool(read.get_local(workspace, id))
+    return False
+
+
+def _shown_from_a_ref(workspace: Workspace, id: str) -> Memory | None:
+    """The memory that a read gives for `id`, if it takes it from a fetched ref and not from the checkout."""
+    with contextlib.suppress(NotFoundError):
+        shown = read.get(workspace, id)
+        if shown.source == "remote":
+            return shown
+    return None
+
+
+def _delete_on_its_ref(workspace: Workspace, memory: Memory) -> Intent:
+    """Nothing there can be changed from here, so a record says that it is deleted."""
+    blob = workspace.source.fetched.file_of(memory).blob
+    item = WHOLE_FILE
+    if memory.kind == "bullet":
+        item = items.bullet_items(memory.path, workspace.repo.read(blob))[memory.id]
+    with HistoryCache(workspace.repo) as cache:
+        return intent_to_delete_elsewhere(cache, memory.path, blob, item)
 
 
 def _resolve(workspace: Workspace, fields: Fields, memory: Memory | None = None) -> Fields:
@@ -245,11 +293,17 @@ def _editable(workspace: Workspace, id: str, expect_version: str | None) -> Memo
         memory = read.get_local(workspace, id)
     except NotFoundError:
         found = read.get(workspace, id)
+        if found.source != "remote":
+            raise KcpgitError(f"{found.id} is not in {found.path} until git has finished; try again then.") from None
         where = found.unmerged or "the default branch"
         raise KcpgitError(f"{found.id} is on {where}, not here; `kcpgit restore {found.id}` copies it here.") from None
-    if expect_version and expect_version != memory.version:
-        raise ChangedError(f"{memory.path} has changed since it was read; read it again, and redo the edit.")
+    _require_version(memory, expect_version)
     return memory
+
+
+def _require_version(memory: Memory, expected: str | None) -> None:
+    if expected and expected != memory.version:
+        raise ChangedError(f"{memory.path} has changed since it was read; read it again, and redo the edit.")
 
 
 def _file_of(workspace: Workspace, memory: Memory) -> bytes:

@@ -1,201 +1,158 @@
 """Merging the memory of several commits by the history rule. Nothing here touches a ref, the index or a file."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kcpgit.git.history import WHOLE_FILE, History, Past, mark_key
-from kcpgit.git.history_cache import Change
-from kcpgit.git.trees import FILE, Entry, Trees
-from kcpgit.memory.conflicts import rival_copy, unsettled
-from kcpgit.memory.items import HEADER, without
-from kcpgit.memory.markers import has_conflict_markers, without_markers
-from kcpgit.memory.merge import merge
+from kcpgit.git import history_rule, records
+from kcpgit.git.history_cache import BranchHistory, HistoryCache
+from kcpgit.git.item_state import ADDED, DELETED, WHOLE_FILE, ItemState, latest, mark_key
+from kcpgit.git.memory_history import MemoryHistory
+from kcpgit.git.trees import Entry, Files, Trees, differences, with_changes
+from kcpgit.problems import Problem
+from kcpgit.sync.merge_versions import Version, merge_versions
 
 
 @dataclass
-class Combined:
-    changes: dict[str, Entry | None] = field(default_factory=dict)
-    """What turns the first commit's memory into the result."""
-    marks: dict[str, int] = field(default_factory=dict)
-    """Ages that a commit of the result must record, since it may not descend from the commits that set them."""
+class MergedMemory:
+    files: Files
+    marks: dict[str, ItemState] = field(default_factory=dict)
+    """States that a commit of the result must mark, since it may not descend from the commits that set them."""
+    merged_blobs: list[str] = field(default_factory=list)
+    """Versions whose text was merged into a new one."""
     revived: list[str] = field(default_factory=list)
     """Files from which something is deleted again, after git brought it back."""
-    conflicts: list[str] = field(default_factory=list)
+    conflicts: list[Problem] = field(default_factory=list)
+    undeleted: list[str] = field(default_factory=list)
+    """Files in which an edit beat a deletion."""
 
 
-class _Version(NamedTuple):
-    path: str
-    entry: Entry
-    history: History
+class _Side(NamedTuple):
+    tip: str
+    files: Files
+    history: BranchHistory
 
 
-def combine(past: Past, trees: Trees, tips: Iterable[str | None], suspects: Collection[str] = ()) -> Combined:
-    """Files on which all `tips` agree are left alone, unless they are `suspects` of holding something revived."""
-    return _Combiner(past, trees, list(dict.fromkeys(tips))).run(suspects)
+def merge_commits(
+    trees: Trees, cache: HistoryCache, tips: Sequence[str | None], suspects: Collection[str] = ()
+) -> MergedMemory:
+    """Files on which all `tips` agree are left alone, unless they are `suspects` of holding something deleted."""
+    present = list(dict.fromkeys(filter(None, tips)))
+    if not present:
+        return MergedMemory({})
+    cache.load(*present)
+    sides = [_Side(tip, trees.files(tip), cache.for_tips(tip)) for tip in present]
+    return _Merger(trees, cache, sides).run(suspects)
 
 
-class _Combiner:
-    def __init__(self, past: Past, trees: Trees, tips: list[str | None]) -> None:
-        self.past, self.trees, self.repo = past, trees, trees.repo
-        self.first = trees.of(tips[0])
-        self.sides = [(trees.of(tip), past.of(tip)) for tip in tips if tip]
-        self.result = Combined()
+class _Merger:
+    def __init__(self, trees: Trees, cache: HistoryCache, sides: list[_Side]) -> None:
+        self.trees = trees
+        self.cache = cache
+        self.sides = sides
+        self.history = cache.for_tips(*(side.tip for side in sides))
+        self.result = MergedMemory(sides[0].files)
 
-    def run(self, suspects: Collection[str]) -> Combined:
-        disputed = {path for tree, _ in self.sides for path in self.trees.diff(self.first, tree)}
-        outcome: dict[str, Entry | None] = {}
-        for paths in self._same_files(sorted(disputed | set(suspects))):
-            outcome |= dict.fromkeys(paths) | self._settle(paths)
-        self.result.changes = {path: new for path, new in outcome.items() if new != self.trees.find(self.first, path)}
+    def run(self, suspects: Collection[str]) -> MergedMemory:
+        first = self.sides[0].files
+        paths = set(suspects)
+        for side in self.sides[1:]:
+            paths.update(differences(first, side.files))
+        paths.update([name for path in paths for name in self.cache.names_of(path)])
+        held = [path for path in sorted(paths) if any(path in side.files for side in self.sides)]
+        changes: dict[str, Entry | None] = dict.fromkeys(held)
+        for names in self._group_by_file(held):
+            changes |= self._merge_file(names)
+        self.result.files = with_changes(first, changes)
         return self.result
 
-    def _versions(self, paths: Iterable[str]) -> list[_Version]:
-        found = ((path, self.trees.find(tree, path), history) for tree, history in self.sides for path in paths)
-        return [_Version(path, entry, history) for path, entry, history in found if entry]
-
-    def _same_files(self, paths: list[str]) -> list[list[str]]:
+    def _group_by_file(self, paths: list[str]) -> list[list[str]]:
         """`paths` in groups, each the names that one file has on the different sides."""
-        groups: dict[frozenset[str], list[str]] = {}
-        owner: dict[str, frozenset[str]] = {}
+        group_of: dict[str, set[str]] = {}
         for path in paths:
-            lineage = self.past.lineage(path)
-            relatives = {owner[name] for name in lineage if name in owner}
-            members = [member for relative in relatives for member in groups.pop(relative)]
-            lineage = lineage.union(*relatives)
-            groups[lineage] = [*members, path]
-            owner |= dict.fromkeys(lineage, lineage)
-        # A side that holds two of the names has made two files of it.
-        return [
-            part
-            for group in groups.values()
-            for part in ([[path] for path in group] if self._held_twice(group) else [group])
-        ]
+            names = self.cache.names_of(path)
+            group = set(names).union(*(group_of.get(name, ()) for name in names))
+            group_of |= dict.fromkeys(group, group)
+        groups: dict[str, list[str]] = {}
+        for path in paths:
+            groups.setdefault(min(group_of[path]), []).append(path)
+        found = []
+        for names_held in groups.values():
+            if self._has_become_two_files(names_held):
+                found += [[path] for path in names_held]
+            else:
+                found.append(names_held)
+        return found
 
-    def _held_twice(self, paths: list[str]) -> bool:
-        living = [path for path in paths if self._file_age(path) % 2] if len(paths) > 1 else []
-        return any(sum(bool(self.trees.find(tree, path)) for path in living) > 1 for tree, _ in self.sides)
-
-    def _file_age(self, path: str) -> int:
-        ages = []
-        for tree, history in self.sides:
-            age = history.file_age(path)
-            present = self.trees.find(tree, path)
-            ages.append(max(age, 1) if present else max(age, 2) if history.changes(path) else age)
-        return max(ages, default=0)
-
-    def _settle(self, paths: list[str]) -> dict[str, Entry]:
-        versions = self._versions(paths)
-        ages = {path: self._file_age(path) for path in paths}
-        home = next((path for path in sorted(paths) if ages[path] % 2), None)
-        deletions = self._deletions_elsewhere(home) if home and ages[home] == 1 else []
-        if home is None or deletions:
-            edited = [version for version in versions if self._is_edited(version, deletions)]
-            home = (home or min(version.path for version in edited)) if edited else None
-            if home:  # An edit beats a deletion.
-                ages[home] += 1 + ages[home] % 2
-        self.result.marks |= {mark_key(path, WHOLE_FILE): age for path, age in ages.items() if age > 2}
-        self.result.revived += {v.path for v in versions if v.path != home and v.history.file_age(v.path) % 2 == 0}
-        return self._merge(home, versions) if home and versions else {}
-
-    def _deletions_elsewhere(self, path: str) -> list[Change]:
-        """Deletions of this file under an earlier name, by people who never saw it under this one."""
-        return [
-            change
-            for name in self.past.lineage(path) - {path}
-            if self._file_age(name) % 2 == 0
-            for change in self._deletions(name)
-            if name not in self.past.moves(change.commit).values() and not self._saw_it_move(change, path)
-        ]
-
-    def _saw_it_move(self, deletion: Change, path: str) -> bool:
-        later_names = {name for name in self.past.lineage(path) if deletion.path in self.past.lineage(name)}
-        return any(self.past.of(deletion.commit).changes(name) for name in later_names - {deletion.path})
-
-    def _deletions(self, path: str) -> set[Change]:
-        return {change for _, history in self.sides for change in history.changes(path) if not change.new}
-
-    def _is_edited(self, version: _Version, elsewhere: list[Change]) -> bool:
-        """Whether a version of a deleted file holds something that those who deleted it never saw."""
-        path, oid = version.path, version.entry.oid
-        deletions = self._deletions(path).union(elsewhere)
-        if any(oid in change.old for change in deletions):
+    def _has_become_two_files(self, paths: list[str]) -> bool:
+        """Whether one side holds two of the names. With the same id in both, a squash has only undone half a move."""
+        if len(paths) == 1:
             return False
-        deleters = [self.past.of(change.commit) for change in deletions]
-        deleters += [history for tree, history in self.sides if not self.trees.find(tree, path)]
-        return bool(self.past.ledger.items(path, oid) - set().union(*(history.held(path) for history in deleters)))
+        alive = [path for path in paths if self._existence(path).alive]
+        for side in self.sides:
+            held = [path for path in alive if path in side.files]
+            ids = {records.id_of(path, self.trees.repo.read(side.files[path].oid)) for path in held}
+            if len(ids) > 1:
+                return True
+        return False
 
-    def _merge(self, home: str, versions: list[_Version]) -> dict[str, Entry]:
-        entries = list(dict.fromkeys(version.entry for version in sorted(versions, key=lambda v: _rank(v, versions))))
-        data = self.repo.read(entries[0].oid)
-        untouched = all(len(version.history.story(version.path)) < 2 for version in versions)
-        if len(entries) == 1 and untouched and not has_conflict_markers(data):
-            return {home: entries[0]}
-        ages = self._item_ages(home, versions)
-        dead = {item for item, age in ages.items() if age and age % 2 == 0}
-        returned = {item for item, age in ages.items() if age > 2} - dead
-        contents = {self.repo.read(entry.oid): entry for entry in reversed(entries)}
-        merged = without_markers(data)
-        for entry in entries[1:]:
-            base = without(home, without_markers(self._base(versions, entries[0], entry)), returned)
-            result = merge(home, base, merged, without_markers(self.repo.read(entry.oid)))
-            if result is None:
-                return self._keep_whole(home, entries, versions)
-            merged = result.data
-        merged = without(home, merged, dead)
-        if merged in contents:
-            return {home: contents[merged]}
-        if unsettled(home, merged):
-            self.result.conflicts.append(home)
-        return {home: Entry(FILE, self.repo.write("blob", [merged])[0])}
+    def _merge_file(self, paths: list[str]) -> Files:
+        versions = [
+            Version(side.tip, path, side.files[path]) for side in self.sides for path in paths if path in side.files
+        ]
+        states = {path: self._existence(path) for path in paths}
+        newest_name_first = sorted(paths, key=lambda path: -len(self.cache.names_of(path)))
+        home = next((path for path in newest_name_first if states[path].alive), None)
+        file = MemoryHistory(self.history, home or newest_name_first[0], paths)
+        if home is None or (states[home] == ADDED and self._was_deleted_under_another_name(file)):
+            home = None
+            if self._was_edited_meanwhile(file, versions):
+                home = file.path
+                states[home] = states[home].restored()
+                self.result.undeleted.append(home)
+        for path, state in states.items():
+            if state.generation > 0:
+                self.result.marks[mark_key(path, WHOLE_FILE)] = state
+        self.result.revived += {
+            version.path for version in versions if version.path != home and self._is_revived(version)
+        }
+        if home is None:
+            return {}
+        outcome = merge_versions(self.trees, file, versions)
+        self.result.marks |= outcome.marks
+        self.result.merged_blobs += outcome.merged_blobs
+        self.result.conflicts += outcome.conflicts
+        if outcome.was_revived:
+            self.result.revived.append(home)
+        if outcome.has_undeleted:
+            self.result.undeleted.append(home)
+        return outcome.files
 
-    def _base(self, versions: list[_Version], *entries: Entry) -> bytes:
-        """The newest version of the file that the sides with these entries have both held."""
-        first, second = (
-            [change for v in versions if v.entry == entry for change in v.history.story(v.path)] for entry in entries
-        )
-        held = {change.new for change in second}
-        shared = [change for change in first if change.new and change.new in held]
-        return self.repo.read(max(shared).new) if shared else b""
+    def _existence(self, path: str) -> ItemState:
+        """A merge commit can add or drop a file without listing it, so each side's files count too."""
+        states = [history_rule.state_of(MemoryHistory(self.history, path), WHOLE_FILE)]
+        for side in self.sides:
+            if path in side.files:
+                states.append(ADDED)
+            elif side.history.changes(path):
+                states.append(DELETED)
+        return latest(states)
 
-    def _item_ages(self, home: str, versions: list[_Version]) -> dict[str, int]:
-        names = {version.path for version in versions}
-        holdings = [(version, self.past.ledger.items(version.path, version.entry.oid)) for version in versions]
-        ages: dict[str, int] = {}
-        for item in frozenset().union(*(items for _, items in holdings)):
-            ages[item] = max(history.age(name, item) for _, history in self.sides for name in names)
-            lacking = [version.history for version, items in holdings if item not in items]
-            if any(history.has_held(name, item) for history in lacking for name in names):
-                ages[item] = max(ages[item], 2)
-            if ages[item] > 2:
-                self.result.marks[mark_key(home, item)] = ages[item]
-        dead = {item for item, age in ages.items() if age and age % 2 == 0}
-        for version, items in holdings:
-            own_ages = (version.history.age(version.path, item) for item in items & dead if item[0] != HEADER)
-            if any(age and age % 2 == 0 for age in own_ages) and home not in self.result.revived:
-                self.result.revived.append(home)
-        return ages
+    def _was_deleted_under_another_name(self, file: MemoryHistory) -> bool:
+        """By someone who never saw it under this one."""
+        for deletion in history_rule.deletions_of(file):
+            if deletion.path == file.path or self._existence(deletion.path).alive:
+                continue
+            later_names = [name for name in file.known.names if deletion.path in self.cache.names_of(name) - {name}]
+            if later_names and not self.cache.for_tips(deletion.commit).changes_across_renames(later_names):
+                return True
+        return False
 
-    def _keep_whole(self, home: str, entries: list[Entry], versions: list[_Version]) -> dict[str, Entry]:
-        """For a file that cannot be merged by item: the newest version, with any rival as a copy beside it."""
-        kept = {home: entries[0]}
-        for version in versions:
-            copy = rival_copy(home, version.entry.oid)
-            known = any(history.changes(copy) for _, history in self.sides)
-            if version.entry.oid != entries[0].oid and not _is_outdated(version, versions) and not known:
-                kept[copy] = version.entry
-                self.result.conflicts.append(copy)
-        return kept
+    def _was_edited_meanwhile(self, file: MemoryHistory, versions: Iterable[Version]) -> bool:
+        without_it = [side.history for side in self.sides if side.files.keys().isdisjoint(file.known.names)]
+        return any(history_rule.has_unseen_text(file, version.entry.oid, without_it) for version in versions)
 
-
-def _is_outdated(version: _Version, versions: list[_Version]) -> bool:
-    """Whether another side has had this version, and has moved on."""
-    others = [other for other in versions if other.entry != version.entry]
-    return any(version.entry.oid in other.history.versions(version.path) for other in others)
-
-
-def _rank(version: _Version, versions: list[_Version]) -> tuple[bool, int, int, str]:
-    """Newest first. Between versions with the same items, this decides whose order and spacing stay."""
-    changes = version.history.changes(version.path)
-    made = max((change.time for change in changes if change.new == version.entry.oid), default=0)
-    return _is_outdated(version, versions), -made, -len(changes), version.entry.oid
+    def _is_revived(self, version: Version) -> bool:
+        """Whether the side holds a file that its own history has deleted."""
+        own = MemoryHistory(self.cache.for_tips(version.tip), version.path)
+        return history_rule.state_of(own, WHOLE_FILE).is_deleted

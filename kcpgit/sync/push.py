@@ -1,228 +1,277 @@
 """Publishing memory: on the branch itself where that carries nothing else, and otherwise on its memory ref."""
 
-import os
-from collections.abc import Iterable
+from typing import NamedTuple
 
-from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.git import refs
-from kcpgit.git.history_cache import Logged
+from kcpgit.git import history_rule, records
+from kcpgit.git.item_state import NEVER_SEEN, WHOLE_FILE
+from kcpgit.git.log_reader import LoggedCommit
+from kcpgit.git.memory_history import MemoryHistory
 from kcpgit.git.messages import Message
-from kcpgit.git.trees import Entry
-from kcpgit.memory.commit_checks import hazards
-from kcpgit.memory.model import MAX_BYTES
+from kcpgit.git.ref_names import BRANCH_REFS, HEADS
+from kcpgit.git.trees import Files, changes_between, differences, with_changes
+from kcpgit.memory.commit_checks import held_because, screen
 from kcpgit.memory.redact import find_secrets
+from kcpgit.places import STORE
+from kcpgit.problems import Problem
 from kcpgit.sync import report
-from kcpgit.sync.merge_commits import combine
-from kcpgit.sync.state import Round
+from kcpgit.sync.merge_commits import MergedMemory
+from kcpgit.sync.pull import Pulled
+from kcpgit.sync.report import Detour, Note
+from kcpgit.sync.state import SyncState
 
 
-def publish(sync: Round, head: str | None) -> None:
-    sync.past.learn(head)
-    reason = _push_branch(sync, head) if head and head != sync.upstream else ""
-    if sync.report.dry_run and sync.report.sent_to:
+class Route(NamedTuple):
+    """Why the memory goes by its memory ref, if it does."""
+
+    detour: Detour | None = None
+    refusal: str = ""
+    """What the remote said, if it refused the branch."""
+
+
+def publish(state: SyncState, pulled: Pulled) -> None:
+    head = pulled.head
+    if head is None:
         return
-    if head and (reason or sync.memory):
-        is_feature = sync.names.memory_ref.startswith(refs.BRANCH_REFS)
-        (_push_feature_memory if is_feature else _push_memory_branch)(sync, head, reason)
-    if not sync.report.dry_run:
-        _drop_landed(sync)
+    route = _push_branch(state, head, pulled)
+    if state.options.dry_run and state.report.sent:
+        return
+    if route.detour or state.memory:
+        if state.names.is_feature:
+            _push_feature_memory(state, head, route)
+        else:
+            _push_memory_branch(state, head, route)
+    if not state.options.dry_run:
+        _drop_landed_refs(state)
+        _set_upstream(state)
 
 
-def _push_branch(sync: Round, head: str) -> str:
-    """Returns why the branch cannot carry its memory, or "" if it does."""
-    known, upstream, ref = sync.names, sync.upstream, sync.names.upstream
-    if ref != f"refs/heads/{known.branch}":
-        return f"{known.branch} does not track {known.remote}/{known.branch}"
+def _push_branch(state: SyncState, head: str, pulled: Pulled) -> Route:
+    upstream = state.upstream
+    there = state.trees.files(upstream)
+    if head == upstream and pulled.files == there:
+        return Route()
+    if detour := _reason_not_to_push(state, head, pulled):
+        return Route(detour)
+    if state.options.dry_run:
+        # Whether the remote would refuse cannot be known. What is on the memory ref has been sent either way.
+        there = state.merge([upstream, state.memory]).files
+    elif refusal := _push(state, head, state.names.upstream):
+        return Route(Detour.REFUSED, refusal)
+    _report_sent(state, report.describe(state.repo, differences(there, pulled.files)), state.names.upstream)
+    return Route()
+
+
+def _reason_not_to_push(state: SyncState, head: str, pulled: Pulled) -> Detour | None:
+    if state.names.upstream != HEADS + state.names.branch:
+        return Detour.NOT_TRACKING
+    if state.upstream is None and not state.on_default:
+        return Detour.GONE_THERE
     # An empty remote that has a memory branch is waiting for someone's code, which our commits would block.
-    if not (upstream or (sync.on_default and not sync.memory)):
-        rescue = " (if it was merged, run `kcpgit restore ID` on your next branch to bring a memory along)"
-        return f"{known.remote} has no branch {known.branch}" + ("" if sync.on_default else rescue)
-    if sync.review and sync.on_default:
-        return "sync.review is on"
-    if sync.is_rewritten(head):
-        return f"{known.branch} holds commits that were rewritten on {known.remote} (`{sync.pull_command}` drops them)"
-    if upstream and not sync.repo.is_ancestor(upstream, head):
-        return f"{known.branch} is behind {known.remote} (`{sync.pull_command}` catches up)"
-    commits = sync.memory_only(head, upstream)
+    if state.upstream is None and state.memory:
+        return Detour.NO_DEFAULT_THERE
+    if state.options.review and state.on_default:
+        return Detour.REVIEW
+    if state.is_rewritten(head):
+        return Detour.REWRITTEN
+    if not pulled.has_upstream:
+        return Detour.BEHIND
+    commits = state.memory_only(head, state.upstream)
     if commits is None:
-        return f"{known.branch} has code that is not pushed"
-    if objection := next(filter(None, (_objection(sync, logged) for logged in commits)), ""):
-        sync.say(f"{known.branch} was not pushed: {objection}.")
-        return f"{known.branch} holds a commit that must not be pushed"
-    if refusal := _send(sync, head, ref, sync.trees.of(upstream)):
-        return f"{known.remote} refused {known.branch} ({refusal})"
-    return ""
+        return Detour.UNPUSHED_CODE
+    if not all(_is_safe_to_push(state, logged) for logged in commits):
+        return Detour.UNSAFE_COMMIT
+    return None
 
 
-def _objection(sync: Round, logged: Logged) -> str:
-    commit = f"commit {logged.commit[:8]}"
+def _is_safe_to_push(state: SyncState, logged: LoggedCommit) -> bool:
+    """If not, the report says why."""
     if find_secrets(logged.message):
-        return f"the message of {commit} holds a secret; reword that commit"
-    for path, _, oids in logged.rows:
-        if oids[-1] and (hazard := _new_hazard(sync, path, oids[-1])):
-            return f"in {path} at {commit}, {hazard}, in that commit too"
-    if sync.withdrawn.items and any(
-        sync.withdrawn.is_in(sync.past, c) for c in sync.past.ledger.changes_in(logged.commit)
-    ):
-        return f"{commit} holds something that was taken off the remote"
-    return ""
+        state.note(Note.SECRET_IN_MESSAGE, commit=logged.commit)
+        return False
+    for file in logged.files:
+        if file.new and (problem := _new_problem(state, file.path, file.new)):
+            state.note(Note.UNSAFE_IN_COMMIT, commit=logged.commit, path=file.path, problem=held_because(problem))
+            return False
+        if state.withdrawn.bars(state.cache, file.path, file.old, file.new):
+            state.note(Note.WITHDRAWN_IN_COMMIT, commit=logged.commit)
+            return False
+    return True
 
 
-def _new_hazard(sync: Round, path: str, oid: str) -> str:
+def _new_problem(state: SyncState, path: str, blob: str) -> Problem | None:
     """What this version would put on the remote that must not be there, and is not there already."""
-    repo, trees = sync.repo, sync.trees
-    if repo.size(oid) <= MAX_BYTES and not hazards(repo.read(oid)):
-        return ""
-    there = [entry for tip in (sync.upstream, sync.memory, sync.default) if (entry := trees.find(trees.of(tip), path))]
-    known = {(hazard.kind, hazard.text) for entry in there for hazard in hazards(repo.read(entry.oid)) if hazard.text}
-    new = [hazard.reason for hazard in hazards(repo.read(oid)) if (hazard.kind, hazard.text) not in known]
-    return new[0] if new and oid not in [entry.oid for entry in there] else ""
+    remote_files = [state.trees.files(tip) for tip in (state.upstream, state.memory, state.default)]
+    known = [files[path].oid for files in remote_files if path in files]
+    if blob in known:
+        return None
+    problems = screen(path, state.repo.read(blob), map(state.repo.read, known)).problems
+    return problems[0] if problems else None
 
 
-def _push_memory_branch(sync: Round, head: str, reason: str) -> None:
+def _push_memory_branch(state: SyncState, head: str, route: Route) -> None:
     """The default branch's code with the merged memory, descending from its own old tip and the default's."""
-    trees, old, default = sync.trees, sync.memory, sync.default
-    there = _merged(sync, [old, default])
-    memory, marks = _outgoing(sync, head, [old, sync.upstream, default], there)
-    tree = trees.graft(trees.of(default), memory)
+    old, default = state.memory, state.default
+    there = state.merge([old, default]).files
+    outgoing = _outgoing(state, [head, old, state.upstream, default], there)
     # Catching up with code alone would start CI each time, so a background sync leaves that out.
-    behind = bool(old and default and not sync.background and not sync.repo.is_ancestor(default, old))
-    if behind or trees.diff(trees.of(old or default), tree):
-        _push_memory_ref(sync, tree, [old, default], marks, there, reason)
-    _suggest_pull_request(sync, head, tree, reason)
+    is_behind = old and default and not state.options.background and not state.repo.is_ancestor(default, old)
+    if is_behind or outgoing.files != state.trees.files(old or default):
+        _push_memory_ref(state, outgoing, there, route, code_from=default, ancestors=[old, default])
+    if default and (state.options.review or route.detour is Detour.REFUSED):
+        if outgoing.files != state.trees.files(default):
+            state.note(Note.OPEN_PULL_REQUEST)
+        elif state.trees.files(head) == outgoing.files and _has_only_spare_commits(state, head, default):
+            state.note(Note.ALL_LANDED)
 
 
-def _push_feature_memory(sync: Round, head: str, reason: str) -> None:
+def _has_only_spare_commits(state: SyncState, head: str, default: str) -> bool:
+    """After a squash, a rebase replays an addition and its later edit, so the branch would stay ahead for good."""
+    return state.trees.code(head) == state.trees.code(default) and bool(state.memory_only(head, default))
+
+
+def _push_feature_memory(state: SyncState, head: str, route: Route) -> None:
     """A feature branch's memory, without code and without digests."""
-    old = sync.memory
-    there = _merged(sync, [old, sync.upstream or _fork(sync, head)])
-    memory, marks = _outgoing(sync, head, [old, sync.upstream], there)
-    tree, there = _bare(sync, memory), _bare(sync, there)
-    if tree != sync.trees.of(old) and (old or (tree != there and _adds_to(sync, head, [sync.default, sync.upstream]))):
-        _push_memory_ref(sync, tree, [old, _base_commit(sync, head, old)], marks, there, reason)
+    old = state.memory
+    fork = _fork_of(state, head, state.upstream or state.default)
+    there = state.merge([old, state.upstream or fork]).files
+    outgoing = _outgoing(state, [head, old, state.upstream], there)
+    outgoing.files = _without_digests(outgoing.files)
+    there = _without_digests(there)
+    if outgoing.files == state.trees.files(old):
+        return
+    if old is None and (outgoing.files == there or not _adds_to(state, head, [state.default, state.upstream])):
+        return
+    inherited = None if state.options.dry_run else _commit_inherited(state, fork)
+    _push_memory_ref(state, outgoing, there, route, code_from=None, ancestors=[old, inherited], head=head)
 
 
-def _outgoing(sync: Round, head: str, others: list[str | None], there: str | None) -> tuple[str, dict[str, int]]:
-    combined = combine(sync.past, sync.trees, [head, *filter(None, others)])
-    return _fit_to_send(sync, sync.trees.edit(sync.trees.of(head), combined.changes), there), combined.marks
+def _outgoing(state: SyncState, tips: list[str | None], there: Files) -> MergedMemory:
+    """The merged memory, less what was withdrawn, and with the remote's own version of a file that holds a secret."""
+    merged = state.merge(tips)
+    withheld = state.withdrawn.left_out(state.cache, merged.files, there)
+    state.report.withheld = [path for path in withheld if not records.is_record(path)]
+    kept_back = dict(withheld)
+    for path, (old, new) in differences(there, with_changes(merged.files, withheld)).items():
+        if new and (problem := _new_problem(state, path, new.oid)):
+            kept_back[path] = old
+            state.note(Note.NOT_SENT, path=path, problem=held_because(problem))
+    if kept_back:
+        return MergedMemory(with_changes(merged.files, kept_back), merged.marks)
+    return merged
 
 
 def _push_memory_ref(
-    sync: Round, tree: str, ancestors: list[str | None], marks: dict[str, int], there: str | None, reason: str
+    state: SyncState,
+    outgoing: MergedMemory,
+    there: Files,
+    route: Route,
+    *,
+    code_from: str | None,
+    ancestors: list[str | None],
+    head: str = "",
 ) -> None:
-    known, parents = sync.names, _independent(sync, ancestors)
-    sent = report.describe(sync.repo, sync.trees.diff(there, tree))
-    summary = f"share {report.counted(sent)} from {known.branch}" if sent else "catch up"
-    message = Message(summary, [f"{item.action} {report.named(item)}" for item in sent])
-    unchanged = len(parents) == 1 and tree == sync.trees.of(parents[0])
-    refusal = _send(
-        sync, parents[0] if unchanged else sync.commit(tree, parents, message, marks), known.memory_ref, there
-    )
+    """`head` is given for a feature branch, whose ref must say which branch it belongs to."""
+    names, ref = state.names, state.memory_ref
+    sent = report.describe(state.repo, differences(there, outgoing.files))
+    refusal = ""
+    if not state.options.dry_run:
+        message = report.message_for("share", sent, names.branch) if sent else Message("catch up")
+        message = message._replace(marks=outgoing.marks, merged=outgoing.merged_blobs)
+        if head:
+            message = message._replace(branch_commits=[head, *filter(None, [_fork_of(state, head, state.upstream)])])
+        refusal = _push(state, _commit_files(state, outgoing.files, code_from, ancestors, message), ref)
     if refusal and sent:
-        advice = f"allow that ref on the remote, or push {known.branch} yourself; the memory is committed here"
-        raise KcpgitError(f"{known.remote} refused the memory ref {known.memory_ref} ({refusal}); {advice}.")
+        advice = f"allow that ref on the remote, or push {names.branch} yourself; the memory is committed here"
+        raise KcpgitError(f"{names.remote} refused the memory ref {ref} ({refusal}); {advice}.")
     if refusal:
-        sync.say(f"{known.remote} refused to bring {known.memory_ref} up to date ({refusal}).")
-    elif sent and reason:
-        sync.say(f"The memory goes by {known.memory_ref.removeprefix('refs/heads/')} because {reason}.")
-
-
-def _suggest_pull_request(sync: Round, head: str, tree: str, reason: str) -> None:
-    known = sync.names
-    if not (sync.default and (sync.review or " refused " in reason)):
+        state.note(Note.NOT_UPDATED, ref=ref, refusal=refusal)
         return
-    if sync.trees.diff(sync.trees.of(sync.default), tree):
-        command = f"gh pr create --base {known.default} --head {known.memory_branch} --fill"
-        then = f"Once it is merged, run: {sync.pull_command}"
-        sync.say(f"To land it, open a pull request from {known.memory_branch} (if none is open): {command}\n{then}")
-    elif sync.trees.of(head) == sync.trees.of(sync.default) and sync.memory_only(head, sync.default):
-        # After a squash, a rebase replays an addition and its later edit, so the branch would stay ahead.
-        command = f"git reset --soft {known.remote}/{known.default}"
-        sync.say(f"All the memory has landed. To drop the spare commits here, which changes no file: {command}")
+    _report_sent(state, sent, ref)
+    if sent and route.detour:
+        state.note(Note.DETOUR, ref=ref.removeprefix(HEADS), **route._asdict())
 
 
-def _fit_to_send(sync: Round, tree: str, there: str | None) -> str:
-    """`tree` without what was withdrawn, and with the remote's own version of any file that holds a secret."""
-    trees = sync.trees
-    withheld = sync.withdrawn.left_out(sync.past, trees, tree, there)
-    sync.report.withheld = list(withheld)
-    tree = trees.edit(tree, withheld)
-    unsafe: dict[str, Entry | None] = {}
-    for path, (old, new) in trees.diff(there, tree).items():
-        if new and (hazard := _new_hazard(sync, path, new.oid)):
-            unsafe[path] = old
-            sync.say(f"{path} was not sent: {hazard}.")
-    return trees.edit(tree, unsafe)
+def _commit_files(
+    state: SyncState, files: Files, code_from: str | None, ancestors: list[str | None], message: Message
+) -> str:
+    """A commit that descends from `ancestors`, or the one of them that is just that already."""
+    tips = list(dict.fromkeys(filter(None, ancestors)))
+    parents = [tip for tip in tips if not any(tip != other and state.repo.is_ancestor(tip, other) for other in tips)]
+    has_the_files = len(parents) == 1 and state.trees.files(parents[0]) == files
+    if has_the_files and state.trees.code(parents[0]) == state.trees.code(code_from):
+        return parents[0]
+    tree = state.trees.write(code_from, changes_between(state.trees.files(code_from), files))
+    return state.commit(tree, parents, message)
 
 
-def _merged(sync: Round, tips: Iterable[str | None]) -> str | None:
-    """The tree that holds the merged memory of `tips`."""
-    present = list(filter(None, tips))
-    if len(present) < 2:
-        return sync.trees.of(present[0]) if present else None
-    return sync.trees.edit(sync.trees.of(present[0]), combine(sync.past, sync.trees, present).changes)
-
-
-def _adds_to(sync: Round, tip: str, others: list[str | None]) -> bool:
-    """Whether `tip` has memory, digests aside, that `others` lack."""
-    return _bare(sync, _merged(sync, [*others, tip])) != _bare(sync, _merged(sync, others))
-
-
-def _bare(sync: Round, tree: str | None) -> str:
-    """A feature branch's memory ref holds no code and no digests."""
-    return sync.trees.only_memory(tree, without="sessions")
-
-
-def _fork(sync: Round, head: str) -> str | None:
-    return sync.default and sync.repo.merge_base(head, sync.default)
-
-
-def _base_commit(sync: Round, head: str, old: str | None) -> str | None:
+def _commit_inherited(state: SyncState, fork: str | None) -> str | None:
     """The memory that the branch inherited, as a commit without code. Without it, a deletion could not travel."""
-    base = sync.repo.merge_base(head, sync.upstream) if sync.upstream else _fork(sync, head)
-    tree, history = _bare(sync, sync.trees.of(base)), sync.past.of(old)
-    new = (
-        entry.oid not in history.versions(p)
-        for p, (_, entry) in sync.trees.diff(sync.trees.of(old), tree).items()
-        if entry
-    )
-    if not any(new):
+    files = _without_digests(state.trees.files(fork))
+    published = state.cache.for_tips(state.memory)
+    changes = changes_between(state.trees.files(state.memory), files)
+    if all(entry is None or entry.oid in published.versions(path) for path, entry in changes.items()):
         return None
-    return sync.commit(tree, [], Message(f"what {sync.names.branch} inherited"), {})
+    return _commit_files(state, files, None, [], Message(f"what {state.names.branch} inherited"))
 
 
-def _independent(sync: Round, tips: list[str | None]) -> list[str]:
-    present = list(dict.fromkeys(filter(None, tips)))
-    return [tip for tip in present if not any(tip != other and sync.repo.is_ancestor(tip, other) for other in present)]
+def _fork_of(state: SyncState, head: str, other: str | None) -> str | None:
+    return other and state.repo.merge_base(head, other)
 
 
-def _send(sync: Round, commit: str, ref: str, there: str | None) -> str:
+def _adds_to(state: SyncState, tip: str, others: list[str | None]) -> bool:
+    """Whether `tip` has memory, digests aside, that `others` lack."""
+    return _without_digests(state.merge([*others, tip]).files) != _without_digests(state.merge(others).files)
+
+
+def _without_digests(files: Files) -> Files:
+    return {path: entry for path, entry in files.items() if not path.startswith(f"{STORE}/sessions/")}
+
+
+def _push(state: SyncState, commit: str, ref: str) -> str:
     """Returns the remote's reason if it refuses."""
-    if not sync.report.dry_run:
-        if refusal := sync.remote.push(commit, ref):
-            return refusal
-        sync.tips[ref] = commit
-        sync.withdrawn.pushed(ref, commit)
-    sent = report.describe(sync.repo, sync.trees.diff(there, sync.trees.of(commit)))
-    if sent and not sync.report.sent:
-        sync.report.sent, sync.report.sent_to = sent, ref
-    return ""
+    refusal = state.remote.push(commit, ref)
+    if not refusal:
+        state.tips[ref] = commit
+        state.withdrawn.pushed(ref, commit)
+        if ref == state.memory_ref:  # From here on this memory travels by two routes, which later commits must know.
+            state.cache.load(commit)
+    return refusal
 
 
-def _drop_landed(sync: Round) -> None:
-    """Delete each feature branch's memory ref whose memory is all on the default branch."""
-    candidates = {ref: tip for ref, tip in sync.tips.items() if ref.startswith(refs.BRANCH_REFS)}
-    if not candidates or not sync.default:
+def _report_sent(state: SyncState, sent: list[report.Moved], ref: str) -> None:
+    if sent and not state.report.sent:
+        state.report.sent = sent
+        state.report.sent_to = ref
+
+
+def _drop_landed_refs(state: SyncState) -> None:
+    """Delete each feature branch's memory ref that has nothing left to add to the default branch."""
+    tips = {ref: tip for ref, tip in state.tips.items() if ref.startswith(BRANCH_REFS)}
+    if not tips or not state.default:
         return
-    path = os.path.join(sync.repo.checkout.state, "not-landed.cache")
-    landed_memory = sync.trees.memory(sync.trees.of(sync.default))
-    pending = files.load_cache(path, landed_memory) or []
-    unknown = {ref: tip for ref, tip in candidates.items() if tip not in pending}
-    sync.past.learn(sync.default, *unknown.values())
-    for ref, tip in unknown.items():
-        if _adds_to(sync, tip, [sync.default]):
-            pending.append(tip)
-        elif sync.remote.delete(ref, tip):
-            sync.withdrawn.pushed(ref, None)
-    files.save_cache(path, landed_memory, pending)
+    state.cache.load(state.default, *tips.values())
+    for ref, tip in tips.items():
+        if _has_news_on_top(state, tip) or _adds_to(state, tip, [state.default]):
+            continue
+        if state.remote.delete(ref, tip):
+            state.withdrawn.pushed(ref, None)
+
+
+def _has_news_on_top(state: SyncState, tip: str) -> bool:
+    """Whether the commit adds something that the default branch has never heard of. It saves most refs a merge."""
+    landed = state.cache.for_tips(state.default)
+    for change in state.cache.db.changes_in(tip):
+        file = MemoryHistory(landed, change.path)
+        added = file.known.added_by(change) if change.old else {WHOLE_FILE}
+        if any(history_rule.state_of(file, item) == NEVER_SEEN for item in added):
+            return True
+    return False
+
+
+def _set_upstream(state: SyncState) -> None:
+    """After the first push of a repository that is only a store, let plain git know its upstream too."""
+    key = f"branch.{state.names.branch}"
+    if state.names.upstream and state.upstream and f"{key}.merge" not in state.config:
+        state.repo.ask("config", f"{key}.remote", state.names.remote)
+        state.repo.ask("config", f"{key}.merge", state.names.upstream)

@@ -8,12 +8,13 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import IO, NamedTuple
 
 from kcpgit.errors import KcpgitError
 from kcpgit.git import refs
-from kcpgit.git.repo import GitError, Repo, command, environment
+from kcpgit.git.ref_names import BRANCH_REFS, FETCHED_REFS, HEADS
+from kcpgit.git.repo import Repo, command, environment, reason_in
 from kcpgit.memory.redact import redact
 
 _NO_PROMPTS = {"GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
@@ -21,6 +22,7 @@ _LOST_RACE = re.compile(
     r"fetch first|non-fast-forward|stale info|cannot lock ref|failed to update ref|incorrect old value|already exists"
 )
 _NEEDS_CREDENTIALS = re.compile(r"could not read (Username|Password)|Authentication failed|Permission denied|Host key")
+_CANNOT_STORE = re.compile(r"(?:cannot lock ref|fetching ref|cannot process) '?(refs/[^' ]+)")
 _PROGRESS = re.compile(r"(remote: )?(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Delta|Total)\b")
 _DEEPEN_BY = (50, 500, 5000)
 
@@ -45,14 +47,26 @@ class Remote:
 
     def fetch(self, branches: list[str], *options: str) -> None:
         """Fetch every memory ref, and every branch that the clone follows; in a single-branch clone, `branches`."""
-        whole = "refs/heads/*" in self._config.get(f"remote.{self.name}.fetch", "refs/heads/*")
         # As a pattern, a refspec may match nothing.
-        patterns = [f"refs/heads/{branch}*" for branch in ([""] if whole else dict.fromkeys(filter(None, branches)))]
-        refspecs = [f"+{ref}:{refs.tracking_ref(self.name, ref)}" for ref in [*patterns, refs.BRANCH_REFS + "*"]]
-        flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", *options]
-        answer = self._talk("fetch", *flags, "--", self.name, *refspecs)
+        needed = [f"{HEADS}{branch}*" for branch in branches]
+        follows_all = "refs/heads/*" in self._config.get(f"remote.{self.name}.fetch", "refs/heads/*")
+        answer = self._fetch(["refs/heads/*"] if follows_all else needed, options)
+        if not answer.ok and _CANNOT_STORE.search(answer.err):
+            # Another fetch was at work, or some branch cannot be stored here, such as `Fix` beside `fix/x`.
+            answer = self._fetch(needed, options)
+            unstored = _CANNOT_STORE.findall(answer.err)
+            if unstored and all(ref.startswith(FETCHED_REFS) for ref in unstored):
+                return
+            if unstored:
+                reason = reason_in(answer.err)
+                raise KcpgitError(f"Git could not store what it fetched ({reason}); try `git fetch {self.name}`.")
         if not answer.ok:
-            raise LostRaceError if "cannot lock ref" in answer.err else self._failure(answer.err)
+            raise self._failure(answer.err)
+
+    def _fetch(self, patterns: list[str], options: Sequence[str]) -> Answer:
+        refspecs = [f"+{ref}:{refs.tracking_ref(self.name, ref)}" for ref in [*patterns, BRANCH_REFS + "*"]]
+        flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", *options]
+        return self._talk("fetch", *flags, "--", self.name, *refspecs)
 
     def learn_default(self, branches: list[str]) -> None:
         """Record the remote's default branch, as `git clone` would have."""
@@ -67,8 +81,7 @@ class Remote:
     def deepen(self, branches: list[str], head: str, tips: list[str]) -> None:
         """Fetch more of a shallow clone's history, until it holds the point where each tip parted from `head`."""
         for option in [*(f"--deepen={count}" for count in _DEEPEN_BY), "--unshallow"]:
-            shallow = os.path.exists(os.path.join(self.repo.checkout.common_dir, "shallow"))
-            if not shallow or all(self.repo.merge_base(head, tip) for tip in tips):
+            if all(self.repo.merge_base(head, tip) for tip in tips) or not self.repo.is_shallow():
                 return
             self.fetch(branches, option)
 
@@ -91,18 +104,19 @@ class Remote:
         answer = self._talk("push", *flags, "--", self.name, refspec)
         if answer.ok:
             return ""
-        rejected = next((line.rpartition("\t")[2] for line in answer.out.splitlines() if line.startswith("!")), "")
-        if not rejected:
+        rejections = [line.rpartition("\t")[2] for line in answer.out.splitlines() if line.startswith("!")]
+        if not rejections:
             raise self._failure(answer.err)
         name_is_taken = "exists; cannot create" in answer.err  # Such as a branch `kcpgit` beside `kcpgit/memory`.
-        if not name_is_taken and (_LOST_RACE.search(rejected) or "cannot lock ref" in answer.err):
+        if not name_is_taken and (_LOST_RACE.search(rejections[0]) or "cannot lock ref" in answer.err):
             raise LostRaceError
-        said = [line[7:].strip() for line in _said(answer.err) if line.startswith("remote:") and line[7:].strip()]
-        return redact(said[0] if said else rejected).text.removeprefix("error: ").rstrip(".")[:200]
+        said = [line.removeprefix("remote:").strip() for line in _said(answer.err) if line.startswith("remote:")]
+        reason = next(filter(None, said), rejections[0])
+        return redact(reason).text.removeprefix("error: ").rstrip(".")[:200]
 
     def _failure(self, stderr: str) -> KcpgitError:
         said = "\n".join(_said(stderr))
-        reason = redact(GitError(said.encode()).reason).text
+        reason = redact(reason_in(said)).text
         if _NEEDS_CREDENTIALS.search(said):
             advice = f"set up credentials that need no prompt (try `git fetch {self.name}`), then sync again"
             return KcpgitError(f"The remote {self.name} wants credentials ({reason}); {advice}.")
@@ -131,12 +145,14 @@ class Remote:
         """Wait for as long as git keeps reporting progress."""
         waiter = threading.Thread(target=process.wait, daemon=True)
         waiter.start()
-        heard, silent = 0, 0
+        heard = 0
+        silent_seconds = 0
         try:
-            while waiter.is_alive() and silent < max(1, self.timeout):
+            while waiter.is_alive() and silent_seconds < max(1, self.timeout):
                 waiter.join(1)
                 size = os.fstat(progress.fileno()).st_size
-                heard, silent = size, silent + 1 if size == heard else 0
+                silent_seconds = silent_seconds + 1 if size == heard else 0
+                heard = size
             return not waiter.is_alive()
         finally:
             if waiter.is_alive():

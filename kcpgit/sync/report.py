@@ -1,16 +1,62 @@
-"""What a sync did, as data and in plain words."""
+"""What a sync did, as data, and the sentences that tell a user so."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
+from enum import Enum
 from typing import Any
 
 from kcpgit.errors import KcpgitError
+from kcpgit.git import records
+from kcpgit.git.messages import Message
+from kcpgit.git.outcomes import Committed, Obstacle, announce_undeleted
 from kcpgit.git.repo import Repo
-from kcpgit.git.trees import Entry
+from kcpgit.git.trees import Difference
 from kcpgit.memory import layout, parse
 
 _LISTED = 10
+_MOST_DESCRIBED = 100
+
+
+class Detour(Enum):
+    """Why a branch cannot carry its own memory to the remote."""
+
+    NOT_TRACKING = "{branch} does not track {remote}/{branch}"
+    NO_DEFAULT_THERE = "{remote} has no branch {branch}"
+    GONE_THERE = (
+        "{remote} has no branch {branch} "
+        "(if it was merged, run `kcpgit restore ID` on your next branch to bring a memory along)"
+    )
+    REVIEW = "sync.review is on"
+    REWRITTEN = "{branch} holds commits that were rewritten on {remote} (`{pull}` drops them)"
+    BEHIND = "{branch} is behind {remote} (`{pull}` catches up)"
+    UNPUSHED_CODE = "{branch} has code that is not pushed"
+    UNSAFE_COMMIT = "{branch} holds a commit that must not be pushed"
+    REFUSED = "{remote} refused {branch} ({refusal})"
+
+
+class Note(Enum):
+    """Something to tell beside the lists of what moved."""
+
+    WOULD_COMMIT = "Would first commit and send: {path}"
+    NOT_COMMITTED = "Not sent until you commit it: {path}"
+    NOT_TAKEN_IN = "{path} has changes that cannot be committed, so the remote's version was not taken in."
+    ONLY_MEMORY = "Only the memory was taken from {remote}. To bring its code too, run: {pull}"
+    SECRET_IN_MESSAGE = "{branch} was not pushed: the message of commit {commit:.8} holds a secret; reword that commit."
+    UNSAFE_IN_COMMIT = "{branch} was not pushed: in {path} at commit {commit:.8}, {problem}, in that commit too."
+    WITHDRAWN_IN_COMMIT = "{branch} was not pushed: commit {commit:.8} holds something that was taken off the remote."
+    NOT_SENT = "{path} was not sent: {problem}."
+    NOT_UPDATED = "{remote} refused to bring {ref} up to date ({refusal})."
+    DETOUR = "The memory goes by {ref} because {detour}."
+    OPEN_PULL_REQUEST = (
+        "To land it, open a pull request from {memory_branch} (if none is open): "
+        "gh pr create --base {default} --head {memory_branch} --fill\n"
+        "Once it is merged, run: {pull}"
+    )
+    ALL_LANDED = (
+        "All the memory has landed. To drop the spare commits here, which changes no file: "
+        "git reset --soft {remote}/{default}"
+    )
 
 
 @dataclass
@@ -22,13 +68,20 @@ class Moved:
     title: str = ""
     """Only the first few of a long list have an id and a title."""
 
+    def __str__(self) -> str:
+        if self.title:
+            return f'{self.id} "{self.title}"'
+        return self.id or self.path.partition("/")[2]
+
 
 @dataclass
 class SyncReport:
     remote: str
     branch: str
     dry_run: bool = False
-    waiting: str = ""
+    committed: Committed = field(default_factory=Committed)
+    """Of the edits that were pending."""
+    obstacle: Obstacle | None = None
     """Why nothing was exchanged."""
     received: list[Moved] = field(default_factory=list)
     sent: list[Moved] = field(default_factory=list)
@@ -36,53 +89,95 @@ class SyncReport:
     """The ref on the remote."""
     revived: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
+    undeleted: list[str] = field(default_factory=list)
     withheld: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    notes: list[tuple[Note, dict[str, Any]]] = field(default_factory=list)
+
+    def note(self, note: Note, **facts: object) -> None:
+        if (note, facts) not in self.notes:
+            self.notes.append((note, facts))
+
+    @property
+    def waiting(self) -> str:
+        return str(self.obstacle or "")
+
+    @property
+    def notices(self) -> list[str]:
+        lines = self.committed.notices + [announce_undeleted(path) for path in self.undeleted]
+        for note, facts in self.notes:
+            detour = facts["detour"].value.format(**facts) if note is Note.DETOUR else ""
+            lines.append(note.value.format(**facts | {"detour": detour}))
+        return lines
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {
+            "remote": self.remote,
+            "branch": self.branch,
+            "dry_run": self.dry_run,
+            "waiting": self.waiting,
+            "received": [asdict(item) for item in self.received],
+            "sent": [asdict(item) for item in self.sent],
+            "sent_to": self.sent_to,
+            "revived": self.revived,
+            "conflicts": self.conflicts,
+            "withheld": self.withheld,
+            "notices": self.notices,
+        }
 
     def lines(self) -> list[str]:
         """The report for a person or an agent, `notices` aside."""
-        if self.waiting:
-            return [f"Nothing was exchanged with {self.remote}: {self.waiting}. Sync again afterwards."]
-        came, went = ("Would take in", "Would send") if self.dry_run else ("Took in", "Sent")
-        where = self.sent_to.removeprefix("refs/heads/")
-        lines = [
-            *_listing(came, self.received, f"from {self.remote}"),
-            *_listing(went, self.sent, f"to {self.remote} ({where})"),
-        ]
-        again = "Would delete again" if self.dry_run else "Deleted again"
-        lines += [f"{again}, after git revived it: {path} (`kcpgit restore` undoes this)" for path in self.revived]
-        lines += [f"Conflict, both versions kept: {path}" for path in self.conflicts]
+        if self.obstacle:
+            return [f"Nothing was exchanged with {self.remote}: {self.obstacle}. Sync again afterwards."]
+        took, sent, deleted = "Took in", "Sent", "Deleted"
+        if self.dry_run:
+            took, sent, deleted = "Would take in", "Would send", "Would delete"
+        lines = list(_listing(took, self.received, f"from {self.remote}"))
+        lines += _listing(sent, self.sent, f"to {self.remote} ({self.sent_to.removeprefix('refs/heads/')})")
+        for path in self.revived:
+            lines.append(f"{deleted} again, after git revived it: {path} (`kcpgit restore` undoes this)")
+        for path in self.conflicts:
+            lines.append(f"Conflict, both versions kept: {path} (edit it to keep the right one)")
         if self.withheld:
             lines.append("Withheld, since someone took it off the remote (`kcpgit sync --republish` sends it again):")
             lines += [f"  {path}" for path in self.withheld[:_LISTED]]
         return lines or [f"Nothing to take in from {self.remote}, and nothing to send."]
 
 
-def describe(repo: Repo, diff: Mapping[str, tuple[Entry | None, Entry | None]]) -> list[Moved]:
-    moved = [Moved("deleted" if not new else "changed" if old else "added", path) for path, (old, new) in diff.items()]
-    for item in moved[:100]:
-        entry = diff[item.path][1] or diff[item.path][0]
-        with contextlib.suppress(KcpgitError):
-            if entry and layout.kind_of(item.path) in ("memory", "session"):
+def describe(repo: Repo, changed: Mapping[str, Difference]) -> list[Moved]:
+    """A deletion's record is listed only when it is all there is, as for a memory that no branch here holds."""
+    paths = [path for path in changed if not records.is_record(path)] or list(changed)
+    moved = [Moved(_action(changed[path]), path) for path in paths]
+    for item in moved[:_MOST_DESCRIBED]:
+        old, new = changed[item.path]
+        entry = new or old
+        if entry and layout.kind_of(item.path) in ("memory", "session"):
+            with contextlib.suppress(KcpgitError):
                 memory = parse.parse(item.path, repo.read(entry.oid))
                 item.id, item.title = memory.id, memory.title
+        elif new and records.is_record(item.path) and (record := records.parse(repo.read(new.oid))):
+            item.id = record.id
+            item.action = "deleted" if record.state.is_deleted else "changed"
     return moved
 
 
-def counted(moved: list[Moved]) -> str:
-    return f"{len(moved)} change{'' if len(moved) == 1 else 's'}"
+def message_for(verb: str, moved: list[Moved], source: str) -> Message:
+    return Message(f"{verb} {_counted(moved)} from {source}", [f"{item.action} {item}" for item in moved])
 
 
-def named(item: Moved) -> str:
-    return f'{item.id} "{item.title}"' if item.id else item.path.partition("/")[2]
+def _action(difference: Difference) -> str:
+    if difference.new is None:
+        return "deleted"
+    return "changed" if difference.old else "added"
+
+
+def _counted(moved: list[Moved]) -> str:
+    return "1 change" if len(moved) == 1 else f"{len(moved)} changes"
 
 
 def _listing(verb: str, moved: list[Moved], where: str) -> Iterator[str]:
     if moved:
-        yield f"{verb} {counted(moved)} {where}:"
-        yield from (f"  {item.action:8}{named(item)}" for item in moved[:_LISTED])
+        yield f"{verb} {_counted(moved)} {where}:"
+    for item in moved[:_LISTED]:
+        yield f"  {item.action:8}{item}"
     if len(moved) > _LISTED:
         yield f"  and {len(moved) - _LISTED} more"

@@ -4,118 +4,137 @@ When a ref that this clone has seen is deleted or rewritten, the changes that va
 in the checkout, but sync leaves them out of what it publishes.
 """
 
-import contextlib
 import os
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.git import refs
-from kcpgit.git.history import WHOLE_FILE, Past
-from kcpgit.git.history_cache import Change
+from kcpgit.git.history_cache import BranchHistory, HistoryCache
+from kcpgit.git.item_state import WHOLE_FILE
 from kcpgit.git.repo import Repo
-from kcpgit.git.trees import FILE, Entry, Trees
-from kcpgit.memory.items import without
+from kcpgit.git.trees import Changes, Entry, Files, Trees
+from kcpgit.memory.items import OPAQUE, without
 from kcpgit.memory.merge import merge
 
 _REMOVAL = "-"
+_FORCED_UPDATES = 5
+
+
+class _Step(NamedTuple):
+    """A change to a file. An empty blob is no file."""
+
+    path: str
+    old: Sequence[str]
+    new: str
 
 
 class Withdrawn:
     def __init__(self, repo: Repo, remote: str) -> None:
         self.repo = repo
         self.remote = remote
-        self._path = _state_path(repo)
-        state = files.load_json(self._path).get(remote, {})
+        state = files.load_json(_state_path(repo)).get(remote, {})
         self.items: dict[str, list[str]] = state.get("items", {})
         """For each path, the items that were withdrawn; with a leading `-`, those whose removal was."""
-        self._seen: dict[str, list[str]] = state.get("seen", {})
+        self.seen: dict[str, list[str]] = state.get("seen", {})
+        """For each ref, the tips that it has had since the last comparison."""
         self._lost: dict[str, list[str]] = state.get("lost", {})
         """For each ref that was rewritten, the tips that it had before."""
 
     def save(self) -> None:
-        state = {"items": self.items, "seen": self._seen, "lost": self._lost}
-        everything = files.load_json(self._path)
+        state = {"items": self.items, "seen": self.seen, "lost": self._lost}
+        everything = files.load_json(_state_path(self.repo))
         if everything.get(self.remote) != state:
-            files.save_json(self._path, everything | {self.remote: state})
+            files.save_json(_state_path(self.repo), everything | {self.remote: state})
 
-    def saw(self, refs: Iterable[str], tips: Mapping[str, str]) -> None:
-        """Note where these refs stand, before a fetch or after a push."""
-        for ref in refs:
-            self._seen[ref] = list(
-                dict.fromkeys([*self._seen.get(ref, []), *self._overwritten(ref), *filter(None, [tips.get(ref)])])
-            )
+    def saw(self, watched: Iterable[str], tips: Mapping[str, str]) -> None:
+        """Note where these refs stand before a fetch."""
+        for ref in watched:
+            if ref not in self.seen:
+                self.seen[ref] = self._overwritten(ref) if ref in tips else []
+            if ref in tips and tips[ref] not in self.seen[ref]:
+                self.seen[ref].append(tips[ref])
 
     def pushed(self, ref: str, tip: str | None) -> None:
-        self._seen[ref] = [tip] if tip else []
+        self.seen[ref] = [tip] if tip else []
         self.save()
 
     def compare(
-        self, past: Past, trees: Trees, refs: Iterable[str], tips: Mapping[str, str], default: str | None
+        self, trees: Trees, cache: HistoryCache, watched: Sequence[str], tips: Mapping[str, str], default: str | None
     ) -> None:
-        """After a fetch: note what has vanished from `refs`, and forget what is on the remote again."""
-        surviving = [default, *(tips.get(ref) for ref in refs)]
-        for ref in refs:
+        """After a fetch: note what has vanished from these refs, and forget what is on the remote again."""
+        for ref in watched:
             now = tips.get(ref)
-            for old in self._seen.get(ref, []):
-                if self.repo.has(old) and not (now and self.repo.is_ancestor(old, now)):
-                    past.learn(old, *surviving)
-                    self._note_loss(past, trees, old, now or default, rewritten=bool(now))
-                    self._lost[ref] = list(dict.fromkeys([*self._lost.get(ref, []), *([old] if now else [])]))
-            self._seen[ref] = [now] if now else []
-        history = past.of(*surviving)
-        for path, items in list(self.items.items()):
-            self.items[path] = [item for item in items if item[0] == _REMOVAL or not history.has_held(path, item)]
+            for old in self.seen.get(ref, []):
+                if (now and self.repo.is_ancestor(old, now)) or not self.repo.resolve(old):
+                    continue
+                cache.load(old)
+                self._note_loss(trees, cache, old, now or default, rewritten=bool(now))
+                if now and old not in self._lost.setdefault(ref, []):
+                    self._lost[ref].append(old)
+            self.seen[ref] = [now] if now else []
+        surviving = cache.for_tips(default, *(tips.get(ref) for ref in watched))
+        for path in list(self.items):
+            back = _ever_added(surviving, path)
+            self.items[path] = [item for item in self.items[path] if item not in back]
             if not self.items[path]:
                 del self.items[path]
 
     def holds_lost_commits(self, head: str, ref: str, tip: str) -> bool:
         """Whether `head` still descends from commits that were rewritten out of `ref`."""
-        bases = (self.repo.merge_base(head, old) for old in self._lost.get(ref, []) if self.repo.has(old))
-        return any(base and not self.repo.is_ancestor(base, tip) for base in bases)
+        forks = [self.repo.merge_base(head, old) for old in self._lost.get(ref, [])]
+        return any(fork and not self.repo.is_ancestor(fork, tip) for fork in forks)
 
-    def is_in(self, past: Past, change: Change) -> bool:
-        if change.path not in self.items:
-            return False
-        return bool(_signed(*past.effect(change)) & set(self.items[change.path]))
+    def bars(self, cache: HistoryCache, path: str, old: Sequence[str], new: str) -> set[str]:
+        """What a change from the blobs `old` to `new` does that was withdrawn."""
+        if path not in self.items:
+            return set()
+        added, removed = _effect(cache, _Step(path, old, new))
+        return _signed(added, removed) & set(self.items[path])
 
-    def left_out(self, past: Past, trees: Trees, outgoing: str | None, remote: str | None) -> dict[str, Entry | None]:
-        """The changes to the tree `outgoing` that take out of it whatever was withdrawn."""
+    def left_out(self, cache: HistoryCache, outgoing: Files, there: Files) -> Changes:
+        """The changes to `outgoing` that take out of it whatever was withdrawn."""
         changes: dict[str, Entry | None] = {}
-        for path, items in self.items.items():
-            ours, theirs = trees.find(outgoing, path), trees.find(remote, path)
-            added, removed = past.effect(_change(path, theirs, ours))
-            barred = _signed(added, removed) & set(items)
+        for path in self.items:
+            ours, theirs = outgoing.get(path), there.get(path)
+            barred = self.bars(cache, *_step(path, theirs, ours))
             if barred and ours and theirs:
-                theirs_data = self.repo.read(theirs.oid)
-                base = without(path, theirs_data, {item[1:] for item in barred if item[0] == _REMOVAL})
-                merged = merge(path, base, without(path, self.repo.read(ours.oid), barred), theirs_data)
-                changes[path] = theirs if merged is None else Entry(FILE, self.repo.write("blob", [merged.data])[0])
+                changes[path] = self._without(path, ours, theirs, barred)
             elif barred:
                 changes[path] = theirs
         return changes
 
-    def _note_loss(self, past: Past, trees: Trees, old: str, survivor: str | None, rewritten: bool) -> None:
+    def _without(self, path: str, ours: Entry, theirs: Entry, barred: set[str]) -> Entry:
+        """Our version, less the barred items, and with those back whose removal is barred."""
+        their_text = self.repo.read(theirs.oid)
+        to_put_back = {item.removeprefix(_REMOVAL) for item in barred if item.startswith(_REMOVAL)}
+        our_text = without(path, self.repo.read(ours.oid), barred)
+        merged = merge(path, without(path, their_text, to_put_back), our_text, their_text)
+        if merged is None or any(item.removeprefix(_REMOVAL).startswith(OPAQUE) for item in barred):
+            return theirs
+        return ours._replace(oid=self.repo.write_blob(merged.data))
+
+    def _note_loss(self, trees: Trees, cache: HistoryCache, old: str, survivor: str | None, *, rewritten: bool) -> None:
         fork = survivor and self.repo.merge_base(old, survivor)
-        changes = [_change(path, was, now) for path, (was, now) in trees.diff(trees.of(fork), trees.of(old)).items()]
+        steps = [_step(path, *difference) for path, difference in trees.diff(fork, old).items()]
         if rewritten:  # A purge is also after what was added and deleted again.
-            for commit in past.of(survivor).outside - past.of(old).outside:
-                changes += past.ledger.changes_in(commit)
-        for change in changes:
-            added, removed = past.effect(change)
-            there = trees.find(trees.of(survivor), change.path)
-            if there and there.oid == change.new:
+            for commit in cache.for_tips(survivor).unreachable - cache.for_tips(old).unreachable:
+                steps += [_Step(change.path, change.old, change.new) for change in cache.db.changes_in(commit)]
+        for step in steps:
+            there = trees.files(survivor).get(step.path)
+            if there and there.oid == step.new:
                 continue
-            removed &= past.ledger.items(change.path, there.oid) | {WHOLE_FILE} if there else frozenset()
-            self.items[change.path] = sorted({*self.items.get(change.path, []), *_signed(added, removed)})
+            added, removed = _effect(cache, step)
+            still_there = _items(cache, step.path, there.oid) if there else set()
+            self.items[step.path] = sorted({*self.items.get(step.path, []), *_signed(added, removed & still_there)})
 
     def _overwritten(self, ref: str) -> list[str]:
         """The tips that the user's own `git fetch` replaced by force, before kcpgit ever looked."""
-        with contextlib.suppress(OSError):
-            if ref not in self._seen:
-                log = Path(self.repo.checkout.common_dir, "logs", refs.tracking_ref(self.remote, ref)).read_bytes()
-                return [line.split()[0].decode() for line in log.splitlines() if line.endswith(b"forced-update")][-5:]
-        return []
+        tracking = refs.tracking_ref(self.remote, ref)
+        actions = (self.repo.ask("log", "--walk-reflogs", "--format=%gs", tracking, "--") or "").splitlines()
+        forced = [number for number, action in enumerate(actions) if action.endswith("forced-update")]
+        before = [self.repo.resolve(f"{tracking}@{{{number + 1}}}") for number in forced[:_FORCED_UPDATES]]
+        return list(filter(None, before))
 
 
 def forget_everywhere(repo: Repo, path: str) -> None:
@@ -130,8 +149,28 @@ def _state_path(repo: Repo) -> str:
     return os.path.join(repo.checkout.state, "withdrawn.json")
 
 
-def _change(path: str, old: Entry | None, new: Entry | None) -> Change:
-    return Change(0, "", "other", 0, path, (old.oid,) if old else (), new.oid if new else "")
+def _step(path: str, old: Entry | None, new: Entry | None) -> _Step:
+    return _Step(path, [old.oid] if old else [], new.oid if new else "")
+
+
+def _items(cache: HistoryCache, path: str, blob: str) -> set[str]:
+    return {WHOLE_FILE, *cache.wordings(path, blob)}
+
+
+def _effect(cache: HistoryCache, step: _Step) -> tuple[set[str], set[str]]:
+    """The items that it adds and removes. Deleting a file leaves the items in it untouched."""
+    if not step.new:
+        return set(), {WHOLE_FILE} if step.old else set()
+    before = {item for blob in step.old for item in _items(cache, step.path, blob)}
+    after = _items(cache, step.path, step.new)
+    return after - before, before - after
+
+
+def _ever_added(history: BranchHistory, path: str) -> set[str]:
+    changes = history.changes(path)
+    if not changes:
+        return set()
+    return {WHOLE_FILE}.union(*(history.cache.effect(change).added for change in changes))
 
 
 def _signed(added: Iterable[str], removed: Iterable[str]) -> set[str]:

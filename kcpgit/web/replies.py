@@ -6,7 +6,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
-from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
+from kcpgit.errors import ChangedError, KcpgitError, NotFoundError, explain
 
 _STATUSES = {NotFoundError: 404, ChangedError: 409}
 
@@ -24,7 +24,7 @@ def failure(error: Exception) -> Response:
     if isinstance(error, KcpgitError):
         return Json({"error": str(error)}, _STATUSES.get(type(error), 400))
     if isinstance(error, OSError):
-        return Json({"error": f"{error.strerror or error}; put that right and try again."}, 500)
+        return Json({"error": explain(error)}, 500)
     from kcpgit.crashes import record
 
     return Json({"error": f"An unexpected {type(error).__name__} occurred; please report it with {record()}."}, 500)

@@ -10,7 +10,9 @@ def other_store(world, name="other"):
 
 
 def files_of(store):
-    found = (path for path in (store.root / "agent-memory").rglob("*") if path.is_file())
+    found = (
+        path for path in (store.root / "agent-memory").rglob("*") if path.is_file() and path.parent.name != ".deleted"
+    )
     return {path.relative_to(store.root).as_posix(): path.read_bytes() for path in found}
 
 

@@ -51,7 +51,7 @@ def test_commits_are_signed_when_the_users_are(world, solo):
     assert "gpgsig sig" in solo.git("cat-file", "commit", "HEAD")
     solo.git("config", "gpg.program", "false")
     unsigned = solo.store.add("Cannot be signed")
-    assert not unsigned.commit and "waits" in unsigned.notices[0] and (solo.path / unsigned.path).exists()
+    assert not unsigned.commit and "not committed" in unsigned.notices[0] and (solo.path / unsigned.path).exists()
 
 
 def test_without_an_identity_the_file_is_saved_and_no_author_is_made_up(world, solo):
@@ -64,7 +64,7 @@ def test_without_an_identity_the_file_is_saved_and_no_author_is_made_up(world, s
 
 
 @pytest.mark.parametrize("state", ["merge", "rebase", "cherry-pick", "bisect", "detached", "locked"])
-def test_the_commit_waits_while_git_is_busy(solo, state):
+def test_a_memory_is_saved_but_not_committed_while_git_is_busy(solo, state):
     solo.git("switch", "-qc", "side")
     solo.code("app.py", "side\n")
     solo.git("switch", "-q", "main")
@@ -79,7 +79,7 @@ def test_the_commit_waits_while_git_is_busy(solo, state):
     if state == "locked":
         lock.write_text("someone else's")
     head = solo.git("rev-parse", "HEAD")
-    assert "the commit waits" in solo.kcp("add", "Saved while busy").stderr
+    assert "not committed" in solo.kcp("add", "Saved while busy").stderr
     assert solo.git("rev-parse", "HEAD") == head
     if state == "locked":
         assert lock.read_text() == "someone else's"

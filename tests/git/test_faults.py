@@ -26,7 +26,7 @@ def test_sixteen_writers_at_once_all_succeed(solo):
     assert solo.git("status", "--porcelain") == "" and solo.git("rev-list", "--count", "HEAD") == "18"
 
 
-@pytest.mark.parametrize("step", ["hash-object", "commit-tree", "checkout-index", "update-index", "update-ref", "push"])
+@pytest.mark.parametrize("step", ["fast-import", "commit-tree", "checkout-index", "update-index", "update-ref", "push"])
 def test_a_kill_at_any_step_loses_nothing_and_leaves_no_lock(world, team, step):
     remote, ana, ben = team
     ben.store.add("From Ben")
@@ -106,8 +106,8 @@ def test_a_file_that_cannot_be_committed_neither_stops_sync_nor_reads_as_a_delet
     ben.store.note("reviewer", "from ben")
     ben.store.add("Something else")
     ben.sync()
-    page = ana.write("reviewer/MEMORY.md", "- old\n- <private>mine</private>\n")
-    assert len(ana.sync().received) == 1 and "<private>" in page.read_text()
+    page = ana.write("reviewer/MEMORY.md", "- old\n- mine\n<<<<<<< half settled\n")
+    assert len(ana.sync().received) == 1 and "half settled" in page.read_text()
     page.write_text("- old\n- mine\n")
     ana.sync()
     assert sorted(page.read_text().splitlines()) == ["- from ben", "- mine", "- old"]
@@ -157,7 +157,8 @@ def test_nothing_fetched_writes_outside_the_store(world, team):
 
 def test_the_merge_driver_never_runs_code_from_the_checkout(solo):
     write(solo.path / "kcpgit/__init__.py", "open('ran', 'w')\n")
-    names = {name: write(solo.path / name, f"- {name}\n") for name in ("O", "A", "B")}
+    names = {name: write(solo.path / name, f"- {name}\n") for name in ("A", "B")}
+    write(solo.path / "O", "")
     command = solo.git("config", "merge.kcpgit.driver").replace("%P", "x.md").replace("%", "")
     subprocess.run(command, shell=True, cwd=solo.path, check=True)
     assert names["A"].read_text() == "- A\n- B\n" and not (solo.path / "ran").exists()

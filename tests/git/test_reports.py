@@ -38,7 +38,7 @@ def test_status_counts_what_sync_will_send_and_what_other_branches_lend(team):
     assert ana.store.status()["to_send"] == 0
     assert f"- `{digest.id}` What happened. (session_summary)\n" in ana.kcp("review").stdout
 
-    assert "beyond this checkout: 1 on feature" in ben.kcp("sync").stderr
+    assert "only on other branches: 1 on feature" in ben.kcp("sync").stderr
     ben.store.configure("sync.review", True, "local")
     assert ben.store.status()["beyond"] == {}
 

@@ -92,6 +92,8 @@ def test_a_feature_branch_publishes_on_a_ref_without_code_or_digests_until_it_la
     ben.sync()
     ana.git("switch", "-qc", "feature/x")
     assert not ana.sync().sent and remote.refs() == ["refs/heads/main"]
+    ana.code("pushed.py")
+    ana.git("push", "-u", "origin", "feature/x")
     ana.code()
     ana.store.add("Found on the feature")
     ana.store.delete(inherited.id)
@@ -104,13 +106,13 @@ def test_a_feature_branch_publishes_on_a_ref_without_code_or_digests_until_it_la
     ben.sync()
     assert ben.found("found") == [("shared", "feature/x")] and ben.found("inherited") == [("reviewed", "")]
     assert ben.git("log", "-S", "Found on", "--oneline") == ""
-    ben.git("switch", "-qc", "feature/x")
+    ben.git("switch", "-q", "feature/x")
     ben.sync()
     assert [memory.content for memory in ben.store.recent()] == ["Found on the feature"]
     ana.git("switch", "-q", "main")
     ana.git("merge", "--squash", "feature/x")
     ana.git("commit", "-qm", "Feature (#1)")
-    ana.git("push")
+    ana.git("push", "origin", "main", ":feature/x")
     ana.sync()
     assert remote.refs() == ["refs/heads/main"]
     assert not ben.sync().withheld and remote.refs() == ["refs/heads/main"]

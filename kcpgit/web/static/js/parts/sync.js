@@ -60,7 +60,7 @@ function standing({ remote, to_send: toSend, to_take: toTake, uncommitted, last_
 const warnings = ({ sync_error: error, waiting, withheld, settings_problems: problems }) =>
   [
     error && `The last background sync failed: ${error}`,
-    waiting && `The commit waits: ${waiting}`,
+    waiting && `Not committed yet: ${waiting}`,
     withheld.length > 0 && `${counted(withheld.length, "file")} withheld, since someone took them off the remote.`,
     ...problems,
   ].filter(Boolean);

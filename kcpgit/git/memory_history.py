@@ -1,0 +1,150 @@
+"""What the commits of a history did to one file: which items each added and removed, and what each marked."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from kcpgit.git import records
+from kcpgit.git.history_cache import BranchHistory, HistoryCache, Wordings
+from kcpgit.git.history_db import Change, Mark
+from kcpgit.git.item_state import WHOLE_FILE, mark_key
+
+
+class Event(NamedTuple):
+    change: Change
+    added: bool
+    """Whether the item came or went."""
+
+
+class KnownFile:
+    """What any known commit tells of a file, whichever history it belongs to.
+
+    An item's hash changes when it is rewrapped or its heading is reworded, so it is followed by its *identity*: the
+    hash of its words. Where the same words have stood in two places of the file, the item's own hash has to serve.
+    """
+
+    def __init__(self, cache: HistoryCache, paths: Iterable[str], ids: dict[str, str]) -> None:
+        self.cache = cache
+        self.names = frozenset(name for path in paths for name in self.cache.names_of(path))
+        self._given_ids = ids
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.cache.everything.changes_across_renames(self.names)
+
+    @cached_property
+    def repeated(self) -> set[str]:
+        return {wording for change in self.changes for wording in self.cache.effect(change).repeated}
+
+    @cached_property
+    def hashes(self) -> dict[str, set[str]]:
+        """For each identity, every hash that the item has had."""
+        hashes = defaultdict(set)
+        for change in self.changes:
+            for item, identity in self.identities(self.cache.effect(change).added).items():
+                hashes[identity].add(item)
+        return hashes
+
+    @cached_property
+    def ids(self) -> dict[str, str]:
+        """For each name, what records call the file."""
+        ids = dict(self._given_ids)
+        for name in self.names.difference(ids):
+            versions = self.cache.everything.versions(name)
+            ids[name] = records.id_of(name, self.cache.repo.read(versions[-1]) if versions else b"")
+        return ids
+
+    def identities(self, wordings: Wordings) -> dict[str, str]:
+        return {item: item if wording in self.repeated else wording for item, wording in wordings.items()}
+
+    def added_by(self, change: Change) -> set[str]:
+        effect = self.cache.effect(change)
+        return set(self.identities(effect.added).values()).difference(effect.carried)
+
+    def removed_by(self, change: Change) -> set[str]:
+        effect = self.cache.effect(change)
+        return set(self.identities(effect.removed).values()).difference(effect.carried)
+
+    def marks(self, identity: str) -> list[Mark]:
+        hashes = self.hashes.get(identity, set())
+        keys = [mark_key(name, item) for name in self.names for item in hashes]
+        keys += [mark_key(id, item) for id in set(self.ids.values()) for item in {identity, *hashes}]
+        marks = [mark for key in keys for mark in self.cache.marks(key)]
+        if not marks:
+            return []
+        # A trailer names a hash. Where the item lives on under another hash, it was not deleted.
+        rewrapped = {change.commit for change in self.changes if identity in self.cache.effect(change).carried}
+        return [mark for mark in marks if mark.state.alive or mark.commit not in rewrapped]
+
+
+class MemoryHistory:
+    """One file in one history. Items are named by their identity, and WHOLE_FILE stands for the file at `path`."""
+
+    def __init__(self, history: BranchHistory, path: str, other_paths: Iterable[str] = (), id: str = "") -> None:
+        """`id` is needed only for a version that no commit holds yet."""
+        self.history = history
+        self.cache = history.cache
+        self.path = path
+        self.known = KnownFile(self.cache, [path, *other_paths], {path: id} if id else {})
+        self._events: dict[str, list[Event]] | None = None
+
+    def within(self, history: BranchHistory) -> "MemoryHistory":
+        """The same file in another history."""
+        other = copy.copy(self)
+        other.history = history
+        other._events = None
+        return other
+
+    def up_to(self, commit: str) -> "MemoryHistory":
+        return self.within(self.cache.for_tips(commit))
+
+    @property
+    def changes(self) -> list[Change]:
+        """Under all its names, oldest first."""
+        return self.history.changes_across_renames(self.known.names)
+
+    @property
+    def held(self) -> set[str]:
+        """Every item that the file has ever held."""
+        return set(self._events_by_item())
+
+    def items_in(self, blob: str) -> dict[str, str]:
+        """The identity of each item in one version, by its hash."""
+        return self.known.identities(self.cache.wordings(self.path, blob))
+
+    def events(self, item: str) -> list[Event]:
+        """Oldest first."""
+        if item != WHOLE_FILE:
+            return self._events_by_item().get(item, [])
+        changes = self.history.changes(self.path)
+        return [Event(change, added=bool(change.new)) for change in changes if not (change.old and change.new)]
+
+    def marks(self, item: str) -> list[Mark]:
+        return [mark for mark in self.known_marks(item) if mark.commit in self.history]
+
+    def known_marks(self, item: str) -> list[Mark]:
+        """Those of other histories too."""
+        if item != WHOLE_FILE:
+            return self.known.marks(item)
+        by_id = self.cache.marks(mark_key(self.known.ids[self.path], WHOLE_FILE))
+        changes = self.history.changes(self.path)
+        if changes and not changes[-1].new:  # A memory that is restored under another name does not return to this one.
+            by_id = [mark for mark in by_id if not mark.state.alive]
+        return self.cache.marks(mark_key(self.path, WHOLE_FILE)) + by_id
+
+    def commits_that_saw(self, blob: str) -> list[str]:
+        """The commits here that merged this version, or that name it in a record."""
+        commits = self.cache.db.commits_that_saw(blob[: records.VERSION_LENGTH])
+        return [commit for commit in commits if commit in self.history]
+
+    def _events_by_item(self) -> dict[str, list[Event]]:
+        if self._events is None:
+            self._events = {}
+            for change in self.changes:
+                for item in self.known.added_by(change):
+                    self._events.setdefault(item, []).append(Event(change, added=True))
+                for item in self.known.removed_by(change):
+                    self._events.setdefault(item, []).append(Event(change, added=False))
+        return self._events

@@ -1,0 +1,191 @@
+"""Files that differ from HEAD because git left them old or missing, and not because anyone edited them.
+
+`git reset` moves HEAD without the files, and `git checkout OLD -- .` moves the files without HEAD. To commit that
+difference would undo the team's newer memory.
+"""
+
+import contextlib
+import itertools
+import os
+import re
+from collections.abc import Mapping
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from kcpgit.errors import KcpgitError
+from kcpgit.git import worktree
+from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.merge_text import distance
+from kcpgit.git.repo import join_lines, split_nul, store_pathspec
+from kcpgit.git.trees import Trees
+from kcpgit.git.worktree import Uncommitted
+from kcpgit.places import STORE
+from kcpgit.problems import Problem
+
+_REFLOG_ENTRIES = 200
+_UPDATES_FILES = re.compile(r"commit|checkout|merge|pull|rebase|cherry-pick|revert|am\b|clone|kcpgit|initial")
+_NO_STAT_DATA = re.compile(r"([^\0\n]*)\0  ctime: 0:0\n")
+_COMPARED_VERSIONS = 50
+_COMPARED_CODE_FILES = 50
+_SAME_COMMAND = 5
+"""Seconds within which two files count as written by one git command."""
+
+
+class Reason(Enum):
+    RESET = "a `git reset` left it behind; `kcpgit sync` or `git restore` brings it up to date"
+    OLD_CHECKOUT = (
+        "git left it missing or at an older version; `git restore --staged --worktree` brings it up to date, "
+        "and `kcpgit restore` or `kcpgit delete` makes such a change on purpose"
+    )
+    CASE_TWIN = "git has another file whose name differs only in case; `kcpgit sync` joins them"
+
+
+class Outdated(NamedTuple):
+    reason: Reason
+    base: bytes | None
+    """The version that the file on disk is, or that it was edited from."""
+    is_edited: bool = False
+
+    def problem(self, path: str) -> Problem:
+        return Problem(path, 1, "outdated", self.reason.value)
+
+
+def find(
+    trees: Trees, cache: HistoryCache, head: str | None, changed: Mapping[str, Uncommitted]
+) -> dict[str, Outdated]:
+    """Those of the `changed` files that do not start from HEAD's version."""
+    if head is None or not changed:
+        return {}
+    cache.load(head)
+    finder = _Finder(trees, cache, head, changed)
+    found = {}
+    for path, state in changed.items():
+        with contextlib.suppress(KcpgitError, OSError):  # A file that cannot be read is held back for that.
+            if not state.is_unmerged and (outdated := finder.examine(path, state)):
+                found[path] = outdated
+    return found
+
+
+class _Finder:
+    def __init__(self, trees: Trees, cache: HistoryCache, head: str, changed: Mapping[str, Uncommitted]) -> None:
+        self.trees = trees
+        self.repo = trees.repo
+        self.cache = cache
+        self.head = head
+        self.history = cache.for_tips(head)
+        self.changed = changed
+
+    def examine(self, path: str, state: Uncommitted) -> Outdated | None:
+        if state.committed is None and not self.cache.changes_to(path):
+            return None
+        data = worktree.read(self.repo, path)
+        if state.committed and self._shows_its_twin(path):
+            return Outdated(Reason.CASE_TWIN, data)
+        if data is None:
+            reason = self._why_missing(path, state)
+            return Outdated(reason, None) if reason else None
+        reason = self._why_old(path, state)
+        if reason is None:
+            return None
+        base = self._closest_version(path, data)
+        if base is None or base == state.committed:
+            return None
+        if worktree.holds(self.repo, path, base):
+            return Outdated(reason, data)
+        if reason is Reason.OLD_CHECKOUT and worktree.holds(self.repo, path, state.staged):
+            return Outdated(reason, data)  # Another branch's version.
+        if state.committed is None:
+            return None  # An edit beats the deletion.
+        return Outdated(reason, self.repo.read(base), is_edited=True)
+
+    def _why_missing(self, path: str, state: Uncommitted) -> Reason | None:
+        if state.committed is None:
+            return None
+        never_on_disk = path in self._never_checked_out
+        if path in self._moved_by_a_reset and (never_on_disk or state.staged is None):
+            return Reason.RESET
+        if never_on_disk or self._came_with_old_code(path):
+            return Reason.OLD_CHECKOUT
+        if state.staged is None and any(map(self._is_staged_from_a_commit, self.changed)):
+            return Reason.OLD_CHECKOUT
+        return None
+
+    def _why_old(self, path: str, state: Uncommitted) -> Reason | None:
+        is_untracked = state.committed is None and state.staged is None
+        staged_from_a_commit = self._is_staged_from_a_commit(path)
+        if path in self._moved_by_a_reset and (is_untracked or staged_from_a_commit or path in self._never_checked_out):
+            return Reason.RESET
+        if staged_from_a_commit:
+            return Reason.OLD_CHECKOUT
+        if self._is_an_earlier_version(path) and self._came_with_old_code(path):
+            return Reason.OLD_CHECKOUT
+        return None
+
+    def _is_staged_from_a_commit(self, path: str) -> bool:
+        state = self.changed[path]
+        if state.staged in (None, state.committed) or not self.history.changes(path):
+            return False
+        if state.staged not in self.history.versions(path):
+            self.cache.load_everything()
+        return state.staged in self.cache.everything.versions(path)
+
+    def _is_an_earlier_version(self, path: str) -> bool:
+        return self.repo.run("hash-object", "--", path) in self.history.versions(path)
+
+    def _closest_version(self, path: str, data: bytes) -> str | None:
+        """Of equally close ones, the newest."""
+        versions = self.history.versions(path)
+        staged = [blob for blob in versions if blob == self.changed[path].staged]
+        candidates = [*versions[::-1][:_COMPARED_VERSIONS], *staged]
+        return min(candidates, key=lambda blob: distance(self.repo.read(blob), data), default=None)
+
+    def _shows_its_twin(self, path: str) -> bool:
+        """A file system that ignores case has one file for two of git's names."""
+        if not worktree.ignores_case(self.repo):
+            return False
+        files = self.trees.files(self.head)
+        twins = [other for other in files if other != path and other.casefold() == path.casefold()]
+        return any(worktree.holds(self.repo, path, files[twin].oid) for twin in twins)
+
+    @cached_property
+    def _never_checked_out(self) -> set[str]:
+        """Git records a file's times in the index when it writes the file or finds it unchanged, and not before."""
+        paths = store_pathspec(list(self.changed))
+        return set(_NO_STAT_DATA.findall(self.repo.run("ls-files", "--debug", "-z", "--", *paths)))
+
+    @cached_property
+    def _moved_by_a_reset(self) -> set[str]:
+        """The paths that have their version in HEAD from a move of HEAD that may have left the files alone."""
+        log = self.repo.ask("log", "--walk-reflogs", f"--max-count={_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
+        # Another worktree can move this branch, and leaves no entry here.
+        moves = [(self.head, "")] + [line.partition(" ")[::2] for line in (log or "").splitlines()]
+        paths = set()
+        for (new, action), (old, _) in itertools.pairwise(moves):
+            if _UPDATES_FILES.match(action):
+                continue
+            for path, (_, entry) in self.trees.diff(old, new).items():
+                if path in self.changed and self.changed[path].committed == (entry.oid if entry else None):
+                    paths.add(path)
+        return paths
+
+    def _came_with_old_code(self, path: str) -> bool:
+        """`git restore --source OLD .` leaves no other trace."""
+        place = os.path.join(self.repo.checkout.root, path)
+        while not os.path.exists(place):
+            place = os.path.dirname(place)
+        written = os.path.getmtime(place)
+        return any(abs(written - time) < _SAME_COMMAND for time in self._times_of_old_code)
+
+    @cached_property
+    def _times_of_old_code(self) -> list[float]:
+        """When each code file was written that has unstaged changes, and yet is a version that git knows."""
+        root = self.repo.checkout.root
+        modified = split_nul(self.repo.run("diff", "--name-only", "--diff-filter=M", "--no-ext-diff", "-z"))
+        code = [path for path in modified if not path.startswith(STORE + "/") and "\n" not in path]
+        code = [path for path in code if os.path.isfile(os.path.join(root, path))][:_COMPARED_CODE_FILES]
+        if not code:
+            return []
+        blobs = self.repo.run("hash-object", "--stdin-paths", stdin=join_lines(code)).split()
+        known = [path for path, blob in zip(code, self.repo.lookup(blobs), strict=True) if blob]
+        return [os.path.getmtime(os.path.join(root, path)) for path in known]
