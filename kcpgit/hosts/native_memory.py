@@ -29,10 +29,13 @@ def compare(checkout: Checkout | None, host: str, agent: str, page: list[Memory]
     for keeper in hosts.load_all():
         if not keeper.native_page:
             continue
-        name = keeper.native_page.format(agent=agent.replace(":", "-"))  # A plugin's agent is `plugin:name`.
-        if text := text_within(checkout, Path(checkout.root, name)):
-            lines_shown = keeper.agents().native_lines_shown(checkout, agent) if keeper.name == host else 0
-            return _compared(name, text, lines_shown, agent, page)
+        hyphenated = agent.replace(":", "-").replace(".", "-")  # How Claude Code spells the folder that it loads.
+        for folder in (hyphenated, agent):
+            name = keeper.native_page.format(agent=folder)
+            if text := text_within(checkout, Path(checkout.root, name)):
+                is_loaded = keeper.name == host and folder == hyphenated
+                lines_shown = keeper.agents().native_lines_shown(checkout, agent) if is_loaded else 0
+                return _compared(name, text, lines_shown, agent, page)
     return None
 
 

@@ -196,8 +196,8 @@ def _load(text: str) -> dict[str, Any]:
 
 
 def _is_valid(text: str) -> bool:
-    loader = _Loader(text)
     try:
+        loader = _Loader(text)
         loader.construct_document(Composer.get_single_node(loader))
     except yaml.YAMLError as error:
         if "nesting depth" in str(error):  # LibYAML gives up on thousands of brackets before it reports the first.

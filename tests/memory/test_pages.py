@@ -2,6 +2,8 @@
 
 import pytest
 
+from kcpgit.hooks import syntax_check
+from kcpgit.hosts import native_memory
 from kcpgit.hosts.event import CONTEXT_CAP
 from kcpgit.memory import pages, parse
 from kcpgit.memory.conflicts import unsettled
@@ -104,6 +106,17 @@ def test_an_agent_finds_its_page_however_its_name_is_spelled(world, store, folde
     assert "Money is in cents" in world.kcp(store.root, "context", "--agent", agent).stdout
     assert world.json(store.root, "agent", "note", agent, "Dates are UTC")["path"] == f"agent-memory/{folder}/MEMORY.md"
     assert len(store.agents()) == 1
+
+
+@pytest.mark.parametrize("agent", ["tools:reviewer", "tools.reviewer"])
+def test_claude_codes_own_page_is_found_under_the_name_that_it_gives_it(store, agent):
+    write(store.root / ".claude/agent-memory/tools-reviewer/MEMORY.md", "- Money is in cents\n")
+    assert "Money is in cents" in str(native_memory.compare(store.checkout, "opencode", agent, []))
+
+
+def test_a_file_edit_that_fills_a_page_is_answered_with_the_warning(store):
+    page = write(store.root / PATH, "".join(f"- note {number}\n" for number in range(170)))
+    assert "nearly full" in syntax_check.after_write(str(page), PATH, "")
 
 
 def test_a_plugins_agent_prefers_its_own_page(store):
