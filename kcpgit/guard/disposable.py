@@ -39,6 +39,7 @@ class Loss(Enum):
     OUTSIDE = "is outside the project and is not a scratch folder"
     HISTORY = "holds the project's history or memory"
     SOURCE = "is not something that a build or an install makes again"
+    MISSING = "is not there at present, so this step can probably be left out"
 
 
 def acted_on(target: str, cwd: str) -> str:
@@ -77,7 +78,8 @@ def loss(target: str, cwd: str, context: GuardContext, *, remote: bool = False) 
         return None
     if paths.is_known(target) and _holds_no_folder(path, context):
         return None
-    return Loss.SOURCE
+    is_missing = "*" not in path and os.path.isdir(posixpath.dirname(path)) and not os.path.lexists(path)
+    return Loss.MISSING if is_missing else Loss.SOURCE  # Not every host says where its shell stands.
 
 
 def _remote_loss(pattern: str, context: GuardContext) -> Loss | None:

@@ -58,7 +58,7 @@ class TeamRules:
     def objection(self, command: Command) -> Decision | None:
         for rule in self._matching(command, RulePattern.is_found_in, Verdict.DENY, Verdict.ASK):
             verb = "forbids" if rule.verdict == Verdict.DENY else "wants the user's approval for"
-            shown = quoted(" ".join(command.words))
+            shown = quoted(_as_typed(command))
             why = rule.short_reason or "Ask the user how to go on."
             return Decision(rule.verdict, f"A rule of this project ({rule.source}) {verb} {shown}: {why}", rule.source)
         return None
@@ -124,6 +124,14 @@ class TeamRules:
         if time.process_time() - self._started > _SECONDS_FOR_A_LINE:
             return _SECONDS_FOR_A_PATTERN_WHEN_LATE
         return _SECONDS_FOR_A_PATTERN
+
+
+def _as_typed(command: Command) -> str:
+    """With the command that it is piped to, since a pattern may span the pipe."""
+    words = command.words
+    if command.piped_to:
+        words = [*words, "|", *command.piped_to.words]
+    return " ".join(words)
 
 
 def _from_setting(entry: object, verdict: Verdict) -> _Rule:

@@ -121,20 +121,17 @@ class MemoryTriggers:
 
 
 def commands(checkout: places.Checkout | None) -> CommandCache:
-    """It is right about everything but edits in place, and a large store that it has not read to the end yet."""
+    """It is right about everything but edits in place, and a large store that has not been read to its end yet."""
     return _commands(checkout, reads_everything=False)
 
 
-def with_every_rule(known: CommandCache, checkout: places.Checkout | None, *, only_if_cheap: bool) -> CommandCache:
-    """The same cache once every file has been looked at. That costs about 4 µs for each."""
+def with_every_rule(checkout: places.Checkout | None, *, only_if_cheap: bool) -> CommandCache:
+    """The same cache once every file has been looked at, which takes a few microseconds for each."""
+    known = _commands(checkout, reads_everything=not only_if_cheap)
     is_cheap = known.is_complete and known.file_count <= _SMALL_STORE
     if (only_if_cheap and not is_cheap) or known.has_every_rule():
         return known
-    return read_everything(checkout)
-
-
-def read_everything(checkout: places.Checkout | None) -> CommandCache:
-    return _commands(checkout, reads_everything=True)
+    return _commands(checkout, reads_everything=True, again=True)
 
 
 def triggers(checkout: places.Checkout | None, known: CommandCache) -> MemoryTriggers:
@@ -153,7 +150,7 @@ def discard_triggers(checkout: places.Checkout | None) -> None:
     cache.discard(checkout, TRIGGERS)
 
 
-def _commands(checkout: places.Checkout | None, *, reads_everything: bool) -> CommandCache:
+def _commands(checkout: places.Checkout | None, *, reads_everything: bool, again: bool = False) -> CommandCache:
     key = (__file__, places.user_config(), places.user_data(), checkout and checkout.root)
 
     def build(sources: cache.Sources) -> "dict[str, Any]":
@@ -162,7 +159,7 @@ def _commands(checkout: places.Checkout | None, *, reads_everything: bool) -> Co
         earlier = cache.last(checkout, COMMANDS, key)
         return cache_build.commands(checkout, sources, earlier, reads_everything=reads_everything)
 
-    return CommandCache(cache.get(checkout, COMMANDS, build, key, again=reads_everything))
+    return CommandCache(cache.get(checkout, COMMANDS, build, key, again=again))
 
 
 def _words_of(line: str) -> set[str]:

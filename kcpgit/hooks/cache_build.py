@@ -1,7 +1,7 @@
 """Making the two caches that `hooks.cache` reads."""
 
-import contextlib
 import marshal
+import math
 import os
 import re
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from kcpgit import background, cache, guard, places, settings
 from kcpgit.errors import KcpgitError
 from kcpgit.filter.filtering import SHORT_BYTES, SHORT_LINES
-from kcpgit.guard import loosening
+from kcpgit.guard import MemoryRule, loosening
 from kcpgit.history.capture import SWITCHES
 from kcpgit.hooks import fail_open
 from kcpgit.manifests import hints
@@ -30,14 +30,19 @@ def commands(
     """The fields of a `CommandCache`. `earlier` are those of the last one."""
     sources.watch([__file__, *settings.sources(checkout)])
     in_force = settings.load(checkout)
-    scan = RuleScan(sources, _folders_of(earlier), float("inf") if reads_everything else _FILES_IN_A_QUICK_SCAN)
-    rules = []
-    with fail_open(), contextlib.suppress(KcpgitError):  # A store that cannot be read leaves the other guards in force.
-        rules = Store(checkout).rules(scan)
+    most_files = math.inf if reads_everything else _FILES_IN_A_QUICK_SCAN
+    scan = RuleScan(sources, _folders_of(earlier), most_files)
     catalogue = _watched_catalogue(checkout, sources)
-    fields = {
+    programs = _programs(catalogue, in_force)
+    rules = _rules(checkout, scan)
+    if None in scan.file_stamps.values() and checkout and os.access(checkout.git_dir, os.W_OK):
+        background.start("kcpgit.hooks.read_rules", cwd=checkout.root)
+    if rules is None:  # The next command that acts tries again.
+        rules = []
+        scan.file_stamps[places.STORE] = None
+    return {
         "switches": {key: in_force[key] for key in SWITCHES.values()},
-        "programs": _programs(catalogue, in_force),
+        "programs": programs,
         "patterned": [text for manifest in catalogue.manifests if manifest.pattern for text in manifest.programs],
         "short_output": (SHORT_LINES, SHORT_BYTES),
         "command_triggers": guard.triggers(in_force, rules),
@@ -48,9 +53,6 @@ def commands(
         "file_count": sum(folder.size for folder in scan.folders.values()),
         "version": os.urandom(8),
     }
-    if None in scan.file_stamps.values() and checkout and os.access(checkout.git_dir, os.W_OK):
-        background.start("kcpgit.hooks.read_rules", cwd=checkout.root)
-    return fields
 
 
 def triggers(checkout: Checkout | None) -> tuple[str, str]:
@@ -60,6 +62,16 @@ def triggers(checkout: Checkout | None) -> tuple[str, str]:
     path_starts = "".join(f"{start}\n" for start in starts)
     error_texts = "\n".join(" ".join(error.casefold().split()) for error in errors)
     return path_starts, error_texts
+
+
+def _rules(checkout: Checkout | None, scan: RuleScan) -> list[MemoryRule] | None:
+    """None after an unexpected failure. Either way, a store that cannot be read leaves the other guards in force."""
+    with fail_open():
+        try:
+            return Store(checkout).rules(scan)
+        except KcpgitError:
+            return []
+    return None
 
 
 def _folders_of(earlier: dict[str, Any] | None) -> dict[str, FolderScan]:

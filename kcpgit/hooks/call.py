@@ -63,7 +63,7 @@ class Call:
         return cache.triggers(self.checkout, self.cached)
 
     def look_for_new_rules(self, *, only_if_cheap: bool) -> None:
-        self._cached = cache.with_every_rule(self.cached, self.checkout, only_if_cheap=only_if_cheap)
+        self._cached = cache.with_every_rule(self.checkout, only_if_cheap=only_if_cheap)
 
     @property
     def store(self) -> "Store":

@@ -7,4 +7,4 @@ from kcpgit.hooks import cache, fail_open
 
 if __name__ == "__main__":
     with fail_open():
-        cache.read_everything(places.enclosing(os.getcwd()))
+        cache.with_every_rule(places.enclosing(os.getcwd()), only_if_cheap=False)

@@ -23,9 +23,11 @@ class Session:
     """One conversation: a session's main agent, or one subagent of it."""
 
     def __init__(self, checkout: places.Checkout | None, session: str, agent_id: str = "") -> None:
-        self._folder = os.path.join(_writable_state(checkout), "hooks", "sessions")
+        self._folder = _sessions_in(_writable_state(checkout))
         self._main = os.path.join(self._folder, _file_name(session))
         self._own = f"{self._main}.{_file_name(agent_id)}" if agent_id else self._main
+        # It is kept for the user, since the session may go into a repository that it has made.
+        self._folders_file = os.path.join(_sessions_in(places.user_state()), f"{_file_name(session)}.folders")
         self._shown: set[str] | None = None
 
     # What the conversation has been told
@@ -89,7 +91,7 @@ class Session:
         known = self.made_folders()
         records = [_ABOUT_TO_BE_MADE + folder for folder in folders - known]
         records += [_FORGOTTEN + folder for folder in known - folders]
-        _append(f"{self._main}.folders", records)
+        _append(self._folders_file, records)
 
     def check_made_folders(self) -> None:
         """Forget a folder that was made and is gone again, since the next of that name may be someone else's."""
@@ -100,10 +102,10 @@ class Session:
                 records.append(_MADE + folder)
             elif not exists and state == _MADE:
                 records.append(_FORGOTTEN + folder)
-        _append(f"{self._main}.folders", records)
+        _append(self._folders_file, records)
 
     def _folder_states(self) -> dict[str, str]:
-        latest = {record[1:]: record[:1] for record in _read(f"{self._main}.folders")}
+        latest = {record[1:]: record[:1] for record in _read(self._folders_file)}
         return {folder: state for folder, state in latest.items() if state != _FORGOTTEN}
 
     # Hooks that are called twice for one event
@@ -126,12 +128,16 @@ class Session:
         return [claim for claim in _read(f"{self._main}.claims") if claim.startswith(f"{task} ")]
 
     def drop_old_sessions(self) -> None:
-        if not os.path.isdir(self._folder):
-            return
-        with os.scandir(self._folder) as entries:
-            for entry in entries:
-                if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    _remove(entry.path)
+        oldest = time.time() - _KEPT_SECONDS
+        for folder in filter(os.path.isdir, {self._folder, os.path.dirname(self._folders_file)}):
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if entry.stat().st_mtime < oldest:
+                        _remove(entry.path)
+
+
+def _sessions_in(state: str) -> str:
+    return os.path.join(state, "hooks", "sessions")
 
 
 def _writable_state(checkout: places.Checkout | None) -> str:

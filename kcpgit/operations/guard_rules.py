@@ -84,14 +84,10 @@ class RuleScan:
         self._watched.watch([personal.checkout.store])
         if workspace.optional_checkout:
             self._watch_checkout(workspace.checkout)
-        elif not personal.exists:
-            return []
         try:
             return workspace.sources()
-        except KcpgitError:
-            if workspace.exists:
-                raise
-            return []  # There is no store anywhere.
+        except KcpgitError:  # There is no store, or git cannot say what was fetched. Any files on disk still count.
+            return workspace.local_sources() + personal.local_sources()
 
     def _watch_checkout(self, checkout: Checkout) -> None:
         """A fetch, or a change of branch, changes which rules only the fetched refs have."""

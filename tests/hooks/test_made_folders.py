@@ -96,6 +96,10 @@ def test_the_next_folder_of_the_same_name_is_someone_elses(store, claude, run):
     assert blocks(claude, "rm -rf repro")
 
 
+def test_an_agent_is_told_when_there_is_nothing_to_delete(claude):
+    assert "not there" in claude.before("rm -rf testbed")["permissionDecisionReason"]
+
+
 def test_a_blocked_line_made_nothing(store, claude):
     assert blocks(claude, "mkdir repro; git push -f")
     write(store.root / "repro/notes.txt", "The user's own.")
@@ -105,6 +109,11 @@ def test_a_blocked_line_made_nothing(store, claude):
 def test_new_memory_is_never_scratch(claude, run):
     run("mkdir agent-memory/reviewer")
     assert blocks(claude, "rm -rf agent-memory/reviewer")
+
+
+def test_a_clone_may_be_deleted_from_inside_it(store, claude, session_in, run):
+    run("git clone -q . testbed")
+    assert not blocks(session_in(store.root / "testbed"), "cd .. && rm -rf testbed")
 
 
 def test_work_may_be_discarded_in_the_sessions_own_clone_but_not_force_pushed(claude, run):

@@ -94,6 +94,16 @@ def test_a_command_that_acts_waits_for_a_store_too_large_to_read_at_once(store, 
     assert blocks(claude)
 
 
+def test_a_failure_to_read_the_rules_is_not_remembered(world, store, session_in, monkeypatch):
+    write(store.root / OLD_FILE, RULE)
+    claude = session_in(store.root)
+    with monkeypatch.context() as broken:
+        broken.setattr(Store, "rules", None)
+        assert blocks(claude, "git push -f")
+    assert "TypeError" in world.error_log()
+    assert blocks(claude)
+
+
 def test_the_background_job_reads_every_rule(world, store):
     write(store.root / OLD_FILE, RULE)
     world.run(store.root, "python", "-m", "kcpgit.hooks.read_rules")

@@ -86,6 +86,7 @@ function facts(memory) {
     "Cited files": codes(memory.paths),
     "Fixes errors": codes(memory.triggers),
     "Blocks commands": codes(memory.deny),
+    "Warns before": codes(memory.warn),
     Trust: TRUST[memory.trust],
     Project: filter("project"),
     Agent: filter("agent"),
