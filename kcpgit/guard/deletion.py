@@ -8,7 +8,7 @@ from kcpgit.guard.decision import Decision, deny, quoted
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
 from kcpgit.shell.known_output import found_paths
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 
 TRIGGERS = (" rm ", "/rm ", " grm ", "rimraf", "unlink ", "shred ", "delete", "rsync ", "chmod ", "chown ", "chgrp ")
 
@@ -37,7 +37,7 @@ def deleted_trees(command: Command) -> list[str]:
         return _deleted_by_find(arguments)
     if command.program not in ("rm", "grm", "rimraf", "unlink", "shred"):
         return []
-    options = Options(arguments)
+    options = GivenOptions(arguments)
     if command.program == "rimraf" or options.has("-r -R --recursive"):
         return [target for target in options.operands if target]
     return [target for target in options.operands if "/**" in target]
@@ -55,11 +55,11 @@ def _deleted_by_find(arguments: list[str]) -> list[str]:
 
 def _overwritten_trees(command: Command) -> list[str]:
     if command.program in ("chmod", "chown", "chgrp"):
-        options = Options(command.argv[1:])
+        options = GivenOptions(command.argv[1:])
         if options.has("-R --recursive"):
             return options.operands[1:]
     if command.program == "rsync":
-        options = Options(command.argv[1:], "-e --exclude --include --filter")
+        options = GivenOptions(command.argv[1:], "-e --exclude --include --filter")
         deletes = any(name.startswith("--del") for name, _ in options.given)
         if deletes and not options.has("-n --dry-run"):
             return options.operands[-1:]

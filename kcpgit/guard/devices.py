@@ -6,7 +6,7 @@ from kcpgit.guard.context import GuardContext
 from kcpgit.guard.decision import Decision, deny, quoted
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 
 _ERASERS = ("mkfs", "mke2fs", "mkswap", "mkdosfs", "mkntfs", "newfs", "blkdiscard", "pvcreate", "pvremove")
 _PARTITIONERS = ("fdisk", "sfdisk", "cfdisk", "gdisk", "sgdisk", "parted")
@@ -57,7 +57,7 @@ def _is_disk(name: str, cwd: str) -> bool:
 
 def _overwritten(command: Command) -> list[str]:
     arguments = command.argv[1:]
-    operands = Options(arguments).operands
+    operands = GivenOptions(arguments).operands
     if command.program in ("dd", "dcfldd"):
         return command.writes + [word.removeprefix("of=") for word in arguments if word.startswith("of=")]
     if command.program in ("cp", "mv", "ddrescue"):
@@ -72,10 +72,12 @@ def _erases(command: Command) -> bool:
     arguments = command.argv[1:]
     if program in _PARTITIONERS:
         changes = any(word in arguments for word in ("mklabel", "mkpart", "rm", "--zap-all", "-Z"))
-        only_lists = "print" in arguments or Options(arguments).has("-l --list -p --print --dump")
+        only_lists = "print" in arguments or GivenOptions(arguments).has("-l --list -p --print --dump")
         return changes or not only_lists
     if program in _ERASING_WORDS:
-        return any(word in arguments for word in _ERASING_WORDS[program]) and not Options(arguments).has("--no-act")
+        return any(word in arguments for word in _ERASING_WORDS[program]) and not GivenOptions(arguments).has(
+            "--no-act"
+        )
     family = re.split("[._]", program)[0]  # As in mkfs.ext4 and newfs_apfs.
     return family in _ERASERS
 
@@ -83,7 +85,7 @@ def _erases(command: Command) -> bool:
 def _erases_unnamed_device(command: Command) -> bool:
     """Volume managers name devices their own way, and a variable may hold one."""
     if command.program in ("lvremove", "vgremove"):
-        return bool(Options(command.argv[1:]).operands)
+        return bool(GivenOptions(command.argv[1:]).operands)
     if not _erases(command):
         return False
     last = command.argv[-1]

@@ -13,7 +13,7 @@ from kcpgit.guard.git import GitCall
 from kcpgit.places import STORE
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 
 _MAX_BYTES = 1024 * 1024
 _MAX_MATCHES = 2000
@@ -55,7 +55,7 @@ def text_of(path: str) -> str:
 
 
 def _named_edits(command: Command) -> list[FileEdit]:
-    options = Options(command.argv[1:])
+    options = GivenOptions(command.argv[1:])
     found = []
     for name in command.writes:
         if name != "/dev/null":
@@ -65,7 +65,7 @@ def _named_edits(command: Command) -> list[FileEdit]:
     return found + [FileEdit(name) for name in _changed_names(command, options)]
 
 
-def _changed_names(command: Command, options: Options) -> list[str]:
+def _changed_names(command: Command, options: GivenOptions) -> list[str]:
     program = command.program
     if program == "git":
         return _removed_by_git(GitCall(command))

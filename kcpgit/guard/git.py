@@ -10,7 +10,7 @@ from kcpgit.guard.context import GuardContext, ask_git
 from kcpgit.guard.decision import Decision, deny, quoted
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 
 # " am " and " ame" stand for `--amend`, which git lets one cut short.
 TRIGGERS = (
@@ -38,9 +38,9 @@ class GitCall:
     """A git command, past git's own options."""
 
     def __init__(self, command: Command) -> None:
-        own = Options(command.argv[1:], "-C -c --git-dir --work-tree --namespace", stop=True)
+        own = GivenOptions(command.argv[1:], "-C -c --git-dir --work-tree --namespace", stop=True)
         self.verb, *self.arguments = own.operands or [""]
-        self.options = Options(self.arguments, _VALUED.get(self.verb, ""))
+        self.options = GivenOptions(self.arguments, _VALUED.get(self.verb, ""))
         self.shown = quoted(" ".join(command.argv))
         self.cwd = command.cwd
         for folder in own.values("-C"):
@@ -184,7 +184,7 @@ def _overwrites_files(call: GitCall, context: GuardContext) -> bool:
     return False
 
 
-def _chooses_by_hand(options: Options) -> bool:
+def _chooses_by_hand(options: GivenOptions) -> bool:
     """Picking hunks, or one side of a conflict."""
     return options.has("-p --patch --ours --theirs")
 

@@ -16,7 +16,7 @@ from kcpgit.guard.edits import edits, text_of
 from kcpgit.guard.memory_rules import MemoryRule
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.prefilter import flatten
 
 _VALUED = "--store --content --title --category --tag --supersedes --deny --warn --mode"
@@ -97,7 +97,7 @@ def _spare(rules: Sequence[MemoryRule], *, ids: Sequence[str] = (), files: Seque
 
 
 def _check_own_command(command: Command, context: GuardContext) -> Decision | None:
-    options = Options(command.argv[1:], _VALUED)
+    options = GivenOptions(command.argv[1:], _VALUED)
     verb, *operands = options.operands or [""]
     subject = quoted(" ".join(command.argv))
     if options.has("-h --help --dry-run"):
@@ -120,7 +120,7 @@ def _is_guarded(key: str) -> bool:
     return key in settings.SETTINGS and (key.startswith("guard.") or key == "sync.review")
 
 
-def _harm_of_config(options: Options, operands: list[str], context: GuardContext) -> str:
+def _harm_of_config(options: GivenOptions, operands: list[str], context: GuardContext) -> str:
     if options.has("--accept"):
         return _ACCEPTS
     key, *values = operands or [""]

@@ -12,7 +12,7 @@ from kcpgit.guard.context import GuardContext
 from kcpgit.guard.git import GitCall
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 
 TRIGGERS = ("mkdir ", "clone ", " init ", "venv ", "virtualenv ", " cp ", " mv ", "/mv ", "unzip ", "cargo new ")
 
@@ -49,29 +49,29 @@ def _folders_made(command: Command) -> list[str]:
 
 def _made_by_program(program: str, arguments: list[str]) -> list[str]:
     if program == "mkdir":
-        return Options(arguments, "-m --mode").operands
+        return GivenOptions(arguments, "-m --mode").operands
     if program in ("venv", "virtualenv"):
-        return Options(arguments, "-p --python --prompt").operands
+        return GivenOptions(arguments, "-p --python --prompt").operands
     if program == "unzip":
-        return Options(arguments, "-d").values("-d")
+        return GivenOptions(arguments, "-d").values("-d")
     if program == "cp":
-        options = Options(arguments)
+        options = GivenOptions(arguments)
         copies_a_folder = options.has("-r -R -a --recursive --archive") and len(options.operands) == 2
         return options.operands[1:] if copies_a_folder else []
     if program == "gh" and arguments[:2] == ["repo", "clone"]:
-        return _cloned_to(Options(arguments[2:], stop=True).operands[:2])
+        return _cloned_to(GivenOptions(arguments[2:], stop=True).operands[:2])
     if [program, *arguments[:1]] in (["cargo", "new"], ["uv", "init"], ["uv", "venv"]):
-        return Options(arguments[1:], "-p --python --name --edition --vcs").operands[:1]
+        return GivenOptions(arguments[1:], "-p --python --name --edition --vcs").operands[:1]
     return []
 
 
 def _made_by_git(call: GitCall) -> list[str]:
     if call.verb == "clone":
-        return _cloned_to(Options(call.arguments, _CLONE_VALUED).operands)
+        return _cloned_to(GivenOptions(call.arguments, _CLONE_VALUED).operands)
     if call.verb == "init":
-        return Options(call.arguments, "-b --initial-branch --template").operands[:1]
+        return GivenOptions(call.arguments, "-b --initial-branch --template").operands[:1]
     if call.verb == "worktree" and call.arguments[:1] == ["add"]:
-        return Options(call.arguments[1:], "-b -B --reason").operands[:1]
+        return GivenOptions(call.arguments[1:], "-b -B --reason").operands[:1]
     return []
 
 
@@ -120,7 +120,7 @@ def _moved(command: Command) -> tuple[list[str], str]:
         cwd, arguments = call.cwd, call.arguments
     elif command.program != "mv" and "--remove-source-files" not in arguments:
         return [], ""
-    options = Options(arguments, "-t --target-directory")
+    options = GivenOptions(arguments, "-t --target-directory")
     names = options.operands + options.values("-t --target-directory")
     located = [paths.real(paths.resolve(name, cwd)) for name in names]
     return located[:-1], "".join(located[-1:])

@@ -7,7 +7,7 @@ from kcpgit.guard import inline_code, sql
 from kcpgit.guard.git import GitCall
 from kcpgit.shell.commands import Command, TooIntricateError, follow
 from kcpgit.shell.known_output import found_paths
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.syntax import Dialect
 from kcpgit.shell.wrappers import is_python
 
@@ -65,11 +65,11 @@ def _local_lines(command: Command) -> list[str]:
     if program in ("fd", "fdfind"):
         return _fd_lines(arguments)
     if program == "watch":
-        return [" ".join(Options(arguments, "-n --interval", stop=True).operands)]
+        return [" ".join(GivenOptions(arguments, "-n --interval", stop=True).operands)]
     if program == "git" and "foreach" in arguments and GitCall(command).verb == "submodule":
-        return [" ".join(Options(_after(arguments, "foreach"), stop=True).operands)]
+        return [" ".join(GivenOptions(_after(arguments, "foreach"), stop=True).operands)]
     if is_python(program) or program in ("node", "perl", "ruby"):
-        inline = Options(arguments, "-c -e --eval").values("-c -e --eval")
+        inline = GivenOptions(arguments, "-c -e --eval").values("-c -e --eval")
         return inline_code.shell_lines("\n".join(inline) or command.stdin or "")
     return []
 
@@ -91,7 +91,7 @@ def _with_marker_replaced(words: list[str], marker: str, value: str) -> str:
 
 
 def _xargs_lines(command: Command) -> list[str]:
-    options = Options(command.argv[1:], _XARGS, stop=True)
+    options = GivenOptions(command.argv[1:], _XARGS, stop=True)
     words = _before(options.operands, ":::")
     items = _after(options.operands, ":::") or (command.stdin or "").split()
     if not words:
@@ -120,7 +120,7 @@ def _fd_lines(arguments: list[str]) -> list[str]:
     words = [word for word in _after(arguments, *runs) if word != "{}"]
     if not words:
         return []
-    options = Options(_before(arguments, *runs), "-t --type -e --extension -d --max-depth -E --exclude")
+    options = GivenOptions(_before(arguments, *runs), "-t --type -e --extension -d --max-depth -E --exclude")
     pattern, *roots = options.operands or [""]
     names = [f"*.{extension}" for extension in options.values("-e --extension")] or [pattern.strip("^$")]
     found = [f"{root}/**/{name}" for root in roots or ["."] for name in names]
@@ -130,12 +130,12 @@ def _fd_lines(arguments: list[str]) -> list[str]:
 def _remote_line(command: Command) -> str:
     arguments = command.argv[1:]
     if command.program == "ssh":
-        after_host = Options(arguments, _SSH, stop=True).operands[1:]
-        return " ".join(Options(after_host, _SSH, stop=True).operands) or "sh"
+        after_host = GivenOptions(arguments, _SSH, stop=True).operands[1:]
+        return " ".join(GivenOptions(after_host, _SSH, stop=True).operands) or "sh"
     if command.program in ("kubectl", "oc"):
         return shlex.join(_after(arguments, "--"))
     if command.program in (*_CONTAINER_TOOLS, "docker-compose"):
-        container_and_command = Options(_after(arguments, "exec", "run"), _CONTAINER, stop=True).operands
+        container_and_command = GivenOptions(_after(arguments, "exec", "run"), _CONTAINER, stop=True).operands
         return shlex.join(container_and_command[1:])
     return ""
 

@@ -8,7 +8,7 @@ from kcpgit.guard.decision import Decision, deny, quoted
 from kcpgit.guard.edits import text_of
 from kcpgit.shell import paths
 from kcpgit.shell.commands import Command
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.prefilter import flatten
 
 
@@ -62,7 +62,7 @@ def check(command: Command, context: GuardContext) -> Decision | None:
         return _check_client(command, read_only)
     if _erases(command):
         return _destructive(" ".join(command.argv))
-    only_lists = command.program == "pg_restore" and Options(command.argv[1:]).has("-l --list")
+    only_lists = command.program == "pg_restore" and GivenOptions(command.argv[1:]).has("-l --list")
     if read_only and command.program in _WRITERS and not only_lists:
         return _not_a_read(quoted(command.program))
     return None
@@ -120,7 +120,7 @@ def _scripts(command: Command) -> list[str | None]:
     return scripts
 
 
-def _options(client: _Client, arguments: list[str]) -> Options:
+def _options(client: _Client, arguments: list[str]) -> GivenOptions:
     valued = " ".join(client)
     kept = []
     for word in arguments:
@@ -131,7 +131,7 @@ def _options(client: _Client, arguments: list[str]) -> Options:
         if client is _SQLITE and word.startswith("-") and word not in valued.split():  # Its long options have one dash.
             word = f"-{word}"
         kept.append(word)
-    return Options(kept, valued)
+    return GivenOptions(kept, valued)
 
 
 def _read(name: str, command: Command) -> str | None:

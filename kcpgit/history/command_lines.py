@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kcpgit.history.wording import word_set
 from kcpgit.shell.commands import Command, simple_commands
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 
 
 class Purpose(enum.Enum):
@@ -59,7 +59,7 @@ class Invocation(NamedTuple):
     command: Command
     name: str
     """The program without its version, or the file name of the script that an interpreter runs."""
-    options: Options
+    options: GivenOptions
     purpose: Purpose
 
     @property
@@ -130,15 +130,15 @@ def _invocation(command: Command) -> Invocation:
     name = _program(command)
     arguments = command.argv[1:]
     if name in _INTERPRETERS:
-        own = Options(arguments, "-c -e -W -X", stop=True)
+        own = GivenOptions(arguments, "-c -e -W -X", stop=True)
         if own.operands and own.operands[0] != "-" and not own.has("-c -e"):
             name = os.path.basename(own.operands[0])
             arguments = own.operands[1:]
-    options = Options(arguments, _OPTIONS_WITH_VALUES)
+    options = GivenOptions(arguments, _OPTIONS_WITH_VALUES)
     return Invocation(command, name, options, _purpose(command, name, options))
 
 
-def _purpose(command: Command, name: str, options: Options) -> Purpose:
+def _purpose(command: Command, name: str, options: GivenOptions) -> Purpose:
     arguments = command.argv[1:]
     subcommands = options.operands[:2]
     if name in _EDIT or _edits_in_place(command, options):
@@ -163,7 +163,7 @@ def _purpose(command: Command, name: str, options: Options) -> Purpose:
     return Purpose.OTHER
 
 
-def _edits_in_place(command: Command, options: Options) -> bool:
+def _edits_in_place(command: Command, options: GivenOptions) -> bool:
     if command.program == "tee":  # Unless the line spells out the text, it only keeps a log.
         return bool(options.operands) and command.stdin is not None
     return command.program in ("sed", "perl") and any(map(_IN_PLACE.match, command.argv))

@@ -3,7 +3,7 @@
 import re
 
 from kcpgit.shell.scanner import Scanner
-from kcpgit.shell.syntax import Compound, Literal, Node, Pipeline, Redirect, Script, Simple, Variable, Word, text_of
+from kcpgit.shell.syntax import Compound, Literal, Pipeline, Redirect, Script, Simple, Stage, Variable, Word, text_of
 
 _WORD_ENDS = " \t\r\n&|<>"
 _ENVIRONMENT_VARIABLE = re.compile(r"%(\w[\w()]*)(:[^%\n]{0,200})?%|!(\w+)!")
@@ -67,7 +67,7 @@ class _CmdParser(Scanner):
             stages.append(self._command())
         return stages
 
-    def _command(self) -> Node:
+    def _command(self) -> Stage:
         while self._take_keyword("call", "else") or self.take("@"):
             pass
         if self.take("::") or self._take_keyword("rem"):
@@ -143,7 +143,7 @@ class _CmdParser(Scanner):
                 return command
             command.words.append(word)
 
-    def _redirect(self, node: Node) -> bool:
+    def _redirect(self, node: Stage) -> bool:
         self._skip_blanks()
         start = self.at
         descriptor = self.take(*"012")

@@ -7,7 +7,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.shell import cmd, cmdlets, paths, posix, powershell
 from kcpgit.shell.expansion import with_braces, with_tilde
 from kcpgit.shell.known_output import printed
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.scripts import GivenScript, file_key, given_script
 from kcpgit.shell.syntax import (
     ITEM_SEPARATOR,
@@ -15,11 +15,11 @@ from kcpgit.shell.syntax import (
     Dialect,
     Expression,
     Literal,
-    Node,
     Pipeline,
     Redirect,
     Script,
     Simple,
+    Stage,
     Substitution,
     Variable,
     Word,
@@ -215,7 +215,7 @@ class _Shell:
             source = last
         return output
 
-    def _run_node(self, node: Node, around: Command) -> str | None:
+    def _run_node(self, node: Stage, around: Command) -> str | None:
         self.line.spend(1 + len(node.words) // _WORDS_IN_A_STEP)
         around.cwd = self.cwd
         around.dialect = self.dialect
@@ -258,7 +258,7 @@ class _Shell:
         if not (command.piped or command.writes or command.program == "tee"):
             return None
         output = command.output
-        written = Options(command.argv[1:]).operands if command.program == "tee" else []
+        written = GivenOptions(command.argv[1:]).operands if command.program == "tee" else []
         for name in command.writes + written:
             self.line.files[file_key(name)] = output or ""
         if output and self.dialect == Dialect.POWERSHELL:
@@ -279,7 +279,7 @@ class _Shell:
 
     def _apply_builtin(self, program: str, arguments: list[str]) -> None:
         if program in ("cd", "pushd", "popd"):
-            self._change_folder(program, Options(arguments).operands)
+            self._change_folder(program, GivenOptions(arguments).operands)
         elif program in _DECLARATIONS:
             for argument in arguments:
                 name, equals, value = argument.partition("=")
@@ -399,4 +399,4 @@ def _files_printed(command: Command | None) -> list[str]:
     """The files that a `cat` sends down a pipe."""
     if command is None or command.program != "cat":
         return []
-    return Options(command.argv[1:]).operands or command.stdin_files
+    return GivenOptions(command.argv[1:]).operands or command.stdin_files

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kcpgit import places
 from kcpgit.shell import paths
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.posix import unescape
 from kcpgit.shell.wrappers import program_name
 
@@ -32,8 +32,8 @@ def printed(argv: list[str], stdin: str | None, cwd: str) -> str | None:
         return "/tmp/tmp.XXXXXXXXXX"  # Wherever it is made, it is new and scratch.
     if program == "find":
         return "\n".join(found_paths(arguments))
-    if program == "ls" and Options(arguments).has("-d"):
-        return "\n".join(Options(arguments).operands) or "."
+    if program == "ls" and GivenOptions(arguments).has("-d"):
+        return "\n".join(GivenOptions(arguments).operands) or "."
     if program == "which" or argv[:2] == ["command", "-v"]:
         return argv[-1]
     if argv == ["git", "rev-parse", "--show-toplevel"] and cwd:

@@ -1,7 +1,7 @@
 """Telling a command's options from its operands. Options are named with spaces between them: "-C --git-dir"."""
 
 
-class Options:
+class GivenOptions:
     """Arguments as getopt reads them.
 
     `valued` are the options that take a value. With `stop`, the first operand ends the options, as for `sudo`.

@@ -8,11 +8,11 @@ from kcpgit.shell.scanner import Scanner
 from kcpgit.shell.syntax import (
     Compound,
     Literal,
-    Node,
     Pipeline,
     Redirect,
     Script,
     Simple,
+    Stage,
     Substitution,
     Variable,
     Word,
@@ -114,7 +114,7 @@ class _PosixParser(Scanner):
             stages.append(self._command())
         return stages
 
-    def _command(self) -> Node:
+    def _command(self) -> Stage:
         while self._take_filler():
             self._skip_lines()
         compound = self._compound()

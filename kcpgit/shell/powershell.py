@@ -11,11 +11,11 @@ from kcpgit.shell.syntax import (
     Compound,
     Expression,
     Literal,
-    Node,
     Pipeline,
     Redirect,
     Script,
     Simple,
+    Stage,
     Substitution,
     Variable,
     Word,
@@ -143,7 +143,7 @@ class _PowerShellParser(Scanner):
             loop.body = self.script("}")
         return loop
 
-    def _stage(self) -> Node:
+    def _stage(self) -> Stage:
         if self.sees("&") and not self.sees("&&"):
             self.take("&")
             return self._command()
@@ -165,13 +165,13 @@ class _PowerShellParser(Scanner):
 
     # Commands
 
-    def _command(self) -> Node:
+    def _command(self) -> Stage:
         self._skip_blanks()
         if self.take("{"):  # `& {...}` runs the block. What follows are its arguments.
             return self._with_arguments(Compound(self.script("}")))
         return self._with_arguments(Simple())
 
-    def _with_arguments(self, node: Node) -> Node:
+    def _with_arguments(self, node: Stage) -> Stage:
         while not self._at_statement_end():
             if self.take("--% "):  # The rest goes to the program as cmd would pass it.
                 node.words += cmd.words(self.until("\r\n|"))
@@ -179,7 +179,7 @@ class _PowerShellParser(Scanner):
                 node.words.append(self._list())
         return node
 
-    def _redirect(self, node: Node) -> bool:
+    def _redirect(self, node: Stage) -> bool:
         start = self.at
         stream = self.take(*"123456*")
         operator = self.take(">>", ">&", ">")
@@ -242,7 +242,7 @@ class _PowerShellParser(Scanner):
 
     # Expressions
 
-    def _expression(self) -> Node:
+    def _expression(self) -> Stage:
         expression = Expression()
         while not self._at_statement_end():
             if self._redirect(expression):

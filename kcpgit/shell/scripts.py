@@ -4,7 +4,7 @@ import binascii
 import re
 from typing import NamedTuple
 
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.syntax import Dialect
 from kcpgit.shell.wrappers import program_name
 
@@ -40,7 +40,7 @@ def given_script(argv: list[str], stdin: str | None, files: dict[str, str]) -> G
     if program == "trap" and len(argv) > 2:
         return GivenScript(Dialect.POSIX, argv[1])
     if program in ("su", "runuser"):
-        commands = Options(argv[1:], "-c --command").values("-c --command")
+        commands = GivenOptions(argv[1:], "-c --command").values("-c --command")
         return GivenScript(Dialect.POSIX, commands[0]) if commands else None
     if program in _POSIX_SHELLS:
         return _posix_script(argv[1:], stdin, files)
@@ -68,7 +68,7 @@ def _known(dialect: Dialect, text: str | None, arguments: tuple[str, ...] = ()) 
 
 
 def _posix_script(arguments: list[str], stdin: str | None, files: dict[str, str]) -> GivenScript | None:
-    options = Options(arguments, "-o -O --rcfile --init-file", stop=True)
+    options = GivenOptions(arguments, "-o -O --rcfile --init-file", stop=True)
     operands = tuple(options.operands)
     if options.has("-n"):  # It only checks the syntax.
         return None

@@ -54,7 +54,7 @@ class Redirect:
         self.target = target
 
 
-class Node:
+class Stage:
     """One stage of a pipeline."""
 
     def __init__(self, words: list[Word] | None = None) -> None:
@@ -62,7 +62,7 @@ class Node:
         self.redirects: list[Redirect] = []
 
 
-class Simple(Node):
+class Simple(Stage):
     """A program with its arguments, and the assignments before it."""
 
     def __init__(self, words: list[Word] | None = None) -> None:
@@ -70,7 +70,7 @@ class Simple(Node):
         self.assignments: list[tuple[str, Word]] = []
 
 
-class Compound(Node):
+class Compound(Stage):
     """A group, a branch or a loop. `words` are what a loop gives its `variable`, or what a test looks at."""
 
     def __init__(self, body: "Script", *, subshell: bool = False) -> None:
@@ -80,7 +80,7 @@ class Compound(Node):
         self.variable = ""
 
 
-class Expression(Node):
+class Expression(Stage):
     """PowerShell values where a command could stand. They are its output, unless an operator combines them."""
 
     def __init__(self, words: list[Word] | None = None) -> None:
@@ -88,7 +88,7 @@ class Expression(Node):
         self.has_operator = False
 
 
-Pipeline = list[Node]
+Pipeline = list[Stage]
 Script = list[Pipeline]
 
 

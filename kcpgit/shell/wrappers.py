@@ -1,6 +1,6 @@
 """Programs that only start another one: `sudo`, `timeout`, `uv run`, `python -m`, `npx` and their like."""
 
-from kcpgit.shell.options import Options
+from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.syntax import is_name
 
 _UV = (
@@ -88,13 +88,13 @@ def _inside(argv: list[str], folders: list[str]) -> list[str]:
     for length in (3, 2, 1):
         wrapper = " ".join([program, *argv[1:length]])
         if wrapper in _WRAPPERS:
-            options = Options(argv[length:], _WRAPPERS[wrapper], stop=True)
+            options = GivenOptions(argv[length:], _WRAPPERS[wrapper], stop=True)
             folders += options.values(_CHANGE_FOLDER.get(wrapper, ""))
             return _wrapped(wrapper, options)
     return []
 
 
-def _wrapped(wrapper: str, options: Options) -> list[str]:
+def _wrapped(wrapper: str, options: GivenOptions) -> list[str]:
     inner = options.operands
     if wrapper in _WITH_OPERAND:
         inner = inner[1:]

@@ -165,6 +165,26 @@ def test_under_review_a_rule_on_an_unmerged_branch_does_not_count(world, session
     assert not blocks(session_in(reader))
 
 
+def test_a_rule_that_the_default_branch_deleted_stops_counting_on_an_old_branch(world, session_in):
+    _, (author, reader) = world.team()
+    rule = Store.open(author).add("Only the pipeline applies.", deny=["terraform apply"])
+    world.git(author, "push", "-q")
+    world.git(reader, "pull", "-q")
+    world.git(reader, "switch", "-qc", "old")
+    assert blocks(session_in(reader))
+    Store.open(author).delete(rule.id)
+    world.git(author, "push", "-q")
+    world.git(reader, "fetch", "-q")
+    assert not blocks(session_in(reader))
+
+
+def test_clearing_a_page_lifts_no_rule(world, store, claude):
+    write(store.root / "agent-memory/reviewer/MEMORY.md", RULE.replace("Only", "- Only"))
+    world.commit_all(store.root)
+    world.kcp(store.root, "agent", "clear", "reviewer", stdin="y\n")
+    assert blocks(claude)
+
+
 def test_a_superseded_rule_stops_counting(store, claude):
     write(store.root / OLD_FILE, RULE)
     assert blocks(claude)
