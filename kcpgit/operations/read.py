@@ -155,7 +155,7 @@ def citing_code(workspace: Workspace) -> list[Memory]:
 
 def count_by_kind(workspace: Workspace) -> Counter[str]:
     def answer(catalog: Catalog) -> Counter[str]:
-        return Counter(catalog.column("kind")[number] for number in catalog.all())
+        return Counter(catalog.column("kind")[number] for number in catalog.everything)
 
     return with_local_catalog(workspace, answer)
 

@@ -4,7 +4,6 @@ Each is a `Source` with an index of its own. To add a place, subclass `CheckoutS
 `Workspace.sources`. Nothing here loads Whoosh.
 """
 
-import contextlib
 import dataclasses
 import os
 import re
@@ -19,10 +18,10 @@ from kcpgit.git.trust import FetchedRefs, RemoteFile
 from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES, TOO_LARGE, Memory
 from kcpgit.search.folder import Folder
-from kcpgit.search.source import Source, Versions, parse_file
+from kcpgit.search.source import Source, Versions, is_page, parse_file
 from kcpgit.settings import Settings
 
-_PREVIEWED_FILES = 3000
+_PREVIEWED_FILES = 2000
 _GLANCED_BYTES = 2048
 _STANDING = re.compile(rb"\n(?:pinned:|deny:|warn:|status: open|category: todo)")
 _CREATED = re.compile(rb"\ncreated: *['\"]?(.*)")
@@ -56,9 +55,8 @@ class CheckoutSource(Source):
         return self.folder.files()
 
     def preview(self) -> Versions:
-        newest = self.folder.newest(_PREVIEWED_FILES)
-        self._is_preview = newest is not None
-        return newest or self.folder.files()
+        self._is_preview = True
+        return self.folder.files(enough=_PREVIEWED_FILES)
 
     def most_needed(self, names: list[str], *, quickly: bool) -> list[str]:
         """Pages, then pins, open todos and rules, then the newest: as a glance at each file's first lines tells."""
@@ -66,20 +64,21 @@ class CheckoutSource(Source):
         return sorted(names[:_PREVIEWED_FILES] if quickly else names, key=self._need, reverse=True)
 
     def _need(self, name: str) -> tuple[bool, bool, bytes]:
-        start = b""
-        with contextlib.suppress(OSError, KcpgitError):
+        try:
             start = self._read(name, _GLANCED_BYTES)
+        except (OSError, KcpgitError):
+            start = b""
         created = _CREATED.search(start)
-        return layout.kind_of(name) == "page", bool(_STANDING.search(start)), created[1] if created else b""
+        return is_page(name), bool(_STANDING.search(start)), created[1] if created else b""
 
     def read(self, name: str) -> bytes:
         return self._read(name, MAX_BYTES + 1)
 
     def _read(self, name: str, most: int) -> bytes:
-        path = os.path.join(self.checkout.root, name)
+        path = f"{self.checkout.root}/{name}"
         if not stat.S_ISREG(os.lstat(path).st_mode):
             raise KcpgitError("it is a link or a special file; put the file itself there")
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read(most)
 
     def written(self, name: str) -> int:

@@ -73,7 +73,8 @@ class Catalog:
             self._columns[name] = list(itertools.chain.from_iterable(part.column(name) for part in self.parts))
         return self._columns[name]
 
-    def all(self) -> list[int]:
+    @cached_property
+    def everything(self) -> list[int]:
         return self._counting(range(self._total))
 
     def having(self, name: str) -> list[int]:
@@ -184,7 +185,7 @@ class Catalog:
         if exact := self.where("id", id) or self.where("path", id):
             return exact
         ids, start = self.column("id"), id.lower()
-        return [number for number in self.all() if ids[number].lower().startswith(start)]
+        return [number for number in self.everything if ids[number].lower().startswith(start)]
 
     def _load(self, number: int) -> Memory:
         memory = self.labelled(number)

@@ -18,15 +18,7 @@ _MEMORY_COLUMNS = (
 )
 COLUMNS = (
     *_MEMORY_COLUMNS,
-    "file",
-    "version",
-    "written",
-    "dated",
-    "problem",
-    "length",
-    "spanish",
-    "fingerprint",
-    "text_key",
+    *("file", "version", "written", "dated", "problem", "length", "spanish", "fingerprint", "text_key"),
 )
 """The attributes of a memory, and of its document, that can be read for a whole index at once."""
 

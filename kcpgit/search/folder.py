@@ -31,6 +31,8 @@ class Folder:
         self.root = checkout.root
         self.may_lag = False
         """Whether the last look could have missed an edit in place. That takes a large store and no watcher."""
+        self._is_partial = False
+        """Whether the last scan stopped early, having found enough."""
         self._max_age = max_age
         self._files: dict[str, int] = {}
         self._folders: dict[str, cache.Stamp] = {}
@@ -40,23 +42,18 @@ class Folder:
         self._scan_seconds = 0.0
         self._scanned = self._looked = -1.0
 
-    def files(self) -> dict[str, int]:
-        """Each memory file's stamp. It is a new object only if something has changed."""
-        if self._looked < 0 or time.monotonic() - self._looked >= self._max_age:
-            self._look()
-        elif self._noticed:
-            self._update(self._noticed)
+    def files(self, enough: int | None = None) -> dict[str, int]:
+        """Each memory file's stamp. It is a new object only if something has changed.
+
+        With `enough`, a scan stops at about that many files. It then has the pages and the latest months.
+        """
+        if self._looked < 0 or (self._is_partial and enough is None):
+            self.scan(enough)
+        elif time.monotonic() - self._looked >= self._max_age:
+            self._look(enough)
+        self._update(self._noticed)
         self._noticed = set()
         return self._files
-
-    def newest(self, most: int) -> dict[str, int] | None:
-        """The pages and the latest months' files, if the store has more than `most`; otherwise None."""
-        found: dict[str, int] = {}
-        for _, _, files in self._walk():
-            found |= files
-            if len(found) > most:
-                return found
-        return None
 
     def notice(self, paths: Iterable[str]) -> None:
         """kcpgit has just written or deleted these files."""
@@ -65,42 +62,53 @@ class Folder:
     def has_changed(self, path: str) -> bool:
         return self._stamp_at(path) != self._files.get(path)
 
-    def scan(self) -> None:
-        """Look at every file."""
-        self._scans += 1
-        if self._scans >= _SCANS_BEFORE_WATCHING and len(self._files) >= _ALWAYS_SCANNED and not self._watcher:
-            self._watcher = Watcher(self.checkout)
+    def scan(self, enough: int | None = None) -> None:
+        self._restart_watcher()
         started = time.monotonic()
-        self._folders = {}
+        self._is_partial = self.may_lag = False
+        self._noticed = set()
         files: dict[str, int] = {}
-        for folder, stamp, found in self._walk():
-            self._folders[folder] = stamp
+        folders = {}
+        waiting = [STORE] if self.checkout.has_store else []
+        while waiting and not self._is_partial:
+            folder = waiting.pop()
+            folders[folder] = cache.stamp_of(os.path.join(self.root, folder))
+            found, below = _list(self.root, folder, enough)
             files |= found
+            waiting += sorted(below, key=_urgency)
+            self._is_partial = enough is not None and len(files) >= enough
+        if self._watcher and self._watcher.is_working and (not folders or folders.keys() != self._folders.keys()):
+            self._watcher = None  # It lacks the new folders, so the next look is a scan too.
+        self._folders = folders
         if files != self._files:
             self._files = files
         self._scanned = self._looked = time.monotonic()
         self._scan_seconds = self._scanned - started
-        self.may_lag = False
 
-    def _look(self) -> None:
+    def _restart_watcher(self) -> None:
+        """A watch ends with its folder, even if git makes one of that name again. One that failed is not retried."""
+        self._scans += 1
+        is_worth_it = self._scans >= _SCANS_BEFORE_WATCHING and len(self._files) >= _ALWAYS_SCANNED
+        if self._watcher is None or self._watcher.is_working:
+            self._watcher = Watcher(self.checkout, self._folders) if is_worth_it else None
+
+    def _look(self, enough: int | None) -> None:
         if self._watcher is None:
-            self.scan()
+            self.scan(enough)
             return
-        changed = self._watcher.changes()
-        self.may_lag = changed is None
+        heard = self._watcher.changes()
+        self.may_lag = heard is None
+        self._noticed.update(heard or ())
         pause = _UNWATCHED_PAUSE * self._scan_seconds if self.may_lag else _WATCHED_SCAN_SECONDS
-        changed = self._noticed.union(changed or ())
-        if time.monotonic() - self._scanned > pause or not self._are_folders_explained_by(changed):
-            self.scan()
-        else:
-            self._update(changed)
-            self._looked = time.monotonic()
+        self._looked = time.monotonic()
+        if self._looked - self._scanned > pause or not self._are_folders_explained_by(self._noticed):
+            self.scan(enough)
 
     def _are_folders_explained_by(self, changed: set[str]) -> bool:
         """Whether these paths are all files, and no other folders than theirs have gained or lost a file."""
         if any(path in self._folders or os.path.isdir(os.path.join(self.root, path)) for path in changed):
             return False
-        parents = set(map(posixpath.dirname, changed))
+        parents = {parent for parent in map(posixpath.dirname, changed) if "/." not in parent}
         stamps = {folder: cache.stamp_of(os.path.join(self.root, folder)) for folder in self._folders}
         moved = {folder for folder, stamp in stamps.items() if stamp != self._folders[folder]}
         self._folders = stamps
@@ -123,23 +131,22 @@ class Folder:
         except OSError:
             return None
 
-    def _walk(self) -> Iterator[tuple[str, cache.Stamp, dict[str, int]]]:
-        """Each folder, its stamp and its files: breadth first, and the latest month first."""
-        folders = [STORE] if self.checkout.has_store else []
-        for folder in folders:
-            stamp = cache.stamp_of(os.path.join(self.root, folder))
-            files, below = _list(self.root, folder)
-            folders += sorted(below, reverse=True)
-            yield folder, stamp, files
+
+def _urgency(folder: str) -> tuple[bool, bool, str]:
+    """Agents' folders are scanned first, then memories from the latest month back, and digests last."""
+    return folder != f"{STORE}/sessions", folder != f"{STORE}/memories", folder
 
 
-def _list(root: str, folder: str) -> tuple[dict[str, int], list[str]]:
+def _list(root: str, folder: str, most: int | None) -> tuple[dict[str, int], list[str]]:
     """A folder's memory files and its folders. Links are not followed, and hidden names are passed over."""
-    files, folders = {}, []
+    files: dict[str, int] = {}
+    folders = []
     # Asking `kind_of` about each of many thousand files would take as long as the rest of the scan.
     all_markdown_counts = folder != STORE and layout.kind_of(f"{folder}/any.md")
     with contextlib.suppress(OSError), _scandir(os.path.join(root, folder)) as entries:
         for entry in entries:
+            if len(files) == most:
+                break
             path = f"{folder}/{entry.name}"
             if "/." in path:
                 continue

@@ -23,7 +23,7 @@ def count(catalog: Catalog, filters: Filters, all_admitted: bool) -> int:
 
 
 def facets(catalog: Catalog, all_admitted: bool) -> dict[str, dict[str, int]]:
-    everything = _visible(catalog, catalog.all(), Filters(), all_admitted)
+    everything = _visible(catalog, catalog.everything, Filters(), all_admitted)
     listed = _without_bullets(catalog, everything)
     values = {
         "category": [catalog.column("category")[number] for number in listed],
@@ -41,7 +41,7 @@ def entries(catalog: Catalog, name: str) -> set[str]:
 
 def around(catalog: Catalog, id: str, before: int, after: int) -> list[Memory]:
     anchor, memory = catalog.find(id)
-    order = catalog.newest_first(sorted({anchor, *_without_bullets(catalog, catalog.all())}))
+    order = catalog.newest_first(sorted({anchor, *_without_bullets(catalog, catalog.everything)}))
     at = order.index(anchor)
     earlier = list(itertools.islice(catalog.select(order[at + 1 :]), max(0, before)))
     later = itertools.islice(catalog.select(reversed(order[:at])), max(0, after))
@@ -84,7 +84,7 @@ def _longest_match_first(catalog: Catalog, name: str, wanted: set[str]) -> list[
 
 def _listed(catalog: Catalog, filters: Filters) -> list[int]:
     """A MEMORY.md's lines all date from its last edit, and would push everything else down a list by time."""
-    numbers = filters.narrow(catalog.column, catalog.all())
+    numbers = filters.narrow(catalog.column, catalog.everything)
     if "agent" in filters.names or "kind" in filters.names:
         return numbers
     return _without_bullets(catalog, numbers)

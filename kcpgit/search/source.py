@@ -4,7 +4,6 @@ import abc
 import time
 from collections.abc import Hashable, Mapping
 
-from kcpgit.memory import layout
 from kcpgit.memory.model import Memory
 
 Versions = Mapping[str, Hashable]
@@ -31,8 +30,8 @@ class Source(abc.ABC):
         return self.files()
 
     def most_needed(self, names: list[str], *, quickly: bool) -> list[str]:
-        """These files in the order in which an agent needs them: pages first, and then the newest."""
-        return sorted(names, key=lambda name: (layout.kind_of(name) == "page", name), reverse=True)
+        """These files in the order in which an agent needs them: pages, then the newest memories, then digests."""
+        return sorted(names, key=lambda name: (is_page(name), "/sessions/" not in name, name), reverse=True)
 
     @abc.abstractmethod
     def read(self, name: str) -> bytes:
@@ -53,6 +52,11 @@ class Source(abc.ABC):
     def written(self, name: str) -> int:
         """When the file reached this clone, in nanoseconds. It dates a memory that has no date."""
         return time.time_ns()
+
+
+def is_page(name: str) -> bool:
+    """Quicker than `layout.kind_of`, and near enough for putting files in order."""
+    return name.lower().endswith("/memory.md")
 
 
 def parse_file(path: str, data: bytes) -> list[Memory]:

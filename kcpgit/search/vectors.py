@@ -33,7 +33,7 @@ class Vectors:
         if self._matrix and self._matrix[0] is catalog:
             return []
         keys = catalog.column("text_key")
-        wanted = {keys[number]: number for number in catalog.all()}
+        wanted = {keys[number]: number for number in catalog.everything}
         if wanted.keys() - self._known.keys():
             self._load()
         return [number for key, number in wanted.items() if key not in self._known]
@@ -55,7 +55,7 @@ class Vectors:
             _, numbers, matrix = self._matrix
         else:
             keys = catalog.column("text_key")
-            numbers = [number for number in catalog.all() if keys[number] in self._known]
+            numbers = [number for number in catalog.everything if keys[number] in self._known]
             rows = [self._known[keys[number]] for number in numbers]
             matrix = np.array(rows, np.float32).reshape(-1, self._model.width)
             if len(numbers) == catalog.size:

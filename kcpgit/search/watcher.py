@@ -3,29 +3,32 @@
 import contextlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kcpgit.places import Checkout, private_folder
 
-_QUIET_MILLISECONDS = 50
+_QUIET_MILLISECONDS = 25
 _PATIENCE_SECONDS = 2.0
 
 
 class Watcher:
     """Notifications arrive a moment late. So each question first touches a marker file, and waits to hear of that."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, folders: Iterable[str]) -> None:
+        """Each folder is named, since a recursive watch would follow symbolic links."""
         import watchfiles  # Slow to load, and only a long-running process gets here.
 
         self._checkout = checkout
         self._markers = os.path.join(checkout.cache, "watch")
-        self._is_working = False
+        self.is_working = False
+        paths = [os.path.join(checkout.root, *folder.split("/")) for folder in folders]
         with contextlib.suppress(OSError, RuntimeError):
             self._batches: Iterator[set[tuple[Any, str]]] = watchfiles.watch(
-                checkout.store,
+                *filter(os.path.isdir, paths),
                 private_folder(self._markers),
                 watch_filter=None,
+                recursive=False,
                 force_polling=False,
                 debounce=0,
                 step=0,
@@ -33,16 +36,16 @@ class Watcher:
                 yield_on_timeout=True,
             )
             next(self._batches)  # Only this starts it.
-            self._is_working = True
+            self.is_working = True
 
     def changes(self) -> set[str] | None:
         """The files and folders that changed since the last call. None where notifications do not work."""
-        if not self._is_working:
+        if not self.is_working:
             return None
         try:
             heard = self._hear_marker()
         except (OSError, RuntimeError):
-            self._is_working = False
+            self.is_working = False
             return None
         paths = (path for path in heard if not path.startswith(self._markers))
         return {os.path.relpath(path, self._checkout.root).replace(os.sep, "/") for path in paths}

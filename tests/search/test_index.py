@@ -95,6 +95,11 @@ def test_a_git_checkout_is_seen(indexed, world):
     assert indexed.count() == 0
     world.git(indexed.root, "checkout", "-q", "main")
     assert indexed.count() == 1
+    world.git(indexed.root, "checkout", "-q", "HEAD~1")
+    world.git(indexed.root, "checkout", "-q", "main")
+    assert indexed.count() == 1
+    note(indexed, "a", "Edited in a folder that git made again.")
+    assert ids(indexed.search("edited")) == ["a"]
 
 
 @pytest.mark.parametrize("indexed", ["watched"], indirect=True)
@@ -112,6 +117,14 @@ def test_without_notifications_a_list_sees_an_edit_after_the_pause(indexed, monk
     note(indexed, "a", "magenta", category="decision")
     monkeypatch.setattr(folder, "_UNWATCHED_PAUSE", 0)
     assert indexed.count(category="decision") == 1
+
+
+def test_an_edit_behind_a_link_is_never_seen(indexed, world):
+    outside = write(world.root / "outside/secret.md", "private")
+    (indexed.root / "agent-memory/linked").symlink_to(outside.parent)
+    for _ in range(3):
+        write(outside, "still private")
+        assert ids(indexed.recent()) == ["a"]
 
 
 def test_a_write_saves_no_index_and_the_next_search_does(store):
