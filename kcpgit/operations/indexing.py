@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 from kcpgit import cache, places
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.model import Memory
+from kcpgit.operations.sources import CheckoutSource
 from kcpgit.operations.workspace import Options, Workspace
 from kcpgit.places import Checkout
 from kcpgit.search import semantic
@@ -109,22 +110,22 @@ def _answer(workspace: Workspace, answer: Callable[[Catalog], T], *, local: bool
 
 def _catalog(workspace: Workspace, *, local: bool, wait: bool) -> Catalog:
     """The sources as they are now. A local catalog is for a write, which does not stop to save a few changes."""
-    if workspace.optional_checkout:
-        _remove_leftovers(workspace.checkout)
     sources = workspace.local_sources() if local else workspace.sources()
     indexes = []
     for source in sources:
+        if isinstance(source, CheckoutSource):
+            _remove_leftovers(source.checkout)
         index = index_of(workspace, source)
         contents = index.contents(source, wait=wait, save=not local, progress=workspace.options.progress)
         indexes.append((source, contents, frozenset() if local else source.hidden))
+        if index.is_behind and not wait:
+            _start_job(workspace)
     catalogs, key = workspace.options.indexes.catalogs, (local, workspace.is_personal)
     if key not in catalogs or catalogs[key].indexes != indexes:
         catalogs[key] = Catalog(indexes)
     catalog = catalogs[key]
     if workspace.snapshot and not local:
         workspace.snapshot = catalog
-    if not catalog.is_complete:
-        _start_job(workspace)
     return catalog
 
 
@@ -172,7 +173,7 @@ def _start_job(workspace: Workspace) -> None:
 
 
 def _remove_leftovers(checkout: Checkout) -> None:
-    """Release 0.2 kept its indexes and caches among the state that cannot be rebuilt."""
+    """Release 0.1 kept its indexes and caches among the state that cannot be rebuilt."""
     state = checkout.worktree_state
     if not os.path.isdir(os.path.join(state, "index")):
         return

@@ -11,7 +11,7 @@ import stat
 from functools import cached_property
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git.repo import Repo
+from kcpgit.git.repo import GitError, Repo
 from kcpgit.git.staleness import Staleness
 from kcpgit.git.trees import Trees
 from kcpgit.git.trust import FetchedRefs, RemoteFile
@@ -107,9 +107,12 @@ class BlobSource(Source):
         return self.blobs
 
     def read(self, name: str) -> bytes:
-        if self.repo.size(self.blobs[name]) > MAX_BYTES:
-            raise KcpgitError(TOO_LARGE)
-        return self.repo.read(self.blobs[name])
+        try:
+            if self.repo.size(self.blobs[name]) > MAX_BYTES:
+                raise KcpgitError(TOO_LARGE)
+            return self.repo.read(self.blobs[name])
+        except GitError as error:  # A partial clone may get the blob later.
+            raise OSError(None, error.reason) from error
 
 
 class RemoteSource(BlobSource):

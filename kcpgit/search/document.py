@@ -93,6 +93,8 @@ def read_documents(source: Source, file: str, version: Hashable) -> list[Documen
         problem = str(error)
     except OSError as error:
         problem = f"it cannot be opened ({error.strerror})"
+        if not isinstance(error, PermissionError):
+            version = None  # The trouble may pass while the file stays the same, so it is tried again.
     except (ValueError, LookupError, ArithmeticError, RecursionError) as error:
         problem = f"it cannot be understood ({type(error).__name__})"
     return [Document(file, version, Memory("", file, kind=NO_MEMORY), problem=problem)]

@@ -10,7 +10,6 @@ import itertools
 import os
 import shutil
 from collections.abc import Hashable, Iterable, Iterator
-from types import ModuleType
 
 from kcpgit import __version__, cache
 from kcpgit.progress import Progress
@@ -21,8 +20,9 @@ from kcpgit.search.source import Source, Versions
 FORMAT = f"{__version__}-2"
 """Raise the last number with any change to the schema, the analysis or the parsing of files."""
 
-FEW_FILES = 50
-"""As many as can be read without a noticeable wait."""
+_MOST_UNSAVED = 50
+"""As many files as can be read without a noticeable wait."""
+_MOST_SAVED_IN_A_HURRY = 10
 _FILES_IN_THE_FIRST_COMMIT = 200
 _FILES_IN_A_COMMIT = 10_000
 _MOST_MERGED = 2500
@@ -51,25 +51,29 @@ class Index:
         self._changed: list[str] = []
         self._contents: Contents | None = None
         self._is_settled = False
-        """Whether saving what `_contents` holds has been tried."""
+        """Whether there is nothing to save, or saving it has been tried."""
 
     def contents(self, source: Source, *, wait: bool, save: bool, progress: Progress) -> Contents:
         """Catch up with the source. The same object comes back for as long as nothing changes.
 
-        Without `wait`, only a few changed files are read. Without `save`, a few are left unsaved.
+        Without `wait`, only a few changed files are read, and fewer saved. Without `save`, a few are left unsaved.
         """
         self._reopen()
         files = source.files() if wait or self._segments is not None else source.preview()
         if self._contents is None or files is not self._files:
             self._compare(files)
-        is_few = len(self._changed) <= FEW_FILES
-        if not self._is_settled and (save if is_few else wait):
+        if self._should_save(wait) and (save or len(self._changed) > _MOST_UNSAVED):
             with contextlib.suppress(OSError):  # The disk is full or read-only, or another process is writing.
                 self._save(source, wait, progress)
             self._is_settled = True
         if self._contents is None or (wait and not self._contents.is_complete):
             self._contents = self._gather(source, wait)
         return self._contents
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether more is unsaved than a reader that cannot wait would save."""
+        return len(self._changed) > _MOST_SAVED_IN_A_HURRY
 
     def saved_files(self) -> Versions:
         self._reopen()
@@ -94,8 +98,10 @@ class Index:
         if stamps == self._stamps:
             return
         self._stamps = stamps
+        from kcpgit.search import storage  # Whoosh is slow to load, and a fresh clone has no index.
+
         try:
-            self._use(_storage().open_segments(self.folder))
+            self._use(storage.open_segments(self.folder))
         except DamagedError:
             self._use(None)
 
@@ -129,8 +135,8 @@ class Index:
 
     def _gather(self, source: Source, wait: bool) -> Contents:
         wanted = self._changed
-        if not wait and len(wanted) > FEW_FILES:
-            wanted = source.most_needed(wanted, quickly=True)[:FEW_FILES]
+        if not wait and len(wanted) > _MOST_UNSAVED:
+            wanted = source.most_needed(wanted, quickly=True)[:_MOST_UNSAVED]
         self._unsaved = {(file, self._files[file]): self._read(source, file) for file in wanted}
         segments = zip(self._segments or [], self._outdated(), strict=True)
         parts = [(segment, segment.deleted | outdated) for segment, outdated in segments]
@@ -142,12 +148,16 @@ class Index:
         version = self._files[file]
         return self._unsaved.get((file, version)) or read_documents(source, file, version)
 
+    def _should_save(self, wait: bool) -> bool:
+        return not self._is_settled and (wait or not self.is_behind)
+
     def _save(self, source: Source, wait: bool, progress: Progress) -> None:
-        storage = _storage()
+        from kcpgit.search import storage
+
         with storage.write_lock(self.folder, wait):
             self._reopen()
             self._compare(self._files)
-            if self._is_settled or (not wait and len(self._changed) > FEW_FILES):
+            if not self._should_save(wait):
                 return
             if self._segments is None:
                 _remove_other_formats(self.folder)
@@ -182,12 +192,6 @@ class Index:
 
 def folder_of(source: Source) -> str:
     return os.path.join(source.cache, f"search-{FORMAT}", source.name)
-
-
-def _storage() -> ModuleType:
-    from kcpgit.search import storage  # Whoosh takes a third of a hook's time to load, and a fresh clone has no index.
-
-    return storage
 
 
 def _stamps_in(folder: str) -> dict[str, cache.Stamp]:

@@ -1,3 +1,4 @@
+import errno
 import os
 import shutil
 import signal
@@ -12,7 +13,8 @@ import watchfiles
 import whoosh.index
 from whoosh.qparser import QueryParser
 
-from kcpgit import Store
+from kcpgit import Store, background
+from kcpgit.operations.sources import CheckoutSource
 from kcpgit.search import folder, index, storage
 from tests.search.notes import fill, ids, note
 from tests.world import write
@@ -241,6 +243,17 @@ def test_links_are_never_followed_and_bad_files_stop_nothing(store, world):
     assert [Path(path).name for path in store.problems()] == ["binary.md", "huge.md", "link.md", "pipe.md"]
 
 
+def test_a_file_that_could_not_be_read_for_a_moment_is_tried_again(store, monkeypatch):
+    def busy(self, name):
+        raise OSError(errno.EIO, "Input/output error")
+
+    note(store, "a", "crimson")
+    with monkeypatch.context() as patched:
+        patched.setattr(CheckoutSource, "read", busy)
+        assert store.search("crimson") == []
+    assert ids(Store.open(store.root).search("crimson")) == ["a"]
+
+
 def test_a_reader_that_cannot_wait_gets_pins_and_pages_and_a_job_does_the_rest(store):
     note(store, "aaa", "Never force-push.", pinned=True, created="2001-01-01")
     write(store.root / "agent-memory/reviewer/MEMORY.md", "- Use tabs\n")
@@ -252,6 +265,15 @@ def test_a_reader_that_cannot_wait_gets_pins_and_pages_and_a_job_does_the_rest(s
     while not hurried.is_indexed():
         time.sleep(0.1)
     assert hurried.count() == 101
+
+
+def test_a_reader_that_cannot_wait_sees_all_of_a_small_store_and_leaves_saving_to_a_job(store, monkeypatch):
+    jobs = []
+    monkeypatch.setattr(background, "start", lambda *arguments, cwd: jobs.append(arguments))
+    fill(store, 30)
+    hurried = Store.open(store.root, wait=False)
+    assert (hurried.is_indexed(), hurried.count(), ids(hurried.search("7"))) == (True, 30, ["filler7"])
+    assert jobs and not segments_of(store)
 
 
 def test_a_reader_that_cannot_wait_answers_while_another_writes(store):
