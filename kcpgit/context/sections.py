@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from kcpgit.context.fitting import Line, Section
 from kcpgit.context.wording import LONGEST_TEXT, describe, marks, one_line
+from kcpgit.history import event_reader
+from kcpgit.history.digests.reading import remaining_todos, summary_of
 from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
 
 if TYPE_CHECKING:
@@ -55,8 +57,6 @@ class Gatherer:
         digests = self._store.recent(_RECENT_SESSIONS, kind="session")
         if not digests:
             return []
-        from kcpgit.history.digests.reading import remaining_todos, summary_of
-
         lines = [
             Line(f"- {describe(digest, summary_of(digest), length)}", digest.id, digest.created[:10])
             for at, digest in enumerate(self._new(digests))
@@ -70,9 +70,11 @@ class Gatherer:
         ]
 
     def problems(self) -> Section:
-        from kcpgit.history.recurring import problems
+        found = []
+        if self._store.checkout and event_reader.may_know_failures(self._store.checkout):
+            from kcpgit.history.recurring import problems
 
-        found = problems(self._store.checkout) if self._store.checkout else []
+            found = problems(self._store.checkout)
         return Section("Recurring problems", "recurring problems", 0.08, self.plain(map(str, found)))
 
     def recent(self, agent: str | None) -> Section:

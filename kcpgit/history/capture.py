@@ -7,6 +7,7 @@ import os
 
 from kcpgit import places
 from kcpgit.history import event_log
+from kcpgit.shell.prefilter import only_reads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +36,18 @@ _SUMMARY_CHARS = 200
 _OUTPUT_END = 20_000
 _MAY_HIDE_EXIT_CODE = ("|", ";", "\n")
 _SIGNS_OF_FAILURE = (
-    *("fail", "error", "err!", "fatal", "exception", "traceback", "panic", "fault"),
-    *("not ok", "not compile", "***", "exit", "e   ", "✗", "✘", "✕"),
+    *("fail", "error", "err!", "fatal", "exception", "traceback", "panic", "segmentation"),
+    *(
+        "not ok",
+        "not compile",
+        "not found",
+        "no module",
+        "***",
+        "exit code",
+        "exit status",
+        "exited",
+    ),
+    *("\ne   ", "✗", "✘", "✕"),
 )
 
 
@@ -44,9 +55,9 @@ def may_have_failed(cmd: str, output: str, exit_code: int | None) -> bool:
     """A quick test that imports nothing. Where it is true, `failures.has_failed` decides."""
     if exit_code:
         return True
-    if exit_code == 0 and not any(sign in cmd for sign in _MAY_HIDE_EXIT_CODE):
+    if only_reads(cmd) or (exit_code == 0 and not any(sign in cmd for sign in _MAY_HIDE_EXIT_CODE)):
         return False
-    output = output.lower()
+    output = f"\n{output.lower()}"
     return any(sign in output for sign in _SIGNS_OF_FAILURE)
 
 

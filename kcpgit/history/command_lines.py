@@ -45,6 +45,7 @@ _TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:\.\w+)?")
 _TEST_TASK = re.compile(r"tests?(?:[:_-].*)?")
 _CHECK_TASK = re.compile(r"(?:lint|check|typecheck|vet|clippy|build|compile)(?:[:_-].*)?")
 _REWRITES = re.compile(r"--fix\b.*|--write|-u|--update-?snapshots?|--snapshot-update|format|.*:fix", re.IGNORECASE)
+_LOOKING_CMDLET = re.compile(r"(?i)(?:get|select|format|measure|where|sort|write|test)-[a-z]+$")
 _IN_PLACE = re.compile(r"-\w{0,3}i|--in-place")
 _ONLY_TELLS = word_set("--help --version --dry-run --collect-only --co --list")
 _OPTIONS_WITH_VALUES = (
@@ -63,9 +64,9 @@ class Invocation(NamedTuple):
     purpose: Purpose
 
     @property
-    def is_script(self) -> bool:
-        """Whether an interpreter runs it, from a file or from code on the line."""
-        return _program(self.command) in _INTERPRETERS
+    def is_inline_code(self) -> bool:
+        """As `python -c` or `node <<EOF`."""
+        return self.name in _INTERPRETERS
 
     def __str__(self) -> str:
         """With its variables, and without the `cd`, the pipes and the redirections around it."""
@@ -145,7 +146,11 @@ def _purpose(command: Command, name: str, options: GivenOptions) -> Purpose:
         return Purpose.EDIT
     if name == "test" and command.argv[0] != name:  # `bin/test` is not the shell's own `test`.
         return Purpose.TEST
-    if name in _LOOK or (name in _HAVE_SUBCOMMANDS and _LOOKING_SUBCOMMANDS.intersection(subcommands)):
+    if (
+        name in _LOOK
+        or _LOOKING_CMDLET.match(name)
+        or (name in _HAVE_SUBCOMMANDS and _LOOKING_SUBCOMMANDS.intersection(subcommands))
+    ):
         is_saved = any(target not in _NOWHERE for target in command.writes)
         return Purpose.EDIT if is_saved else Purpose.LOOK
     if name == "git":

@@ -37,6 +37,7 @@ from kcpgit import lean_json, places
 from kcpgit.secrets.cues import may_hold_secret
 
 LOG = "events.jsonl"
+INDEX = "history.db"
 SEGMENT_BYTES = 4 * 1024 * 1024
 KEPT_BYTES = 64 * 1024 * 1024
 MAX_TEXT = 8000

@@ -42,6 +42,15 @@ def of_session(checkout: Checkout | None, session: str, newest_bytes: int = even
     return [event for event in read(checkout, json.dumps(session), newest_bytes) if event["session"] == session]
 
 
+def recent_failures(checkout: Checkout | None) -> list[Logged]:
+    return read(checkout, '"signature": ', event_log.SEGMENT_BYTES)
+
+
+def may_know_failures(checkout: Checkout | None) -> bool:
+    """Whether `recurring`, which is slow to import, could have anything to say."""
+    return os.path.exists(os.path.join(event_log.folder(checkout), event_log.INDEX)) or bool(recent_failures(checkout))
+
+
 def of_category(events: Iterable[Logged], *wanted: str) -> list[Logged]:
     return [event for event in events if event["category"] in wanted]
 

@@ -15,12 +15,16 @@ _MOST_TESTS = 20
 
 # Python reports these and carries on. A broken .pth file prints one at the start of every run.
 _IGNORED_TRACEBACK = (
-    r"(?m)(?:^Error processing line .*\n)?(?:^(?: .*)?\n){0,40}Remainder of file ignored"
+    r"(?m)^Error processing line \d+ of .*\n(?:(?: .*)?\n){0,40}(?:Remainder of file ignored)?"
+    r"|(?:^(?: .*)?\n){0,40}Remainder of file ignored"
     r"|^Exception ignored.*\n(?:Traceback.*\n)?(?: .*\n){0,40}\w+Error.*"
 )
 
+# How a program that died ends its output, which may be all that `tail` lets through.
+_LAST_WORDS = r"^[\w.$]*\w(?:Error|Exception): |: (?:command not found|No module named)\b"
+
 # Lines that say only that something failed, and quoted source code.
-_SAYS_NOTHING = r"""(?ix)^\W*(?:
+_SAYS_NOTHING = r"""(?ix)^[\W_]*(?:
     (?:error:?\ )?exit\ (?:code|status) | (?:command|process)\ (?:failed\ with|exited) | build\ fail | \[kcpgit
     | \d+\ (?:failed|passed|errors?|failing|problems?) | tests?(?:\ suites|\ run|\ result|\ files)?:?\ +(?:\d|fail)
     | found\ \d+\ error | make(?:\[\d+\])?:\ \*\*\*\ \[ | (?:failures?|errors?|fail|failed)\W*(?:$|\(\w+=)
@@ -76,11 +80,15 @@ def has_failed(line: str, output: str, exit_code: int | None) -> bool:
     """Where a pipe or the host hides the exit code, the output decides."""
     if exit_code:
         return True
-    if not verdicts.reports_failure(_without_noise(output)):
-        return False
-    if not command_lines.runs(line) or command_lines.prints_other_files(line):
-        return False
-    return exit_code is None or command_lines.hides_exit_code(line)
+    output = _without_noise(output)
+    last_line = output.rstrip().rpartition("\n")[2][:_LINE_CHARS]
+    says_so = verdicts.reports_failure(output) or re.search(_LAST_WORDS, last_line)
+    return bool(says_so) and _is_exit_code_hidden(line, exit_code)
+
+
+def is_in_doubt(line: str, output: str, exit_code: int | None) -> bool:
+    """Whether neither the exit code nor the output says that a run passed."""
+    return _is_exit_code_hidden(line, exit_code) and not any(map(verdicts.is_success, output.splitlines()[-5:]))
 
 
 def event_fields(line: str, output: str, exit_code: int | None) -> dict[str, object]:
@@ -139,11 +147,18 @@ def signature(error: str) -> str:
     return " ".join(words)
 
 
+def _is_exit_code_hidden(line: str, exit_code: int | None) -> bool:
+    """Of a run whose own output this is. A file's contents can say anything."""
+    if not command_lines.runs(line) or command_lines.prints_other_files(line):
+        return False
+    return exit_code is None or command_lines.hides_exit_code(line)
+
+
 def _without_noise(output: str) -> str:
     if len(output) > 2 * _END_CHARS:
         output = f"{output[:_END_CHARS]}\n{output[-_END_CHARS:]}"
     output = without_escapes(output)
-    if " ignored" in output:
+    if " ignored" in output or "Error processing line" in output:
         return re.sub(_IGNORED_TRACEBACK, "", output)
     return output
 

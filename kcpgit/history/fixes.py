@@ -1,5 +1,6 @@
 """What failed in a session, and what came between each failure and the same thing passing."""
 
+import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from kcpgit.history.command_lines import Invocation, Purpose
 from kcpgit.history.event_reader import Logged, is_failure
 from kcpgit.history.wording import code, listed
 
-_WRONG_FOLDER = re.compile(r"\bcd:|can't open file|file (?:or directory )?not found: ")
+_WRONG_FOLDER = re.compile(r"\bcd:|can't open file|^ERROR: (?:file (?:or directory )?)?not found: ")
 _MOST_OPEN = 50
 
 
@@ -55,10 +56,15 @@ class Attempt:
             return ""
         return str(self.rerun)
 
-    def note_change(self, changes: list[str], change: str) -> None:
-        self.is_changed = True
-        if change not in changes:
-            changes.append(change)
+    def note_edit(self, path: str) -> None:
+        if not self.rerun:
+            self.is_changed = True
+            self.files = list(dict.fromkeys([*self.files, path]))
+
+    def note_command(self, command: str) -> None:
+        if not self.rerun:
+            self.is_changed = True
+            self.commands = list(dict.fromkeys([*self.commands, command]))
 
     def note_same_error(self) -> None:
         self.times_failed += 1
@@ -86,25 +92,28 @@ class Attempt:
 def attempts(session: Iterable[Logged]) -> list[Attempt]:
     """Each failure among one session's events, in order."""
     found: list[Attempt] = []
+    written: set[str] = set()
     for event in session:
         if event["category"] not in categories.TOOL_CALLS:
             continue
+        written.update(_names_written_by(event))
         still_failing = [attempt for attempt in found[-_MOST_OPEN:] if not attempt.passed]
         for attempt in still_failing:
             attempt.calls += 1
-        if event["category"] in categories.FILE_CHANGES:
-            _note_edit(still_failing, event.get("path", ""))
-        elif event["category"] == "command" and is_failure(event):
+            if event["category"] in categories.FILE_CHANGES and event.get("path"):
+                attempt.note_edit(event["path"])
+            elif event["category"] == "command" and not is_failure(event):
+                _note_success(attempt, event, written)
+        if event["category"] == "command" and is_failure(event):
             found += _note_failure(still_failing, event)
-        elif event["category"] == "command":
-            _note_success(still_failing, event)
     return found
 
 
-def _note_edit(still_failing: list[Attempt], path: str) -> None:
-    for attempt in still_failing:
-        if path and not attempt.rerun:
-            attempt.note_change(attempt.files, path)
+def _names_written_by(event: Logged) -> list[str]:
+    if event["category"] in categories.FILE_CHANGES:
+        return [os.path.basename(event.get("path", ""))]
+    commands = command_lines.invocations(event.get("cmd", ""))
+    return [os.path.basename(target) for one in commands for target in one.command.writes]
 
 
 def _note_failure(still_failing: list[Attempt], event: Logged) -> list[Attempt]:
@@ -126,20 +135,20 @@ def _note_failure(still_failing: list[Attempt], event: Logged) -> list[Attempt]:
     return [Attempt(event, run)] if is_new else []
 
 
-def _note_success(still_failing: list[Attempt], event: Logged) -> None:
+def _note_success(attempt: Attempt, event: Logged, written: set[str]) -> None:
     line = event.get("cmd", "")
-    for attempt in still_failing:
-        rerun = attempt.rerun_in(line)
-        for other in command_lines.invocations(line):
-            if other is rerun:
-                break
-            if _changes_something(other) and not attempt.rerun:
-                attempt.note_change(attempt.commands, str(other))
-        if rerun and _has_passed(event):
-            attempt.rerun = attempt.rerun or rerun
-            attempt.passed = event
-        elif attempt.run.purpose is Purpose.TEST and Purpose.TEST in command_lines.purposes(line):
-            attempt.other_tests_passed = attempt.other_tests_passed or _has_passed(event)
+    rerun = attempt.rerun_in(line)
+    for step in command_lines.invocations(line):
+        if step is rerun:
+            break
+        is_a_probe = step.is_inline_code or step.name in written  # The agent's own scripts try things out.
+        if step.purpose is Purpose.OTHER and not is_a_probe:
+            attempt.note_command(str(step))
+    if rerun and _has_passed(event):
+        attempt.rerun = attempt.rerun or rerun
+        attempt.passed = event
+    elif attempt.run.purpose is Purpose.TEST and Purpose.TEST in command_lines.purposes(line) and _has_passed(event):
+        attempt.other_tests_passed = True
 
 
 def _failed_run(event: Logged) -> Invocation | None:
@@ -149,11 +158,6 @@ def _failed_run(event: Logged) -> Invocation | None:
     if tests and event.get("tests"):
         return tests[-1]
     return runs[-1] if runs else None
-
-
-def _changes_something(step: Invocation) -> bool:
-    """The scripts that an agent runs on the way to a fix are nearly always probes."""
-    return step.purpose is Purpose.OTHER and not step.is_script
 
 
 def _has_passed(event: Logged) -> bool:

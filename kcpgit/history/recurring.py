@@ -45,7 +45,7 @@ class RecurringError(NamedTuple):
 
 def problems(checkout: Checkout | None, limit: int = 5) -> list[RecurringError]:
     """The errors that two or more sessions met, the most widespread first. `str` of each is one line for an agent."""
-    failures = event_reader.read(checkout, '"signature": ', event_log.SEGMENT_BYTES)
+    failures = event_reader.recent_failures(checkout)
     failures += _from_index(checkout, f"{_FAILURES} ORDER BY number DESC LIMIT 5000")
     recurring = [sightings for sightings in _by_signature(failures).values() if _recurs(sightings)]
     recurring.sort(key=lambda sightings: (len(sightings), sightings[0]["ts"]), reverse=True)

@@ -84,7 +84,7 @@ def _pieces(name: str) -> Name:
 
 
 def _inline_code(run: Invocation) -> list[str]:
-    if not run.is_script:
+    if not run.is_inline_code:
         return []
     return " ".join([*run.options.values("-c"), run.command.stdin or ""]).split()
 

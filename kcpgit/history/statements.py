@@ -14,6 +14,8 @@ _MOST_LINES = 8
 _LONGEST_SENTENCE = 300
 _FEWEST_WORDS = 3
 
+# "No." and "That's wrong." belong to the sentence that follows.
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!^[Nn]o[.!])(?<!'s wrong[.!])(?<!not right[.!])\s+|\n")
 _FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
 _QUOTED = re.compile(r"\"[^\"]{25,}\"|“[^”]{25,}”|«[^»]{25,}»")
 _INTRODUCES_A_PASTE = re.compile(
@@ -31,6 +33,7 @@ _CUES = word_set("""
     standardise with stick sticking no nope wrong incorrect not remember mind forget told convention policy decision
     rule now forward future nunca jamas siempre usa usamos usar preferimos decidido acordado elegido decidimos acordamos
     elegimos quedamos optamos mal recuerda recorda acuerdate cuenta dije dicho convencion norma ahora
+    stop switching moving usemos prefiero
 """)
 
 # All of these are tried on one `folded` sentence.
@@ -46,6 +49,7 @@ _VERBS = """
     | keep | prefer | check | ask | pass | store | log | mock | hard-?code | delete | merge | rebase | deploy | make
     | name | wrap | include | update | test | pin | sign | squash | bump | rely | go | do | validate | format | expose
     | set | leave | start | follow | document | escape | quote | catch | amend | skip | force | return | send | disable
+    | prefix | suffix | ignore | read | open | print | throw | raise | assume | trust | define | place | build | lint
 """
 # After "siempre", an order has the form of a description ("siempre falla"), so only these verbs count.
 _VERBOS = r"""
@@ -54,26 +58,32 @@ _VERBOS = r"""
     | crees | dejes | pases | manten | revisa | valida | \w+[aei]mos | hay\ que
 """
 _STATES_A_RULE = rf"""
-    (?:you\ (?:should|must)\ |we\ (?:should\ |must\ )?)?(?:never|always)(?:\ ever)?\ (?:{_VERBS})\b
-    | (?:don't|do\ not)\ ever\b | (?:don't|do\ not|we\ don't|we\ do\ not|we\ no\ longer)\ use\b | stop\ using\b
+    (?:you\ (?:should|must)\ |we\ (?:should\ |must\ )?)?(?:never|always)(?:,?\ ever)?\ (?:{_VERBS})\b
+    | (?:don't|do\ not)\ ever\b | (?:don't|do\ not|we\ don't|we\ do\ not|we\ no\ longer)\ use\b
+    | stop\ (?:using|adding|putting|writing|creating|committing|editing|mocking)\b
     | (?:nunca|jamas|siempre)(?:\ mas)?\ (?:se\ )?(?:{_VERBOS})\b | (?:usa|utiliza|ejecuta|usamos)\ siempre\b
     | (?:ya\ )?no\ (?:uses|utilices|usamos|se\ usa|vuelvas\ a)\b | deja\ de\ usar\b
     | (?:we\ (?:use|prefer)|usamos|preferimos)\b
       .*(?:,\ not?|\ (?:and\ not|never|instead\ of|rather\ than|over|y\ no|en\ (?:vez|lugar)\ de))\b
-    | (?:use|usa)\ [^,]{{1,40}},\ (?:not|never|no|nunca)\b
+    | (?:let's\ use|vamos\ a\ usar|usemos|i\ prefer|prefiero)\b
+      .*\ (?:instead\ of|rather\ than|over|en\ (?:vez|lugar)\ de)\b
+    | we(?:'re|\ are)\ (?:switching|moving)\ to\b | no\ (?:{_VERBOS})\b.*\b(?:nunca|jamas)\b
+    | (?:you\ (?:should|must)\ )?(?:use|usa)\ [^,]{{1,40}},\ (?:not|never|no|nunca)\b
     | we(?:'ve|\ have)?\ (?:decided|agreed|chose|chosen|settled\ on|standardi[sz]ed)\b | i(?:'ve|\ have)\ decided\b
     | (?:we're|we\ are|we'll|let's)\ (?:go(?:ing)?\ with|stick(?:ing)?\ (?:with|to)|standardi[sz]\w+\ on)\b
     | (?:(?:hemos|he)\ (?:decidido|acordado|elegido)|decidimos|acordamos|elegimos|nos\ quedamos\ con|optamos\ por)\b
 """
 _CORRECTS = r"""
-    (?:no|nope|wrong|incorrect|that's\ (?:wrong|not\ right|not\ how)[^.,:;]*|asi\ no|eso\ esta\ mal|mal)[,.:;!\ —–-]+
+    (?:(?:no|nope|wrong|incorrect|that's\ (?:wrong|not\ right|not\ how)[^.,:;]*|asi\ no|eso\ esta\ mal|mal)
+    [,.:;!\ —–-]+){1,2}
     (?:(?:here|aqui|in\ this\ \w+|en\ este\ \w+),?\ )?(?:(?:we|you\ should|you\ must)\ )?
-    (?:use|usa|usamos|se\ usa|hay\ que\ usar
+    (?:use|usa|usamos|se\ usa|hay\ que\ usar|(?:don't|do\ not)\ (?:mock|put|call|add|import|write|store|hard-?code)
     |.*\b(?:instead|go(?:es)?\ in|belongs?\ in|lives?\ in|en\ (?:vez|lugar)\ de|van?\ en))\b
 """
 _ASKS_TO_REMEMBER = r"""
     (?:remember|keep\ in\ mind|bear\ in\ mind|don't\ forget|recuerda|recorda|acuerdate|ten\ en\ cuenta|no\ olvides)
-    (?:\ (?:that|this|que|de\ que|esto)\b|[:,]|\ (?:to\ )?(?:always|never|we|siempre|nunca)\b)
+    (?:\ (?:that|this|que|de\ que|esto)\b|[:,]|\ (?:to\ )?(?:always|never|we|siempre|nunca)\b
+    |\ to\ .*\b(?:before|after|whenever|every)\b)
     | (?:i(?:'ve|\ have)?\ (?:already\ )?told\ you|(?:ya\ )?te\ (?:dije|he\ dicho))\b
     | (?:(?:our|the\ team's|la|nuestra)\ )?(?:convention|policy|decision|convencion|norma)(?:\ here)?(?::|\ is\b|\ es\b)
     | our\ rule\ is\b
@@ -111,7 +121,7 @@ def _own_sentences(prompt: str) -> list[str]:
     if len(lines) > _MOST_LINES or sum(map(len, lines)) > _LONGEST_PROMPT or _BUG_REPORT.search(folded(text)):
         return []
     sentences = []
-    for sentence in re.split(r"(?<=[.!?])(?<!^[Nn]o[.!])\s+|\n", "\n".join(lines)):
+    for sentence in _SENTENCE_END.split("\n".join(lines)):
         sentence = sentence.strip(" -*¡")
         if len(sentence) <= _LONGEST_SENTENCE:
             sentences.append(sentence)

@@ -34,6 +34,9 @@ _COMMON_WORDS = word_set("""
     keyword positional operand callable iterable subscriptable syntax token indent division zero import relative
     attempted known parent package file directory command exit exited code status test tests build run line open make
     npm python pip bash sh zsh eval
+    enough values unpack unhashable hashable arg empty sequence max min len library loaded when calling takes given
+    maximum recursion depth exceeded stack size pointer dereference memory address bounds length literal base convert
+    concatenate only supported between instances local variable referenced before assignment number equal
 """)
 
 
@@ -54,6 +57,8 @@ def flaw_in(trigger: str) -> Flaw | None:
 
 def from_error(error: str) -> str:
     """The most specific stretch of an error line that will be the same next time; "" if there is none."""
+    if error.startswith("FAILED "):  # pytest cuts what follows the test's name to the terminal's width.
+        error = error.partition(" - ")[0]
     stretches = [_trimmed(stretch) for stretch in re.split(_VOLATILE, error)]
     best = max(stretches, key=lambda stretch: len(_specific_words(stretch)))
     is_a_fragment = best != stretches[0] and len(best.split()) < 3

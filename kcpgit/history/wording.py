@@ -23,12 +23,12 @@ def backticks_around(text: str, at_least: int = 1) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    """A text that is too long is cut after a word."""
+    """A text that is too long is cut after a word, unless that is a very long one."""
     text = " ".join(text.split())
     if len(text) <= limit:
         return text
-    whole_words = text[:limit].rpartition(" ")[0]
-    return (whole_words or text[:limit]) + "…"
+    space = text.rfind(" ", limit // 2, limit)
+    return text[: space if space > 0 else limit] + "…"
 
 
 def listed(names: list[str]) -> str:

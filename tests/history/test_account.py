@@ -85,6 +85,8 @@ def test_plain_prose(message, told):
         "Done! Everything is working correctly now. Let me know if you need anything else.",
         "All 42 tests pass. I've committed the change as a1b2c3d and pushed it to main.",
         "No problem, happy to help. Have a great weekend!",
+        "No worries at all! Happy coding!",
+        "Buenos días, Ana. Con mucho gusto. Hasta luego.",
         "¡De nada! Avísame si necesitas algo más.",
         "Perfecto, ya está arreglado. ¡Que tengas un buen día!",
         "",

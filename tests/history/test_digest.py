@@ -176,6 +176,12 @@ def test_files_changed_through_the_shell_count(checkout, run, line, paths):
     assert built(checkout).fields["paths"] == paths
 
 
+def test_an_edit_and_the_pass_may_be_on_one_line(checkout, capture, run):
+    capture().command("python3 app.py", "KeyError: 'zone'", 1)
+    run("sed -i s/hello/bye/ app.py && python3 app.py")
+    assert built(checkout).fields["triggers"] == ["KeyError: 'zone'"]
+
+
 def test_what_others_changed_meanwhile_does_not(root, checkout, capture, run):
     write(root / "app.py", "edited by the user between two turns")
     time.sleep(0.002)
@@ -200,6 +206,16 @@ def test_a_shell_edit_is_remembered_after_the_file_is_edited_again(root, checkou
 def test_a_session_that_was_killed_gets_a_plain_summary(root, checkout, capture):
     edit(root, capture(), "a.py", "x = 1\n")
     assert built(checkout).content.startswith("Changed `a.py`.\n")
+
+
+def test_where_the_agent_says_nothing_the_failure_is_the_problem(root, checkout, capture):
+    capture().command("pytest", "KeyError: 'zone'", 1)
+    edit(root, capture(), "a.py", "x = 1\n")
+    capture().command("pytest", "1 passed", 0)
+    capture().turn_end("Done!")
+    content, fields = built(checkout)
+    assert content.startswith("Problem: `pytest` failed with `KeyError: 'zone'`.\n\nFix: Changed `a.py`.\n")
+    assert fields["title"] == "Fixed a.py for KeyError: 'zone'"
 
 
 def test_the_transcript_gives_what_no_hook_reports(world, root, checkout, capture):

@@ -20,6 +20,7 @@ def attempts(checkout):
     [
         ("pytest -q 2>&1 | tail -20", TEST_FAILED, 0, True),
         ("cd api && python run.py | head", "Traceback (most recent call last):\nKeyError: 'zone'", 0, True),
+        ("python run.py 2>&1 | tail -1", "KeyError: 'zone'\n", 0, True),
         ("make test || true", TEST_FAILED, 0, True),
         ("pytest > out.txt; tail out.txt", TEST_FAILED, 0, True),
         ("pytest", TEST_FAILED, None, True),
@@ -37,8 +38,9 @@ def test_where_the_exit_code_is_hidden_the_output_decides(checkout, capture, lin
     assert (event_reader.is_failure(event), event["exit"]) == (failed, exit_code)
 
 
-def test_an_error_that_python_ignored_does_not_name_a_failure():
-    assert failures.error_line(BROKEN_PTH + TEST_FAILED).startswith("FAILED tests/test_log.py::test_status")
+@pytest.mark.parametrize("noise", [BROKEN_PTH, BROKEN_PTH.partition("\n")[2], BROKEN_PTH.partition("Remainder")[0]])
+def test_an_error_that_python_ignored_does_not_name_a_failure_even_when_cut(noise):
+    assert failures.error_line(noise + TEST_FAILED).startswith("FAILED tests/test_log.py::test_status")
 
 
 @pytest.mark.parametrize(
@@ -82,10 +84,11 @@ def test_each_error_on_the_way_gets_its_own_remedy(checkout, capture):
     session.command("cd api && pip install pyjwt 2>&1 | tail -1", "Successfully installed pyjwt", 0)
     session.command("python3 run.py", "KeyError: 'exp'", 1)
     session.command("python3 -c 'import jwt' && git stash list", "", 0)
+    session.command("echo 'import auth' > probe.py; python3 probe.py; python3 manage.py migrate", "", 0)
     session.file_change("auth.py", "a", "b")
     session.command("python3 run.py", "", 0)
     assert [attempt.remedy() for attempt in attempts(checkout)] == [
         "running it as `python3 run.py`",
         "running `pip install pyjwt`",
-        "editing `auth.py`",
+        "editing `auth.py` and running `python3 manage.py migrate`",
     ]

@@ -54,3 +54,23 @@ def test_the_next_start_writes_the_digest_of_a_host_that_died_but_not_of_a_live_
     told = claude.start()
     assert "module that died" in told and "module that lives" not in told
     assert digest_commits(world, store) == 1
+
+
+def test_a_digest_of_uncommitted_work_is_not_marked_as_changed_since(store, claude, session_in):
+    claude.wrote("app.py", "x = 1\n")
+    claude.send("Stop", last_assistant_message="The importer skips blank lines.")
+    claude.send("SessionEnd")
+    assert session_in(store.root, "s2").read("app.py").endswith("blank lines. (observed in a session, local)")
+
+
+def test_a_resumed_session_brings_its_digest_up_to_date(store, claude):
+    for file, closing in (
+        ("draft.py", "Drafted the importer."),
+        ("app.py", "The cause was a blank line at the end of the supplier feed."),
+    ):
+        (store.root / "draft.py").unlink(missing_ok=True)
+        claude.wrote(file, "x = 1\n")
+        claude.send("Stop", last_assistant_message=closing)
+        claude.send("SessionEnd")
+    [digest] = store.recent(kind="session")
+    assert (digest.title, digest.paths, digest.stale) == ("Blank line at the end of the supplier feed", ["app.py"], "")

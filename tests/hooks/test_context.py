@@ -105,3 +105,12 @@ def test_kimi_gets_everything_with_a_prompt(store):
     assert "bad.json has a syntax error" in prompt()
     send("PostCompact", trigger="auto")
     assert "ninety" in prompt()
+
+
+def test_a_trigger_fires_behind_a_pipe_unless_the_run_says_that_it_passed(store, claude):
+    store.add("Use follow_redirects=True.", triggers=["301 Moved Permanently"])
+    assert claude.passed("pytest | tail", "error page: 301 Moved Permanently\n3 passed in 1s") == {}
+    assert claude.passed("cat errors.log | tail", "error page: 301 Moved Permanently") == {}
+    assert (
+        "follow_redirects" in claude.passed("./fetch | tail", "error page: 301 Moved Permanently")["additionalContext"]
+    )

@@ -236,6 +236,24 @@ def test_after_a_session_its_digest_is_synced_and_its_transcript_scanned(world):
     assert eventually(lambda: list(project.glob(".git/kcpgit/**/history*")))
 
 
+@pytest.mark.parametrize(("first", "second"), [(ClaudeCode, OpenCode), (OpenCode, ClaudeCode)])
+def test_a_fix_reaches_a_teammates_agent_on_the_same_error(world, first, second):
+    _, (ana, ben) = world.team()
+    check = "test -f zone.ini || { echo 'ZoneError: the ledger has no time zone'; exit 3; }\n"
+    for clone in (ana, ben):
+        write(clone / "check.sh", check)
+    client = connect(world, ana, first)
+    steps = [client.shell("sh check.sh"), client.write(ana / "zone.ini", "zone = UTC\n"), client.shell("sh check.sh")]
+    client.run(ana, main=[*steps, "Perfect! The cause was a missing zone file. I added one that says UTC."])
+    assert eventually(lambda: Store.open(ana).count(kind="session"))
+    world.kcp(ana, "sync")
+    world.kcp(ben, "sync")
+
+    client = connect(world, ben, second)
+    run = client.run(ben, main=[client.shell("sh check.sh 2>&1 | tail -5"), "Done."])
+    assert "Fix: Added one that says UTC. It passed after editing `zone.ini`." in run.seen()
+
+
 @pytest.mark.parametrize("kind", [Kimi, Codex, Gemini])
 def test_a_user_install_serves_any_project(world, project, kind):
     Store.open(project).add("Deploys happen on Tuesdays.")

@@ -25,8 +25,8 @@ _DESCRIBES_A_FIX = r"""
     )\b
     | ^(?:the|this|my)\ (?:fix|solution|change|implementation)\b | ^to\ fix\b
     | ^(?:(?:lo|la|le|tambien|ya)\ )*(?:
-        he\ \w+[ai]do|anadi|agregue|cambie|corregi|arregle|elimine|quite|reemplace|sustitui|modifique|actualice|movi
-        |renombre|puse|hice|cree|ajuste
+        he\ (?!encontrado)\w+[ai]do|anadi|agregue|cambie|corregi|arregle|elimine|quite|reemplace|sustitui
+        |modifique|actualice|movi|renombre|puse|hice|cree|ajuste
     )\b
     | ^(?:la\ (?:solucion|correccion)|el\ (?:arreglo|cambio))\b
 """
@@ -49,7 +49,8 @@ _INTRODUCTION = re.compile(
         the\ (?:root\ |real\ |actual\ |underlying\ )?(?:cause|problem|issue|bug)\ (?:here\ )?(?:was|is)
         (?:\ that|:|(?!\ (?:in|with|on|at)\b))
         | (?:this|that|it)\ (?:happened|occurred|was)\ because | the\ fix\ (?:is|was)(?:\ to|:)?
-        | i\ found\ the\ (?:root\ )?(?:cause|problem|issue|bug):
+        | i\ (?:\w+\ ){0,3}found\ (?:it|the\ (?:root\ )?(?:cause|problem|issue|bug)):
+        | (?:he\ encontrado|encontr[eé])\ (?:el|la)\ \w+: | la\ soluci[oó]n\ (?:fue|es):?
         | (?:la\ causa(?:\ real|\ ra[ií]z)?|el\ (?:problema|fallo|error))\ (?:era|es|fue)(?:\ que|:)?
         | i(?:'ve|\ have)?(?=\ (?:also\ )?\w+ed\b)
     )\ +""",
@@ -59,6 +60,8 @@ _LINE_NUMBERS = re.compile(
     r" \((?:at |around )?(?:lines?|l[ií]neas?) \d[^)]*\)| (?:at|on|around|after) lines? \d+(?:(?:-| and )\d+)?"
 )
 _PATH = re.compile(r"(?P<path>[\w./~-]*\w\.\w+)(?::\d+(?:-\d+)?)?")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]")
+_FULL_PATH = re.compile(r"[\w.~-]*/[\w./-]*\.\w+")
 
 
 @dataclass
@@ -101,7 +104,8 @@ def read(message: str, changed_paths: Collection[str] = ()) -> Account:
     told = []
     for sentence in sentences.split(message):
         text = small_talk.trimmed(_without_places(sentence.text, changed_paths))
-        if not text or sentence.part is StoryPart.ASIDE:
+        names_only_files = not small_talk.subject_words(_FULL_PATH.sub("", text))
+        if names_only_files or sentence.part is StoryPart.ASIDE or _is_a_mere_phrase(text, sentence):
             continue
         if claim := _I_FIXED_A_BUG.match(text):
             _add_claim(account, text[claim.end() :])
@@ -112,8 +116,9 @@ def read(message: str, changed_paths: Collection[str] = ()) -> Account:
     for sentence in told:
         part = _part_of(sentence, part)
         account.add(Sentence(_INTRODUCTION.sub("", sentence.text), part, sentence.is_list_item))
-    if account.headlines and StoryPart.PROBLEM not in account.parts:
-        account.add(Sentence(account.headlines[0], StoryPart.PROBLEM))
+    problem = account.parts.get(StoryPart.PROBLEM, [])
+    if account.headlines and (not problem or problem[0].is_list_item):
+        account.parts[StoryPart.PROBLEM] = [Sentence(account.headlines[0], StoryPart.PROBLEM), *problem]
     return account
 
 
@@ -134,6 +139,15 @@ def capitalised(text: str) -> str:
     if re.match(r"[^\W\d_]+[ ,]", text) and text.partition(" ")[0].islower():
         return text[0].upper() + text[1:]
     return text
+
+
+def _is_a_mere_phrase(text: str, sentence: Sentence) -> bool:
+    """A few words on their own that tell of no problem and no fix: "Happy coding!", "Hasta luego."."""
+    if sentence.part is not StoryPart.UNSAID or sentence.is_list_item or _UNSPACED_SCRIPT.search(text):
+        return False
+    is_short = len(text.split()) <= (6 if text.endswith("!") else 3)
+    has_a_cue = _part_of(Sentence(text, StoryPart.UNSAID), StoryPart.UNSAID) is not StoryPart.UNSAID
+    return is_short and not has_a_cue and not sentences.names_code(text)
 
 
 def _add_claim(account: Account, fixed: str) -> None:
@@ -159,6 +173,8 @@ def _opening_part(told: list[Sentence]) -> StoryPart:
 def _part_of(sentence: Sentence, previous: StoryPart) -> StoryPart:
     """A sentence with no heading and no telling word goes on from the one before."""
     text = sentence.text
+    if sentence.part is StoryPart.FIX and _says(f"^{_NAMES_THE_PROBLEM}", text):
+        return StoryPart.CAUSE
     if sentence.part in (StoryPart.CAUSE, StoryPart.FIX):
         return sentence.part
     if _says(_NAMES_THE_CAUSE, text):

@@ -9,6 +9,7 @@ from kcpgit import hosts
 from kcpgit.history import categories, event_reader, failures, fixes, todos, triggers
 from kcpgit.history.command_lines import Purpose
 from kcpgit.history.digests import account, reading, titles, turns
+from kcpgit.history.digests.account import Account
 from kcpgit.history.digests.changed_files import ChangedFile, SessionChanges
 from kcpgit.history.digests.sentences import Sentence, StoryPart
 from kcpgit.history.digests.turns import Turn
@@ -49,7 +50,8 @@ def build(checkout: Checkout, log: list[Logged], settings: Settings) -> Digest |
     overcome = _overcome(attempts, scratch)
     work = turns.working_turns(with_shell_edits, paths)
     main = turns.main_turn(work)
-    _add_observed_problem(main, overcome)
+    ended = _ended_by(main, overcome)
+    title = titles.choose(main.account, main.request, main.paths[0], ended.error if ended else "")
 
     branch = _last_branch(log) or checkout.branch
     sections = {
@@ -64,13 +66,13 @@ def build(checkout: Checkout, log: list[Logged], settings: Settings) -> Digest |
         "Prompts": _prompt_lines(log) if settings["capture.share_prompts"] else [],
         "Session": _session_lines(log, branch),
     }
-    summary = main.account.paragraphs(_SUMMARY_CHARS) or [f"Changed {listed(paths)}."]
-    content = "\n\n".join([*summary, *filter(None, map(_section, sections, sections.values()))])
+    written = [_section(heading, lines) for heading, lines in sections.items() if any(lines)]
+    content = "\n\n".join([*_summary(main, ended), *written])
 
     cited = [file.path for file in files if not file.is_deleted]
     cited.sort(key=lambda path: path not in main.paths)
     fields = {
-        "title": _without_machine_paths(titles.choose(main.account, main.request, main.paths[0]), checkout),
+        "title": _without_machine_paths(title, checkout),
         "category": "session_summary",
         "branch": branch,
         "created": log[-1]["ts"],
@@ -120,11 +122,18 @@ def _names_file(text: str, path: str) -> bool:
     return bool(re.search(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w-])", text))
 
 
-def _add_observed_problem(main: Turn, overcome: list[Attempt]) -> None:
-    """If the agent did not say what was wrong, the failure that its edits ended does."""
-    ended = [attempt for attempt in overcome if attempt.error and set(attempt.files) & set(main.paths)]
-    if ended and main.account.parts and not main.account.explains:
-        main.account.add(Sentence(_failed(ended[0]), StoryPart.PROBLEM))
+def _summary(main: Turn, ended: Attempt | None) -> list[str]:
+    """What the agent did not say comes from the log: the failure that its edits `ended`, and the files."""
+    told = Account(dict(main.account.parts))
+    if not told.parts:
+        told.add(Sentence(f"Changed {listed(main.paths)}", StoryPart.FIX))
+    if ended and not told.explains:
+        told.add(Sentence(_failed(ended), StoryPart.PROBLEM))
+    return told.paragraphs(_SUMMARY_CHARS)
+
+
+def _ended_by(turn: Turn, overcome: list[Attempt]) -> Attempt | None:
+    return next((attempt for attempt in overcome if attempt.error and set(attempt.files) & set(turn.paths)), None)
 
 
 def _triggers(overcome: list[Attempt], main: Turn, scratch: set[str]) -> list[str]:
@@ -171,6 +180,7 @@ def _file_line(file: ChangedFile, work: list[Turn]) -> str:
     elif file.lines_added or file.lines_removed:
         line += f" (+{file.lines_added} -{file.lines_removed})"
     if reason := _reason_for(file, work):
+        reason = re.sub(rf"^`?{re.escape(file.path)}`?:? (?:- )?", "", reason)
         line += f": {one_line(reason, 160).rstrip(':')}"
     return line
 
@@ -179,7 +189,7 @@ def _reason_for(file: ChangedFile, work: list[Turn]) -> str:
     """Why a file was changed, where the agent said. The user's prompt would tell, but it stays out of git."""
     for turn in reversed(work):
         for sentence in turn.account.said(StoryPart.FIX):
-            if _names_file(sentence, file.path):
+            if _names_file(sentence, file.path) and not sentence.endswith(":"):
                 return sentence
     for turn in work:
         if said := account.read(turn.transcribed.said_before_editing(file.path) or "").sentences:
@@ -204,8 +214,9 @@ def _subagent_lines(log: list[Logged]) -> list[str]:
     lines = {}
     for event in of_category(log, "subagent_start", "subagent_stop"):
         line = event["agent"] or "subagent"
-        if event["category"] == "subagent_stop" and (report := account.read(event.get("text", "")).parts):
-            line += f": {' '.join(account.Account(report).paragraphs(_LINE_CHARS))}"
+        if event["category"] == "subagent_stop":
+            report = account.read(event.get("text", "")).paragraphs(_LINE_CHARS)
+            line = f"{line}: {' '.join(report)}".removesuffix(": ")
         lines[event["agent"], event.get("agent_id")] = line
     return list(lines.values())
 
@@ -226,8 +237,6 @@ def _session_lines(log: list[Logged], branch: str) -> list[str]:
 
 def _section(heading: str, lines: list[str]) -> str:
     bullets = [f"- {line}" for line in dict.fromkeys(lines) if line]
-    if not bullets:
-        return ""
     if len(bullets) > _MOST_BULLETS:
         bullets[_MOST_BULLETS:] = [f"- … and {len(bullets) - _MOST_BULLETS} more"]
     return "\n".join([f"## {heading}", "", *bullets])

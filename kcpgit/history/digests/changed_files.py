@@ -5,6 +5,7 @@ command of this session was running when it changed. So the user's own edits, an
 """
 
 import os
+import posixpath
 import re
 from collections import defaultdict
 from functools import cached_property
@@ -19,6 +20,7 @@ from kcpgit.places import STORE, Checkout
 _LOCK_FILE = re.compile(r"[.-]lock(?:\.json|\.yaml|b)?$|(?:^|/)go\.sum$")
 _SCRATCH_NAME = re.compile(r"(?:^|_)(?:test|repro\w*|debug|verify|check|tmp|temp|scratch|try)(?:[_.-]|\d)")
 _SECONDS_BEFORE_A_FIRST_COMMAND = 2
+"""For a session whose first event is a command, so that nothing says when that began."""
 
 
 class ChangedFile(NamedTuple):
@@ -55,7 +57,10 @@ class SessionChanges:
             event_log.append(self._checkout, event | {"files": self._files_changed_by(commands)})
 
     def log_with_shell_edits(self) -> list[Logged]:
-        """The session's events, with a `file_change` after each command for each file that it changed."""
+        """The session's events, with a `file_change` for each file that a command changed.
+
+        It comes before that command, so that in `sed -i ... && pytest` the edit precedes the pass.
+        """
         edits = set(self._files_changed_by(self._editing_commands()).items())
         for event in of_category(self._log, "shell_edits"):
             edits.update(event["files"].items())
@@ -65,10 +70,10 @@ class SessionChanges:
 
         log = []
         for event in self._log:
-            log.append(event)
             for path in paths_by_command[event["id"]]:
                 is_new = self._uncommitted.get(path, "?") == "?"
                 log.append(event | {"category": "file_change", "path": path, "created": is_new, "by_shell": True})
+            log.append(event)
         return log
 
     def lasting(self, log: list[Logged]) -> list[ChangedFile]:
@@ -84,7 +89,8 @@ class SessionChanges:
         for path, edits in edits_by_path.items():
             if path not in ignored and self._has_lasted(path, edits[0]):
                 files.append(ChangedFile(path, edits, self._is_deleted(path)))
-        return [file for file in files if not self._is_leftover(file)] or files
+        without_leftovers = [file for file in files if not self._is_leftover(file)]
+        return without_leftovers or [file for file in files if "test" in file.path]  # Then that test was the task.
 
     def _editing_commands(self) -> list[_Run]:
         """The commands since the last record that may have edited files."""
@@ -114,7 +120,7 @@ class SessionChanges:
         return found
 
     def _has_changed(self, run: _Run, path: str) -> bool:
-        if _edits_by_name(run.command["cmd"], path):
+        if _edits_by_name(run.command["cmd"], path, self._checkout.root):
             return True
         changed_at = self._change_time(path)
         was_running = changed_at is not None and run.began < changed_at <= _latest_time_of(run.command)
@@ -127,7 +133,7 @@ class SessionChanges:
         return _folder_and_suffix(path) in self._tracked_kinds
 
     def _has_lasted(self, path: str, first_edit: Logged) -> bool:
-        if first_edit["project"] != self._checkout.root:  # Its worktree is gone, so there is nothing to look at.
+        if first_edit["project"] != self._checkout.root:  # It is in another worktree, which may be gone.
             return True
         changed_at = self._change_time(path)
         if changed_at is None:
@@ -140,9 +146,8 @@ class SessionChanges:
 
     def _is_leftover(self, file: ChangedFile) -> bool:
         """A `test_fix.py` that the agent wrote at the top of the project to try something, and forgot."""
-        return (
-            self._uncommitted.get(file.path) == "?" and "/" not in file.path and bool(_SCRATCH_NAME.search(file.path))
-        )
+        is_untracked = self._uncommitted.get(file.path) == "?"
+        return is_untracked and "/" not in file.path and bool(_SCRATCH_NAME.search(file.path))
 
     def _change_time(self, path: str) -> float | None:
         """None if there is no such file."""
@@ -197,7 +202,7 @@ def _folder_and_suffix(path: str) -> tuple[str, str]:
     return os.path.dirname(path), os.path.splitext(path)[1] or os.path.basename(path)
 
 
-def _edits_by_name(line: str, path: str) -> bool:
+def _edits_by_name(line: str, path: str, root: str) -> bool:
     """Whether a command such as `sed -i`, `mv` or `cat >` names this file, from whichever folder it ran in."""
     for one in command_lines.invocations(line):
         if one.purpose is not Purpose.EDIT:
@@ -205,7 +210,10 @@ def _edits_by_name(line: str, path: str) -> bool:
         named = one.command.writes or one.options.operands
         if one.name == "cp":
             named = named[-1:]
-        for word in map(os.path.normpath, named):
-            if f"/{path}".endswith(f"/{word}") or word.endswith(f"/{path}"):
+        for given in named:
+            word = posixpath.normpath(given).removeprefix(f"{root}/")
+            if f"/{path}".endswith(f"/{word}"):
+                return True
+            if one.name in ("rm", "mv", "git") and path.startswith(f"{word}/"):
                 return True
     return False

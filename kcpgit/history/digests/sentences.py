@@ -33,9 +33,10 @@ _HEADINGS = {
         | pruebas? | resultados? | archivos? | ficheros? | ejemplos? | proximos\ pasos | siguientes\ pasos | antes
     """,
     StoryPart.CAUSE: r"causes? | why | diagnosis | causa | por\ que | motivo | diagnostico",
-    StoryPart.UNSAID: r"summary | overview | notes? | resumen | notas?",
+    StoryPart.UNSAID: r"summary | overview | fixed | resumen",
     StoryPart.FIX: r"""
         (?<!bug\ )fix(?:es)? | solutions? | changes? | what\ (?:i\ |was\ )?(?:did|changed|done) | implementation
+        | notes? | notas?
         | solucion | arreglo | correccion | cambios? | (?:que|lo\ que)\ (?:hice|cambie)
     """,
     StoryPart.PROBLEM: r"problems? | issues? | bugs? | symptoms? | analysis | problemas? | error | fallo | sintomas?",
@@ -65,6 +66,10 @@ def split(message: str) -> list[Sentence]:
 def prose_of(text: str) -> str:
     """For matching phrases: lower case, without accents, and with each code span as "code"."""
     return folded(_CODE_SPAN.sub("code", text))
+
+
+def names_code(text: str) -> bool:
+    return bool(re.search(r"`|\w_\w|\w\.\w|\w\(\)|[a-z][A-Z]", text))
 
 
 def with_code_masked(text: str) -> str:

@@ -23,10 +23,12 @@ _SMALL_TALK = re.compile(
     | ^(?:ya\ |ahora\ )?pasan\b | ^(?:i(?:'ve|\ have)?\ )?(?:also\ )?(?:verified|tested|ran|confirmed|reproduced)\b
     | ^(?:the|this)\ (?:fix|change|solution|implementation)\ (?:is|was|has\ been)
       \ (?:minimal|complete|simple|\w+\ (?:tested|verified))
+    | \b(?:production-ready|(?:fully|thoroughly)\ tested|works\ (?:perfectly|flawlessly|like\ a\ charm))\b
     # Housekeeping.
+    | ^commit\ (?:creado|hecho|realizado|created)\b
     | ^added\ (?:\w+\ ){0,2}imports?\b
     | ^(?:i(?:'ve|\ have)?\ |he\ )?(?:committed|pushed|hecho\ (?:el\ )?commit)\b
-    | \b(?:has|have)\ been\ (?:\w+\ ){0,2}(?:saved|committed|pushed|cleaned\ up)\b
+    | ^(?:\S+\ ){1,3}(?:has|have)\ been\ (?:\w+\ ){0,2}(?:saved|committed|pushed|cleaned\ up)\b
     """,
     re.VERBOSE,
 )
@@ -34,8 +36,9 @@ _INTERJECTION = re.compile(
     r"""^¡?(?:
         perfect[oa]? | great | excellent | excelente | done | all\ (?:done|set|fixed) | ok(?:ay)? | sure(?:\ thing)?
         | got\ it | (?:good|great|nice)\ (?:catch|news|point|question) | of\ course | understood | (?:i\ )?found\ it
-        | yes | hi | hello | you're\ (?:\w+\ )?right | sorry(?:\ about\ that)? | thanks?(?:\ you)?
-        | hola | listo | hecho | claro | vale | genial | entendido | s[ií] | ya\ est[aá] | tienes\ raz[oó]n | gracias
+        | awesome | no\ (?:worries|problem) | yes | hi | hello | you're\ (?:\w+\ )?right | sorry(?:\ about\ that)?
+        | thanks?(?:\ you)? | buen[oa]s\ \w+ | hola | listo | hecho | claro | vale | genial | entendido | s[ií]
+        | ya\ est[aá] | tienes\ raz[oó]n | gracias
     )(?:\ *[!.,:]+|\ +[—–-])\ *""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -4,7 +4,7 @@ import os
 import re
 
 from kcpgit.history.digests.account import Account, capitalised
-from kcpgit.history.digests.sentences import StoryPart, with_code_masked
+from kcpgit.history.digests.sentences import StoryPart, names_code, with_code_masked
 from kcpgit.history.digests.small_talk import subject_words
 from kcpgit.search import lexicon
 
@@ -18,7 +18,6 @@ _CLAUSE_END = re.compile(
 )
 _CONDITION = re.compile(r"(?i)(?:(?:when|if|in|after|while|since|cuando|si|al|en) [^,]{3,160}(?:, |$))+")
 _POINTS_BACK = re.compile(r"(?:it|this|that|they|these|there|esto|eso)\b", re.IGNORECASE)
-_CODE_NAME = re.compile(r"`|\w_\w|\w\.\w|\w\(\)|[a-z][A-Z]")
 
 _PARENTHESIS = r" \([^()]*\)"
 _PADDING = (
@@ -33,8 +32,11 @@ _BUG_IN_X_THAT = re.compile(
 )
 
 
-def choose(account: Account, request: str, main_path: str) -> str:
-    """`request` is what the user asked for. It helps to choose, and none of it goes into the title."""
+def choose(account: Account, request: str, main_path: str, error: str = "") -> str:
+    """`request` is what the user asked for. It helps to choose, and none of it goes into the title.
+
+    If the agent said nothing, the title names the file, and the `error` that the change to it ended.
+    """
     asked = subject_words(request[:_REQUEST_CHARS])
     of_the_problem = account.said(StoryPart.PROBLEM)[:1] + account.headlines
     of_the_rest = account.said(StoryPart.PROBLEM)[1:2]
@@ -44,12 +46,14 @@ def choose(account: Account, request: str, main_path: str) -> str:
         for sentence in sentences:
             for clause in _clauses(sentence):
                 merits.setdefault(clause, head_start + _merit(clause, asked))
+    if not merits and error:
+        return _cut(f"Fixed {main_path} for {error}")
     if not merits:
         return f"Changed {main_path}"
 
     best = max(merits, key=lambda clause: merits[clause])
     is_vague = len(subject_words(best)) < 3 or _POINTS_BACK.match(best)
-    if is_vague and not _CODE_NAME.search(best):
+    if is_vague and not names_code(best):
         return f"{os.path.basename(main_path)}: {best}"
     return capitalised(best).replace("`", "")
 
@@ -58,7 +62,7 @@ def _merit(clause: str, asked: set[str]) -> int:
     """Above all, it is about what was asked."""
     words = subject_words(clause)
     merit = 2 * min(len(words & asked), 3) + min(len(words), 5)
-    if _CODE_NAME.search(clause):
+    if names_code(clause):
         merit += 1
     if len(clause.split()) < 5:
         merit -= 2

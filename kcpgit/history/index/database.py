@@ -20,7 +20,6 @@ from kcpgit.places import Checkout
 
 Record = dict[str, Any]
 
-_FILE_NAME = "history.db"
 _FILE_SUFFIXES = ("", "-wal", "-shm")
 _DAMAGED = ".damaged"
 
@@ -193,7 +192,7 @@ class Database:
 
 
 def path_of(checkout: Checkout | None) -> str:
-    return os.path.join(event_log.folder(checkout), _FILE_NAME)
+    return os.path.join(event_log.folder(checkout), event_log.INDEX)
 
 
 @contextlib.contextmanager
