@@ -12,6 +12,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sessions", type=Path, metavar="FOLDER", help="real Claude Code transcripts to replay")
+    parser.add_argument("--notes", type=Path, metavar="FOLDER", help="real agents' notes, a folder for each project")
     options = parser.parse_args()
     folder = options.folder
     runs = [
@@ -24,6 +25,9 @@ def main() -> None:
     ]
     if options.sessions:
         runs += [["sessions", options.sessions], ["digests", options.sessions]]
+    if options.sessions and options.notes:
+        relevance = ["relevance", options.sessions, options.notes, folder / "gitbugs"]
+        runs += [relevance, [*relevance, "--held-out", "--model", MODEL]]
     failed = []
     for name, *arguments in runs:
         print(f"\n## {name}\n", flush=True)
