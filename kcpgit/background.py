@@ -6,13 +6,18 @@ import subprocess
 import sys
 
 
+def command(module: str, *arguments: str) -> list[str]:
+    """`python -m MODULE`, such that nothing is imported from the working directory."""
+    return [sys.executable, "-EP", "-X", "utf8", "-m", module, *arguments]
+
+
 def start(module: str, *arguments: str, cwd: str, patience: float = 0) -> None:
     """Run `python -m MODULE` with no terminal and no window, and wait at most `patience` seconds for it.
 
     It gets none of our streams, because a host waits for any child that keeps a hook's streams open.
     """
     job = subprocess.Popen(
-        [sys.executable, "-EP", "-X", "utf8", "-m", module, *arguments],
+        command(module, *arguments),
         cwd=cwd,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
     from kcpgit.git.outcomes import Committed
     from kcpgit.git.review import Review
     from kcpgit.guard.memory_rules import MemoryRule
+    from kcpgit.history.suggestions.suggestion import Suggestion
     from kcpgit.importers import Importable
     from kcpgit.importers.existing import ExistingNotes
     from kcpgit.importers.plan import Plan
     from kcpgit.operations.exchange import ImportReport
     from kcpgit.operations.guard_rules import RuleScan
     from kcpgit.operations.rule_files import RulesReport
+    from kcpgit.operations.why import Background
     from kcpgit.sync.report import SyncReport
 
 
@@ -295,6 +297,42 @@ class Store:
     def write_workflow(self) -> str:
         """Write the GitHub workflow, unless one is there, and return what to tell the user. It is not committed."""
         return operations.review.write_workflow(self._workspace)
+
+    # The project's own history
+
+    def search_commits(
+        self, query: str, limit: int = 10, *, paths: Sequence[str] = (), **filters: Any
+    ) -> list[dict[str, Any]]:
+        """Commits by their words, their share of `paths`, and their age. The filters are `since` and `before`."""
+        return operations.code_history.search_commits(self._workspace, query, paths, limit, filters)
+
+    def commit_details(self, id: str) -> dict[str, Any]:
+        """As a search gives the commit whose hash starts with `id`, with the `text` of its message."""
+        return operations.code_history.commit_details(self._workspace, id)
+
+    def commit_as_memory(self, id: str) -> tuple[str, dict[str, Any]]:
+        """The content and the fields with which `add` would keep what a commit says."""
+        return operations.code_history.commit_as_memory(self._workspace, id)
+
+    def scan_in_background(self) -> None:
+        """Have the commits and the transcripts indexed, where `history.auto_scan` is on. It does not wait."""
+        operations.code_history.scan_in_background(self._workspace)
+
+    def why(self, target: str, limit: int = 10) -> Background:
+        """The memories, digests and commits behind `FILE[:START[-END]]`, a path from the repository's root."""
+        return operations.why.why(self._workspace, target, limit)
+
+    def suggestions(self, limit: int | None = 10, *, dismissed: bool = False) -> list[Suggestion]:
+        """What looks worth remembering and is not yet kept; or with `dismissed`, what has been turned down."""
+        return operations.suggest.suggestions(self._workspace, limit, dismissed=dismissed)
+
+    def suggestion(self, id: str) -> Suggestion:
+        """The one with this id, or this unique prefix of one. `add(it.content, **it.fields)` keeps it."""
+        return operations.suggest.named(self._workspace, id)
+
+    def dismiss(self, id: str, *, undo: bool = False) -> Suggestion:
+        """Stop listing a suggestion in this clone; or with `undo`, list it again."""
+        return operations.suggest.dismiss(self._workspace, id, undo=undo)
 
     # Export and import
 

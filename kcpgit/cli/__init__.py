@@ -32,6 +32,7 @@ AREAS = {
     },
     "Finding": {
         "search": ("finding", "Find memories with a question in plain words."),
+        "why": ("why", "Show the memories and commits behind a file or its lines."),
         "context": ("finding", "Print what an agent should know."),
         "reindex": ("finding", "Build the search index again."),
     },
@@ -55,10 +56,11 @@ AREAS = {
         "manifests": ("manifests", "List, validate and explain command manifests."),
     },
     "Activity": {
-        "scan": ("history", "Index the transcripts of coding agents."),
-        "history": ("history", "Search and read past sessions."),
+        "scan": ("history", "Index commits and the transcripts of coding agents."),
+        "history": ("history", "Search and read past sessions and commits."),
         "events": ("events", "List or follow captured events."),
-        "promote": ("events", "Turn an event into a memory."),
+        "suggest": ("suggest", "List what looks worth remembering."),
+        "promote": ("events", "Turn a suggestion, a commit or an event into a memory."),
         "stats": ("stats", "Count memories, sessions and filtered output."),
         "analyze": ("stats", "Show how well each manifest serves."),
     },

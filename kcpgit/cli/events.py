@@ -4,14 +4,19 @@ import contextlib
 import json
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import click
 
 from kcpgit.cli.common import find_checkout, json_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.memories import report
+from kcpgit.errors import NotFoundError
 from kcpgit.history import categories, event_reader, promotion
+from kcpgit.history.commits.search import may_be_hash
 from kcpgit.history.event_reader import Logged
+from kcpgit.history.suggestions.suggestion import ID_PREFIX
 from kcpgit.memory.dates import parse_bound
+from kcpgit.store import Store
 
 _LISTED = 30
 _LINE_CHARS = 110
@@ -90,19 +95,32 @@ def events_command(follow: bool, limit: int | None, as_json: bool, **filters: st
 @json_option
 @store_options
 def promote_command(name: str, note: str | None, tags: tuple[str, ...], as_json: bool, **given: str | None) -> None:
-    """Turn an event, or a hit of `history search`, into a memory. Unlike the event, the memory goes into git.
+    """Turn a suggestion, an event, or a hit of `history search` into a memory. Unlike those, it goes into git.
 
     \b
     Example:
       kcpgit promote 7c1e90 --note "Set POSTGRES_PORT=5433 in .env.test." --tag docker
     """
-    content, fields = promotion.draft(find_checkout(), name)
+    content, fields = _draft(name)
     if note:
         content = f"{note}\n\n{content}"
     if tags:
         fields["tags"] = list(tags)
     fields |= {key: value for key, value in given.items() if value}
     report(open_store().add(content, **fields), as_json)
+
+
+def _draft(name: str) -> tuple[str, dict[str, Any]]:
+    checkout = find_checkout()
+    if name.startswith(ID_PREFIX):
+        suggestion = Store(checkout).suggestion(name)
+        return suggestion.content, suggestion.fields
+    try:
+        return promotion.draft(checkout, name)
+    except NotFoundError:
+        if checkout is None or not may_be_hash(name):
+            raise
+        return Store(checkout).commit_as_memory(name)
 
 
 def _line(event: Logged) -> str:

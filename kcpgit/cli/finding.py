@@ -23,6 +23,7 @@ _FILTERS = (
     click.option("--stale", is_flag=True, help="Only memories whose cited code is gone or has changed."),
     click.option("--superseded", is_flag=True, help="Include memories that others have replaced."),
 )
+_FEW_RESULTS = 3
 _DETAILS = ("category", "status", "pinned", "project", "agent", "author", "created", "updated", *LIST_KEYS, "path")
 
 limit_option = click.option(
@@ -68,7 +69,13 @@ def search_command(query: tuple[str, ...], limit: int, revision: str | None, as_
     text = " ".join(query)
     if text == "-" or not text.isprintable():  # Loading the decoder would add a tenth to every other search.
         text = text_argument(text, MAX_BYTES)
-    _list(store.search(text, limit, **filters), as_json, "No memory matches.")
+    found = store.search(text, limit, **filters)
+    _list(found, as_json, "No memory matches.")
+    is_narrowed = revision or store.is_personal or any(filters.values())
+    if len(found) < min(limit, _FEW_RESULTS) and not (as_json or is_narrowed):
+        from kcpgit.context import precedents  # Most searches do without the history.
+
+        tell(*precedents.about_search(store, text, found))
 
 
 @click.command()

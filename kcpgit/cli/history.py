@@ -1,4 +1,4 @@
-"""Past sessions: scan, and history search, list, show and tree."""
+"""Past sessions and commits: scan, and history search, list, show and tree."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -6,10 +6,25 @@ from typing import Any
 
 import click
 
-from kcpgit import hosts
-from kcpgit.cli.common import F, counted, find_checkout, json_option, progress, show, show_json, store_options, tell
+from kcpgit import hosts, settings
+from kcpgit.cli.common import (
+    F,
+    counted,
+    find_checkout,
+    json_option,
+    open_store,
+    progress,
+    show,
+    show_json,
+    store_options,
+    tell,
+)
 from kcpgit.cli.finding import AnyText
+from kcpgit.cli.why import commit_entry, from_here
+from kcpgit.errors import NotFoundError
 from kcpgit.history import categories
+from kcpgit.history.commits import scanning as commit_scanning
+from kcpgit.history.commits import search as commit_search
 from kcpgit.history.index import search, sessions
 from kcpgit.history.index.database import Record
 from kcpgit.history.index.filters import KINDS
@@ -58,18 +73,24 @@ def minute(ts: str) -> str:
 @json_option
 @store_options
 def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
-    """Index the transcripts of coding agents, and the event logs. Only what is new is read.
+    """Index this branch's commits, the transcripts of coding agents, and the event logs. Only what is new is read.
 
     \b
     Example:
       kcpgit scan --all
     """
-    report = scan(find_checkout(), everywhere=everywhere, rebuild=rebuild, progress=progress)
+    checkout = find_checkout()
+    commits = 0
+    if checkout:
+        commits = commit_scanning.scan(checkout, settings.load(checkout), rebuild=rebuild, progress=progress)
+    report = scan(checkout, everywhere=everywhere, rebuild=rebuild, progress=progress)
     _warn(report)
     if as_json:
-        show_json(vars(report))
+        show_json(vars(report) | {"commits": commits})
         return
-    added = "Nothing new"
+    if commits:
+        show(f"Indexed {counted(commits, 'new commit')}.")
+    added = "Nothing new in the transcripts" if commits else "Nothing new"
     if report.entries:
         added = f"Indexed {counted(report.entries, 'new entry', 'new entries')} from {counted(report.files, 'file')}"
     held = f"{counted(report.sessions, 'session')} and {counted(report.subagents, 'subagent')}"
@@ -78,7 +99,7 @@ def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
 
 @click.group()
 def history_command() -> None:
-    """Search and read past sessions: this project's, and any that `scan --all` brought in.
+    """Search and read this project's commits and past sessions, and any sessions that `scan --all` brought in.
 
     \b
     Example:
@@ -91,21 +112,35 @@ def history_command() -> None:
 @limit_option(10)
 @filter_options
 @click.option("--category", metavar="NAME", help="Only prompt, message, command, file_change, tool and so on.")
-@click.option("--kind", type=click.Choice(KINDS), help="Only from main sessions, subagents, commands or events.")
+@click.option(
+    "--kind",
+    type=click.Choice((*KINDS, "commit")),
+    help="Only from main sessions, subagents, commands or events; or commits, in place of all those.",
+)
+@click.option("--path", "paths", metavar="FILE", multiple=True, help="Prefer commits that changed it; repeat for more.")
 @click.option("--session", metavar="ID", help="Only this session and its subagents.")
 @all_option
 @json_option
 @store_options
-def search_command(query: tuple[str, ...], limit: int, everywhere: bool, as_json: bool, **filters: Any) -> None:
-    """Find what was said and done. Put a phrase in double quotes.
+def search_command(
+    query: tuple[str, ...], limit: int, paths: tuple[str, ...], everywhere: bool, as_json: bool, **filters: Any
+) -> None:
+    """Find what was said and done, or with --kind commit, what was committed. Put a phrase in double quotes.
 
     \b
     Example:
       kcpgit history search "port is already allocated" --since 1mo
     """
+    if search.wants_commits(filters["kind"], paths):
+        store = open_store()
+        files = [from_here(path, store) for path in paths]
+        commits = store.search_commits(" ".join(query), limit, paths=files, **filters | {"kind": None})
+        _report(commits, as_json, list(map(commit_entry, commits)), "No commit matches.")
+        return
     hits = search.search(scanned(everywhere), " ".join(query), limit, everywhere=True, **filters)
     for_json = [categories.for_json(hit, filters["category"]) for hit in hits]
-    _report(for_json, as_json, [_hit(hit) for hit in hits], "Nothing in the history matches.")
+    if_none = "Nothing in the history matches; --kind commit searches the commits."
+    _report(for_json, as_json, [_hit(hit) for hit in hits], if_none)
 
 
 @history_command.command("list")
@@ -134,13 +169,20 @@ def list_sessions(limit: int, everywhere: bool, as_json: bool, **filters: Any) -
 @json_option
 @store_options
 def show_session(name: str, limit: int | None, offset: int, full: bool, as_json: bool) -> None:
-    """Print a session, from its start or from a search hit. Any unique prefix of an id will do.
+    """Print a session, from its start or from a search hit; or a commit. Any unique prefix of an id will do.
 
     \b
     Example:
       kcpgit history show 3853f1f5 --limit 20
     """
-    session = sessions.show(scanned(False), name, limit, offset, everywhere=True)
+    checkout = scanned(False)
+    try:
+        session = sessions.show(checkout, name, limit, offset, everywhere=True)
+    except NotFoundError:
+        if checkout is None or not commit_search.may_be_hash(name):
+            raise
+        _show_commit(open_store().commit_details(name), as_json)
+        return
     if as_json:
         show_json(session | {"entries": [categories.for_json(entry) for entry in session["entries"]]})
         return
@@ -172,6 +214,14 @@ def tree(name: str, limit: int, everywhere: bool, as_json: bool) -> None:
     tops = sessions.tree(scanned(everywhere), name, limit, everywhere=True)
     lines = [line for top in tops for line in _branches(top, "", "")]
     _report(tops, as_json, lines, "There are no sessions; --all looks in every project.")
+
+
+def _show_commit(commit: Record, as_json: bool) -> None:
+    if as_json:
+        show_json(commit)
+    else:
+        parts = [commit_entry(commit | {"snippet": ""}), commit["text"], "\n".join(commit["files"])]
+        show("\n\n".join(filter(None, parts)))
 
 
 def _warn(report: ScanReport) -> None:

@@ -14,6 +14,7 @@ from kcpgit.install import installing
 from kcpgit.install.detection import detected
 from kcpgit.install.doctor import NEVER_FIRED, Check, examine
 from kcpgit.install.edits import Edits
+from kcpgit.store import Store
 
 _hosts_argument = click.argument("names", nargs=-1, metavar="[HOST]...", type=click.Choice(hosts.NAMES))
 _user_option = click.option("--user", is_flag=True, help="For all of your projects.")
@@ -50,6 +51,8 @@ def install_command(
         for host in map(hosts.load, chosen):
             if host.installer().next_step and not no_hooks:
                 tell(host.installer().next_step)
+    if not dry_run:
+        Store(target.checkout).scan_in_background()
     if target.checkout and not target.checkout.has_store:
         tell("There is no store here yet, so only guards, hints and the filter will work; run `kcpgit init`.")
 

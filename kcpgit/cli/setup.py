@@ -35,6 +35,7 @@ def init_command(lang: str | None, github: bool, as_json: bool) -> None:
         committed.remarks += store.configure("lang", lang)
     if github:
         committed.remarks.append(store.write_workflow())
+    store.scan_in_background()
     path = store.root / "agent-memory"
     if as_json:
         show_json({"store": str(path), "action": "adopted" if existed else "created", "commit": committed.commit})

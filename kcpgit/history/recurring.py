@@ -34,6 +34,10 @@ class RecurringError(NamedTuple):
     last_seen: str
     fix: str
     """What preceded the latest pass, or "" if none was seen."""
+    files: list[str]
+    """Those that were edited for that fix."""
+    sightings: list[Logged]
+    """The latest failure of each session, newest first."""
 
     def __str__(self) -> str:
         line = f"{code(self.error)} from {code(self.cmd, 60)}, in {self.sessions} sessions"
@@ -55,7 +59,9 @@ def problems(checkout: Checkout | None, limit: int = 5) -> list[RecurringError]:
         last = sightings[0]
         fixed = _fixed_attempt(checkout, sightings)
         fix = fixed.remedy() if fixed else ""
-        found.append(RecurringError(last["error"], last.get("cmd", ""), len(sightings), last["ts"], fix))
+        files = fixed.files if fixed else []
+        command = last.get("cmd", "")
+        found.append(RecurringError(last["error"], command, len(sightings), last["ts"], fix, files, sightings))
     return found
 
 
@@ -75,6 +81,11 @@ def last_fix(checkout: Checkout | None, output: str, session: str = "") -> str:
         f"This error also came up on {fixed.failure['ts'][:10]}, from {code(fixed.failure['cmd'])}. What was observed "
         f"then, and is not established as the fix: the command passed after {fixed.remedy()}."
     )
+
+
+def indexed_calls(checkout: Checkout | None, session: str) -> list[Logged]:
+    """A session's tool calls as the history index has them, in the form of events."""
+    return _from_index(checkout, _TOOL_CALLS, session)
 
 
 def _by_signature(failures: list[Logged]) -> dict[str, list[Logged]]:
@@ -101,7 +112,7 @@ def _fixed_attempt(checkout: Checkout | None, sightings: list[Logged]) -> Attemp
         if is_from_log:
             calls = event_reader.of_session(checkout, seen["session"])
         else:
-            calls = _from_index(checkout, _TOOL_CALLS, seen["session"])
+            calls = indexed_calls(checkout, seen["session"])
         for attempt in reversed(fixes.attempts(calls)):
             if attempt.passed and attempt.remedy() and signature(attempt.error) == seen["signature"]:
                 return attempt

@@ -1,23 +1,16 @@
 """Asking the agent to save a lesson, in one line, at the moment when it has been learned."""
 
 import os
-import re
 
 from kcpgit import hosts
-from kcpgit.history import categories, event_log, event_reader, triggers
+from kcpgit.history import categories, event_log, event_reader, statement_subjects, triggers
 from kcpgit.history.digests.small_talk import subject_words
 from kcpgit.history.event_reader import Logged, of_category
 from kcpgit.history.lessons import HardWonFix
-from kcpgit.history.wording import code, folded, one_line
+from kcpgit.history.wording import code, one_line
 from kcpgit.hooks.call import Call
 
 _MOST_IN_A_SESSION = 2
-_SHARE_OF_WORDS_THAT_REPEATS = 0.7
-_PROHIBITS = re.compile(r"\b(?:never|not|don't|no|stop|avoid|instead|nunca|jamas|deja|evita)\b")
-_FRAMING = subject_words(
-    "always never ever use using remember forget mind decided agreed going forward future reference told stop instead "
-    "siempre nunca usa uses usar usamos recuerda cuenta partir adelante decidido decidimos deja favor"
-)
 _HOW = "save it with memory_add (or `kcpgit add`)"
 
 
@@ -55,20 +48,9 @@ def _ask(call: Call, subject: str, question: str) -> None:
 
 
 def _is_saved(call: Call, statement: str) -> bool:
-    """A memory with most of its words, unless only the statement forbids something: then it is a correction."""
-    words = subject_words(statement) - _FRAMING
-    if not words:
-        return True  # "Never do that" has nothing to save.
-    for memory in call.store.search(statement, 5):
-        text = f"{memory.title}\n{memory.content}"
-        has_the_words = len(words & subject_words(text)) >= _SHARE_OF_WORDS_THAT_REPEATS * len(words)
-        if memory.kind in ("memory", "bullet") and has_the_words and (_prohibits(text) or not _prohibits(statement)):
-            return True
-    return False
-
-
-def _prohibits(text: str) -> bool:
-    return bool(_PROHIBITS.search(folded(text).removeprefix("no,")))
+    if not statement_subjects.subject_of(statement):
+        return True  # There is nothing to save.
+    return any(statement_subjects.is_said_by(memory, statement) for memory in call.store.search(statement, 5))
 
 
 def _can_write(call: Call, log: list[Logged]) -> bool:

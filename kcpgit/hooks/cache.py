@@ -33,6 +33,7 @@ class CommandCache:
 
     switches: "dict[str, Any]"
     """The settings that `Capture` reads."""
+    recalls_history: bool
     programs: dict[str, bytes]
     """For each program, its list of `Phrase`, marshalled, so that a call pays only for those that its line names."""
     patterned: list[str]

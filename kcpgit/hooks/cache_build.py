@@ -42,6 +42,7 @@ def commands(
         scan.file_stamps[places.STORE] = None
     return {
         "switches": {key: in_force[key] for key in SWITCHES.values()},
+        "recalls_history": in_force["history.recall"],
         "programs": programs,
         "patterned": [text for manifest in catalogue.manifests if manifest.pattern for text in manifest.programs],
         "short_output": (SHORT_LINES, SHORT_BYTES),

@@ -38,6 +38,11 @@ def after_file(call: Call) -> None:
         name = _name_in_checkout(call, path)
         if name and call.has_store and call.triggers.may_be_cited(name):
             call.recall(call.store.covering(name), f"About {name}", why="file", about=name)
+        if name and call.has_store and _is_write(call):
+            from kcpgit.hooks import precedents
+
+            with fail_open():
+                precedents.about_edit(call, name)
 
 
 def after_tool(call: Call) -> None:

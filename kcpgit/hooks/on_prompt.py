@@ -1,7 +1,7 @@
 """When the user sends a prompt: log it, give the memories that bear on it, and notice a decision."""
 
 from kcpgit.history.statements import lasting_statement
-from kcpgit.hooks import cache, fail_open, on_start
+from kcpgit.hooks import cache, fail_open, on_start, precedents
 from kcpgit.hooks.call import Call
 
 
@@ -15,7 +15,10 @@ def prompt(call: Call) -> None:
         if event.opens_context and not on_start.times_opened(call):
             on_start.give_context(call)
         on_start.give_missed_pins(call)
-        call.recall(call.store.relevant(event.text), "Bearing on this prompt", why="prompt")
+        memories = call.store.relevant(event.text)
+        call.recall(memories, "Bearing on this prompt", why="prompt")
+        with fail_open():
+            precedents.about_text(call, event.text, memories)
         if not event.agent_id and (statement := lasting_statement(event.text)):
             from kcpgit.hooks import asking  # Few prompts need it.
 

@@ -1,13 +1,15 @@
-"""Tools on past sessions. They cover this project alone, whatever else the user has scanned."""
+"""Tools on past sessions and commits. They cover this project alone, whatever else the user has scanned."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from kcpgit.errors import NotFoundError
 from kcpgit.history import categories, stats
+from kcpgit.history.commits.search import may_be_hash
 from kcpgit.history.index import search, sessions
 from kcpgit.history.index.scanning import scan
-from kcpgit.mcp.memory_tools import MOST_RESULTS, Json, Limit
+from kcpgit.mcp.memory_tools import MOST_RESULTS, Json, Limit, Words, gist
 from kcpgit.store import Store
 
 _ENTRY_CHARS = 1500
@@ -17,6 +19,8 @@ _MATCH_CHARS = 20_000
 def history_search(
     store: Store,
     query: str,
+    kind: Literal["commit", "why"] | None = None,
+    paths: Annotated[Words, Field(description="Prefer commits to these files")] = None,
     limit: Limit = 10,
     project: str | None = None,
     agent: str | None = None,
@@ -25,19 +29,29 @@ def history_search(
     since: str | None = None,
     before: str | None = None,
 ) -> list[Json]:
-    """Search what agents and subagents said and ran in past sessions here."""
-
-    scan(store.checkout)
+    """Search past sessions here, or with `kind` commit, git commits. With `kind` why, `query` is FILE[:START-END], and
+    it gives the memories and commits behind that code."""
+    limit = min(limit, MOST_RESULTS)
     filters: Json = {"project": project, "agent": agent, "host": host, "since": since, "before": before}
-    matches = search.search(store.checkout, query, min(limit, MOST_RESULTS), category=category, **filters)
+    if kind == "why":
+        return _why(store, query, limit)
+    if search.wants_commits(kind, paths):
+        commits = store.search_commits(query, limit, paths=paths or (), category=category, **filters)
+        return list(map(_without_empty, commits))
+    scan(store.checkout)
+    matches = search.search(store.checkout, query, limit, category=category, **filters)
     return [_without_empty(categories.for_json(match, category)) for match in matches]
 
 
 def history_get(store: Store, id: str, limit: Limit = 20, offset: Annotated[int, Field(ge=0)] = 0) -> Json:
-    """Read a past session by its id, or from the id of a history_search hit on."""
-
+    """Read a past session or a commit by its id, or from the id of a history_search hit on."""
     scan(store.checkout)
-    session = sessions.show(store.checkout, id, min(limit, MOST_RESULTS), offset)
+    try:
+        session = sessions.show(store.checkout, id, min(limit, MOST_RESULTS), offset)
+    except NotFoundError:
+        if store.checkout is None or not may_be_hash(id):
+            raise
+        return _without_empty(store.commit_details(id))
     return session | {"entries": [_entry(entry, entry["id"] == session["match"]) for entry in session["entries"]]}
 
 
@@ -47,6 +61,14 @@ def history_stats(store: Store, since: str | None = None) -> Json:
     scan(store.checkout)
     memories = store.recent(None, since=since) if store.exists else []
     return stats.collect(store.checkout, memories, since=since)
+
+
+def _why(store: Store, target: str, limit: int) -> list[Json]:
+    """One list, as for a search: memories, then digests, then commits."""
+    found = store.why(target, limit)
+    notes = [{"kind": note.kind} | gist(note) for note in (*found.memories, *found.digests)]
+    notices = [{"kind": "notice", "text": notice} for notice in found.notices]
+    return [*notes, *map(_without_empty, found.commits), *notices]
 
 
 def _entry(entry: Json, is_match: bool) -> Json:
@@ -66,4 +88,4 @@ def _shortened(text: str, limit: int, advice: str) -> str:
 
 
 def _without_empty(fields: dict[str, Any]) -> Json:
-    return {key: value for key, value in fields.items() if value not in ("", None)}
+    return {key: value for key, value in fields.items() if value not in ("", None, [])}

@@ -62,9 +62,7 @@ def memory_search(
     """Search project memory in plain words, before debugging or deciding. Gives gists; memory_get gives full text."""
     filters = _named(category=category, tags=tags, project=project, agent=agent, since=since or after, before=before)
     most = min(limit, MOST_RESULTS)
-    return [
-        _gist(m) for m in (store.search(query, most, **filters) if query.strip() else store.recent(most, **filters))
-    ]
+    return [gist(m) for m in (store.search(query, most, **filters) if query.strip() else store.recent(most, **filters))]
 
 
 def memory_get(store: "Store", ids: Words = None, id: str | None = None) -> list[Json]:
@@ -73,7 +71,7 @@ def memory_get(store: "Store", ids: Words = None, id: str | None = None) -> list
     if not 0 < len(wanted) <= MOST_RESULTS:
         raise KcpgitError(f"Give from 1 to {MOST_RESULTS} `ids`, as memory_search lists them.")
     return [
-        _gist(memory) | {"related_ids": memory.related} | _set_fields(memory, _DETAILS) | {"content": memory.content}
+        gist(memory) | {"related_ids": memory.related} | _set_fields(memory, _DETAILS) | {"content": memory.content}
         for memory in map(store.get, wanted)
     ]
 
@@ -88,13 +86,13 @@ def memory_recent(
 ) -> list[Json]:
     """List the newest memories."""
     filters = _named(category=category, tags=tags, project=project, since=since)
-    return [_gist(memory) for memory in store.recent(min(limit, MOST_RESULTS), **filters)]
+    return [gist(memory) for memory in store.recent(min(limit, MOST_RESULTS), **filters)]
 
 
 def memory_timeline(store: "Store", id: str, window: Annotated[int, Field(ge=0)] = 3) -> list[Json]:
     """List the `window` memories saved before and after one."""
     most = min(window, MOST_RESULTS // 2)
-    return [_gist(memory) for memory in store.timeline(id, most, most)]
+    return [gist(memory) for memory in store.timeline(id, most, most)]
 
 
 def memory_update(
@@ -155,7 +153,7 @@ def _named(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _gist(memory: Memory) -> Json:
+def gist(memory: Memory) -> Json:
     source = {"source": memory.source} if memory.source != "project" else {}
     return {name: getattr(memory, name) for name in _ALWAYS} | _set_fields(memory, _IF_SET) | source
 

@@ -12,6 +12,7 @@ __all__ = [
     "agents",
     "auto_sync",
     "check",
+    "code_history",
     "commit",
     "configure",
     "exchange",
@@ -24,7 +25,9 @@ __all__ = [
     "review",
     "rule_files",
     "status",
+    "suggest",
     "sync",
+    "why",
     "write",
 ]
 
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
         agents,
         auto_sync,
         check,
+        code_history,
         commit,
         configure,
         exchange,
@@ -45,7 +49,9 @@ if TYPE_CHECKING:
         review,
         rule_files,
         status,
+        suggest,
         sync,
+        why,
         write,
     )
 else:

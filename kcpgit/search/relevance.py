@@ -45,15 +45,20 @@ def subject_words(prompt: str) -> list[str]:
     return [word for word in query.keywords(prompt) if _is_subject_word(word)]
 
 
+def worth(holders: int, size: int) -> float:
+    """Of a word that `holders` of `size` texts hold: 1 if at most one does, and near 0 if all do."""
+    size += _PADDING
+    return math.log(size / max(1, holders)) / math.log(size)
+
+
 def evidence(words: list[Occurrences[Key]], size: int, length_of: Callable[[Key], int]) -> dict[Key, float]:
     """For each candidate in a collection of `size` texts. `words` has every subject word, held by any text or not."""
-    size += _PADDING
-    worths = [math.log(size / max(1, word.holders)) / math.log(size) for word in words]
+    worths = [worth(word.holders, size) for word in words]
     scale = math.sqrt(sum(worths) + 0.5)  # The half keeps a lone word from passing on a single mention.
     found: dict[Key, float] = defaultdict(float)
-    for word, worth in zip(words, worths, strict=True):
+    for word, its_worth in zip(words, worths, strict=True):
         for key, count in word.counts.items():
-            found[key] += worth * strength(count, length_of(key) / _USUAL_LENGTH) / scale
+            found[key] += its_worth * strength(count, length_of(key) / _USUAL_LENGTH) / scale
     return dict(found)
 
 

@@ -67,7 +67,8 @@ SETTINGS: dict[str, Setting] = {
     "capture.digests": Setting(True, "Keep a digest of each session that changed the project.", safer="false"),
     "capture.lessons": Setting(True, "Ask the agent to save a hard-won fix, a correction or a decision."),
     "capture.share_prompts": Setting(False, "Put logged prompts in digests, and so in git.", team=False),
-    "history.auto_scan": Setting(True, "Index transcripts in the background after a session.", safer="false"),
+    "history.auto_scan": Setting(True, "Index commits and transcripts in the background.", safer="false"),
+    "history.recall": Setting(True, "Tell agents what earlier commits and conversations say.", safer="false"),
 }
 
 

@@ -22,14 +22,21 @@ def expressions(question: str) -> list[str]:
 
     A few keywords should all be there, if any text has them all. A longer question is ranked on any of its words.
     """
-    phrases = [_quoted(term) for term in _terms(question)]
-    if not phrases:
+    count = len(_terms(question))
+    if not count:
         return []
-    all_of = " AND ".join(phrases)
-    any_of = " OR ".join(phrases + _cjk_pairs(question))
-    if len(phrases) <= _MOST_REQUIRED_TERMS and all_of != any_of:
-        return [all_of, any_of]
-    return [any_of]
+    if count <= _MOST_REQUIRED_TERMS and all_of(question) != any_of(question):
+        return [all_of(question), any_of(question)]
+    return [any_of(question)]
+
+
+def all_of(question: str) -> str:
+    return " AND ".join(map(quoted, _terms(question)))
+
+
+def any_of(question: str) -> str:
+    """The FTS5 query for any of the question's terms; "" if it has none."""
+    return " OR ".join([*map(quoted, _terms(question)), *_cjk_pairs(question)])
 
 
 def snippet(text: str, question: str) -> str:
@@ -71,7 +78,7 @@ def _terms(question: str) -> list[str]:
     return list(dict.fromkeys(keywords or terms))[:_MOST_TERMS]
 
 
-def _quoted(term: str) -> str:
+def quoted(term: str) -> str:
     words = " ".join(_WORD.findall(spaced(term)))
     return f'"{words}"'
 

@@ -1,7 +1,9 @@
 """`history search`: the entries that best answer a question."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from kcpgit.errors import KcpgitError
 from kcpgit.history.index import database, query
 from kcpgit.history.index.database import Record
 from kcpgit.history.index.filters import for_entries
@@ -14,6 +16,13 @@ _WEIGHT = """CASE
     WHEN tool = '' THEN 1.2
     ELSE 1
 END"""
+
+
+def wants_commits(kind: str | None, paths: Sequence[str] | None) -> bool:
+    """Whether a search is for commits, which have an index of their own."""
+    if paths and kind not in (None, "commit"):
+        raise KcpgitError(f"Only commits are searched by path; leave out the path, or the kind {kind}.")
+    return kind == "commit" or bool(paths)
 
 
 def search(

@@ -1,0 +1,96 @@
+"""Whether an edit changes lines that a commit wrote for a reason, or undoes what a commit did.
+
+It compares lines, and runs no `git blame`, which can take seconds on an old file. `patches` stores the lines once.
+This runs after every edit, so it loads nothing heavy.
+"""
+
+import marshal
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kcpgit.history.commits.database import BULK, Commit, CommitIndex
+
+_IGNORED_BY_FORMATTERS = str.maketrans("", "", " \t\r'\",;")
+_SAYS_SOMETHING = re.compile(r"\w\W*\w\W*\w\W*\w")
+
+Lines = Counter[int]
+"""How often a text has each line, by a checksum of it. So the index holds none of the code."""
+
+
+class StoredPatch(NamedTuple):
+    """What a commit did to one file, leaving out the lines that it only moved."""
+
+    added: Lines
+    removed: Lines
+    explains_lines: bool
+    """Whether its message gives a reason, and it is small enough for that to be about any one of its lines."""
+
+    def to_bytes(self) -> bytes:
+        return marshal.dumps((dict(self.added), dict(self.removed), self.explains_lines))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "StoredPatch":
+        added, removed, explains_lines = marshal.loads(data)
+        return cls(Counter(added), Counter(removed), explains_lines)
+
+
+class FileChange(NamedTuple):
+    path: str
+    number: int
+    patch: bytes | None
+    """None until it has been read, and empty for a commit that has nothing to tell."""
+
+
+class Touched(NamedTuple):
+    commit: Commit
+    is_undone: bool
+
+
+def lines_of(texts: Iterable[str]) -> Lines:
+    """Spacing and quotes do not count, and neither does a line as bare as `}`."""
+    plain = (text.translate(_IGNORED_BY_FORMATTERS) for text in texts)
+    return Counter(zlib.crc32(line.encode("utf-8", "replace")) for line in plain if _SAYS_SOMETHING.search(line))
+
+
+def changes_to(index: CommitIndex, path: str) -> list[FileChange]:
+    """Those that may have something to tell, newest first."""
+    names = index.names_of(path)
+    statement = f"""
+        SELECT path, number, lines FROM changes JOIN commits USING (number)
+        WHERE path IN ({", ".join("?" * len(names))}) AND lines IS NOT x''
+            AND in_history AND noise = '' AND file_count <= {BULK}
+        ORDER BY time DESC, number DESC
+    """
+    return [FileChange(*row) for row in index.rows(statement, *names)]
+
+
+def touched(index: CommitIndex, changes: list[FileChange], before: str, after: str) -> list[Touched]:
+    """The commits that an edit from `before` to `after` meets: those that it undoes, then the others."""
+    old = lines_of(before.split("\n"))
+    new = lines_of(after.split("\n"))
+    taken_out = old - new
+    brought_in = new.keys() - old.keys()
+    found = []
+    for change in changes:
+        if not change.patch:
+            continue
+        patch = StoredPatch.from_bytes(change.patch)
+        # If the file has more such lines than the commit added, this one may be another's.
+        lost = {line for line in patch.added.keys() & taken_out.keys() if old[line] <= patch.added[line]}
+        restored = patch.removed.keys() & brought_in
+        is_undone = _undoes(patch, lost, restored, is_deletion=not brought_in)
+        if is_undone or (lost and patch.explains_lines):
+            found += [Touched(commit, is_undone) for commit in index.numbered([change.number])]
+        for line in lost:  # An older commit that once wrote the same line is not behind this one.
+            del taken_out[line]
+    return sorted(found, key=lambda touch: not touch.is_undone)
+
+
+def _undoes(patch: StoredPatch, lost: set[int], restored: set[int], *, is_deletion: bool) -> bool:
+    """It puts back most of what the commit removed, or simply deletes most of what the commit only added."""
+    if patch.removed:
+        return 2 * len(restored) > len(patch.removed) and bool(lost or not patch.added)
+    return is_deletion and 2 * len(lost) > len(patch.added)

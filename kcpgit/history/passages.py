@@ -1,0 +1,100 @@
+"""Finding the few sentences of a message that hold a reason or a decision, in English or Spanish."""
+
+import re
+from collections.abc import Collection
+
+from kcpgit.history.wording import one_line
+
+LONGEST = 360
+
+_FEWEST_WORDS = 3
+_WORTH_OF_A_REASON = 2
+"""In matched words."""
+_FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
+_PARAGRAPH_BREAK = re.compile(r"\n[ \t]*(?=\n)|(?:^|\n) *(?:[-*+]|\d+[.)]|#+) +")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) +")
+_GIVES_A_REASON = re.compile(
+    r""",\ so\ (?!far) | \b(?:
+    # A cause or a purpose.
+    because | otherwise | so\ that | due\ to | in\ order\ (?:not\ )?to | to\ (?:avoid|prevent|stop) | or\ else | hence
+    | since\ (?:it|they|we|the|this|that|there|some|an?) | the\ reason | that(?:'s|\ is)\ why | turn(?:s|ed)\ out
+    | root\ cause | caus(?:es|ed|ing) | le(?:d|ads?)\ to | result(?:s|ed|ing)\ in | without\ (?:it|this)
+    | porque | ya\ que | debido\ a | para\ (?:evitar|que) | de\ lo\ contrario
+    # What goes wrong.
+    | broke | breaks | would\ (?:\w+\ )?(?:fail|break) | crash(?:es|ed) | deadlock(?:s|ed) | hangs | hung
+    | corrupt(?:s|ed) | time[sd]\ out | rejects | refuses | romp(?:e|ía)
+    # A constraint or a decision.
+    | on\ purpose | deliberate(?:ly)? | intentional(?:ly)? | work(?:s|ing)?.?around | must(?!\ be\ backported)
+    | (?:do\ not|don't|never)\ (?:use|remove|change|raise|lower|enable|add|call|upgrade) | requires | cannot | can't
+    | decided | agreed | we\ chose | settled\ on | a\ prop[oó]sito | decidimos
+    )\b""",
+    re.VERBOSE,
+)
+_TELLS_OF_TROUBLE = re.compile(
+    r"""n't\b | \b(?:
+    not | never | too | wrong\w* | worse | regress\w+ | fail\w* | br[eo]a?k\w* | slow\w* | problem\w* | bugs? | leak\w*
+    | los[te]\w* | twice | stale | flaky | crash\w* | races? | exhaust\w+ | exceed\w* | limits? | drops | kills
+    )\b""",
+    re.VERBOSE,
+)
+
+
+def tells_of_trouble(text: str) -> bool:
+    """A weaker sign of a reason, for a text that is likely to hold one."""
+    return bool(_TELLS_OF_TROUBLE.search(text.lower()))
+
+
+def gives_a_reason(text: str) -> bool:
+    return bool(_GIVES_A_REASON.search(" ".join(text.lower().split())))
+
+
+def reason_in(text: str, words: Collection[str] = ()) -> str:
+    """The best passage, if it gives a reason."""
+    if not gives_a_reason(text):
+        return ""
+    return best(text, words, needs_a_reason=True)
+
+
+def best(text: str, words: Collection[str] = (), *, needs_a_reason: bool = False) -> str:
+    """A run of whole sentences, on one line: the earliest of those with the most of `words`, and with a reason."""
+    sentences = _sentences(text)
+    stems = {word[: max(4, len(word) - 3)].lower() for word in words}
+
+    def worth(passage: str) -> int:
+        lowered = passage.lower()
+        matched = sum(stem in lowered for stem in stems)
+        return matched + _WORTH_OF_A_REASON if gives_a_reason(passage) else matched
+
+    candidates = [_run_from(sentences, start) for start in range(len(sentences))]
+    if needs_a_reason:
+        candidates = list(filter(gives_a_reason, candidates))
+    passage = max(candidates, key=worth, default="")
+    if passage.isascii() and len(passage.split()) < _FEWEST_WORDS:
+        return ""
+    return passage
+
+
+def opening(text: str) -> str:
+    """The first sentences, on one line."""
+    sentences = _sentences(text)
+    return _run_from(sentences, 0) if sentences else ""
+
+
+def _sentences(text: str) -> list[str]:
+    """Without blocks of code."""
+    sentences = []
+    for paragraph in _PARAGRAPH_BREAK.split(_FENCED.sub("", text)):
+        is_indented_block = all(line.startswith(("    ", "\t")) for line in paragraph.strip("\n").splitlines())
+        if not is_indented_block:
+            *whole, last = _SENTENCE_BREAK.split(" ".join(paragraph.replace("**", "").split()))
+            sentences += [*whole, last + "." if last[-1:].isalnum() else last]
+    return [sentence for sentence in sentences if sentence]
+
+
+def _run_from(sentences: list[str], start: int) -> str:
+    passage = one_line(sentences[start], LONGEST)
+    for sentence in sentences[start + 1 :]:
+        if len(passage) + len(sentence) >= LONGEST:
+            break
+        passage += f" {sentence}"
+    return passage
