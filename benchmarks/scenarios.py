@@ -16,11 +16,12 @@ import yaml
 
 from benchmarks.recall import MEASURES, engines, measures
 from benchmarks.stores import filled_store, scratch_world
-from kcpgit import Store, context
+from kcpgit import Store
+from kcpgit.context import notes as context_notes
+from kcpgit.context.fitting import Context
 from kcpgit.memory import dates
 
 DATA = Path(__file__).parent / "data" / "scenarios.yaml"
-NOTES_BUDGET = 2000
 
 
 def load() -> dict[str, Any]:
@@ -37,8 +38,8 @@ def load() -> dict[str, Any]:
     return data
 
 
-def injected(store: Store, prompt: str) -> context.Context:
-    return context.notes(store.relevant(prompt), "Bearing on this prompt", NOTES_BUDGET)
+def injected(store: Store, prompt: str) -> Context:
+    return context_notes.build(store, store.relevant(prompt), "Bearing on this prompt", why="prompt")
 
 
 def hook_figures(store: Store, questions: dict[str, list[str]], unrelated: list[str]) -> dict[str, str]:

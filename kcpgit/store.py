@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from kcpgit.importers import Importable
     from kcpgit.importers.existing import ExistingNotes
     from kcpgit.importers.plan import Plan
+    from kcpgit.memory.page_entries import AgentPage
     from kcpgit.operations.exchange import ImportReport
     from kcpgit.operations.guard_rules import RuleScan
     from kcpgit.operations.rule_files import RulesReport
     from kcpgit.operations.why import Background
+    from kcpgit.search.overview import Overview
     from kcpgit.sync.report import SyncReport
 
 
@@ -188,6 +190,18 @@ class Store:
         """The memories that relate to this one, or supersede it."""
         return operations.read.referrers(self._workspace, id)
 
+    def related(self, memory: Memory) -> list[Memory]:
+        """The memories that this one names under `related`, and those that name it."""
+        return operations.read.related(self._workspace, memory)
+
+    def overview(self, leaving_out: Collection[str] = ()) -> tuple[Overview, Overview]:
+        """What the project's memories are about, and what the personal ones are; pins, todos and digests aside."""
+        return operations.read.overviews(self._workspace, leaving_out)
+
+    def applies_here(self, memory: Memory) -> bool:
+        """False for a personal memory whose `project` is another. A search finds it, and no agent is told it."""
+        return memory.source != "personal" or operations.projects.is_this_project(self._workspace, memory.project)
+
     def same_as(self, content: str) -> list[Memory]:
         """The memories in this checkout that say what `content` says."""
         return operations.read.same_as(self._workspace, content)
@@ -240,7 +254,24 @@ class Store:
 
     def page_items(self, agent: str) -> list[Memory]:
         """The bullets and paragraphs of an agent's MEMORY.md, in their order."""
-        return operations.read.page_items(self._workspace, layout.agent_folder(self.root, agent))
+        return operations.read.page_items(self._workspace, self._folder_of(agent))
+
+    def incoming_page_items(self, agent: str) -> list[Memory]:
+        """The bullets that fetched branches add to an agent's MEMORY.md."""
+        return operations.read.incoming_page_items(self._workspace, self._folder_of(agent))
+
+    def pages(self, agent: str) -> list[AgentPage]:
+        """An agent's MEMORY.md as it may be shown, then its personal one. The agent "" has those that all share."""
+        if not self.page_items(agent):
+            return []  # This spares most sessions the loading of the parser.
+        return operations.pages.read(self._workspace, self._folder_of(agent))
+
+    def line_ages(self, page: AgentPage) -> dict[str, int]:
+        """For each committed line of a page, stripped, a number that is higher the longer ago it was written."""
+        return operations.pages.line_ages(self._workspace, page)
+
+    def _folder_of(self, agent: str) -> str:
+        return layout.agent_folder(self.root, agent) if self.checkout else agent
 
     def new_agent(self, name: str, lang: str | None = None) -> Committed:
         """Give an agent a page, unless it has one."""

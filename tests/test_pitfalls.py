@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from kcpgit import KcpgitError, Store, context
+from kcpgit import KcpgitError, Store
+from kcpgit.context import start
 from kcpgit.hooks import entry
 from tests.world import write
 
@@ -63,11 +64,11 @@ def test_git_is_never_left_to_ask_for_credentials(world, store):
     assert report.read_text() == "prompt=0\n"
 
 
-def test_the_newest_memories_are_not_the_ones_that_a_full_context_cuts(store):
+def test_the_newest_pins_are_not_the_ones_that_a_full_context_cuts(store):
     for day in range(1, 29):
-        text = f"---\nid: day{day}\ncreated: 2020-02-{day:02}\n---\nFact of day {day}. {'More words. ' * 10}"
+        text = f"---\nid: day{day}\npinned: true\ncreated: 2020-02-{day:02}\n---\nFact {day}. {'More words. ' * 10}"
         write(store.root / f"agent-memory/memories/{day}.md", text)
-    built = context.build(store, budget=1200)
+    built = start.build(store, budget=1200)
     assert built.omitted and built.ids == [f"day{28 - back}" for back in range(len(built.ids))] != []
 
 

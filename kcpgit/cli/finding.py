@@ -144,17 +144,17 @@ def timeline_command(id: str, before: int, after: int, as_json: bool) -> None:
 @json_option
 @store_options
 def context_command(words: tuple[str, ...], agent: str | None, budget: int | None, query: str, as_json: bool) -> None:
-    """Print what an agent should know: its MEMORY.md, pins, open todos, and recent and relevant memories.
+    """Print what an agent is told at its start: its MEMORY.md, pins, open todos, and a map of the rest.
 
     \b
     Example:
       kcpgit context --agent code-reviewer --budget 4000
     """
-    from kcpgit import context
+    from kcpgit.context import start
 
-    built = context.build(_open(), agent, budget, query or " ".join(words))
+    built = start.build(_open(), agent, budget, query or " ".join(words))
     if as_json:
-        show_json(built._asdict())
+        show_json(built.to_json())
     elif built.text:
         show(built.text)
     else:

@@ -1,88 +1,78 @@
-"""Choosing the lines that fit a budget, and saying what was left out."""
+"""Fitting sections of text into a budget of characters."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 
-TIGHT_BUDGET = 1000
-"""Below this, the opening and closing lines are kept as short as can be."""
+UNLIMITED = 10**9
+
+_BETWEEN_SECTIONS = "\n\n"
+_SMALLEST_SECTION = 200
+"""Room for a heading and one short line."""
 
 
 class Context(NamedTuple):
-    text: str
-    """Empty when there is nothing to tell. With a line end after it, it is still within the budget."""
-    ids: list[str]
-    """The memories that `text` shows."""
-    omitted: int
-    """How many notes were left out."""
+    text: str = ""
+    """Empty when there is nothing to tell."""
+    ids: Sequence[str] = ()
+    """The memories that `text` shows, whole or in part."""
+    omitted: int = 0
+    """How many memories it leaves out."""
+    told: Sequence[str] = ()
+    """The keys of the notes that it gives in full, which a conversation need not be given again."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "ids": list(self.ids), "omitted": self.omitted}
 
 
-class Line(NamedTuple):
-    text: str
-    id: str = ""
-    group: str = ""
-    """A heading above this line and its like."""
+class Section(Protocol):
+    def within(self, room: int) -> Context:
+        """As much of the section as fits in `room`, which may be nothing."""
 
 
-@dataclass
-class Section:
-    heading: str
-    noun: str
-    """What the closing line calls the lines that were left out."""
-    share: float
-    """The part of the budget that this section gets before any section gets more."""
-    lines: list[Line]
-    unlisted: int = 0
-    """How many more there are than `lines`."""
-    shown: int = 0
-    size: int = 0
-
-    @property
-    def omitted(self) -> int:
-        return len(self.lines) - self.shown + self.unlisted
-
-    def fill(self, room: int, most: int | None = None) -> int:
-        """Show the next lines while they fit in `room`, up to `most` in all; return the characters that took."""
-        before = self.size
-        while self.shown < len(self.lines[:most]) and self.size - before + len(self.printed(self.shown)) <= room:
-            self.size += len(self.printed(self.shown))
-            self.shown += 1
-        return self.size - before
-
-    def printed(self, at: int) -> str:
-        """A line, after the headings that it opens."""
-        line = self.lines[at]
-        heading = f"\n\n## {self.heading}" if self.heading and at == 0 else ""
-        group = f"\n### {line.group}" if line.group and (at == 0 or self.lines[at - 1].group != line.group) else ""
-        return f"{heading}{group}\n{line.text}"
+def size(text: str) -> int:
+    """The length in UTF-16 units, as the hosts count it. That is never less than the number of characters."""
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def fit(frame: str, sections: list[Section], budget: int) -> Context:
-    if not any(section.lines for section in sections):
-        return Context("", [], 0)
-    room = budget - len(frame) - 1
-    longest_closing = _closing(sections, budget)
-    _share_out(sections, room, budget)
-    if any(section.omitted for section in sections):
-        _share_out(sections, room - len(longest_closing), budget)
-    shown = [(section, at) for section in sections for at in range(section.shown)]
-    text = (frame if shown else "") + "".join(section.printed(at) for section, at in shown) + _closing(sections, budget)
-    ids = [section.lines[at].id for section, at in shown if section.lines[at].id]
-    return Context(text.strip()[: max(0, budget - 1)], ids, sum(section.omitted for section in sections))
+def fit(frame: str, sections: Sequence[Section], budget: int) -> Context:
+    """The `frame` and then the sections, the most binding first.
+
+    A section is given whole if that leaves a line for each later one. If it has to be cut anyway, it leaves them up
+    to a third of the room.
+    """
+    room = budget - size(frame)
+    wholes = [section.within(UNLIMITED) for section in sections]
+    needs = [_room_for(whole) for whole in wholes]
+    fitted = []
+    for position, section in enumerate(sections):
+        later_needs = needs[position + 1 :]
+        least_for_later = sum(min(need, _SMALLEST_SECTION) for need in later_needs)
+        if needs[position] <= room - min(least_for_later, room // 3):
+            shown = wholes[position]
+        else:
+            shown = section.within(room - min(sum(later_needs), room // 3) - size(_BETWEEN_SECTIONS))
+        fitted.append(shown)
+        room -= _room_for(shown)
+    return _joined(frame, fitted)
 
 
-def _share_out(sections: list[Section], room: int, budget: int) -> None:
-    """Each section in turn gets its first line, then its share, then what is left."""
+def _room_for(section: Context) -> int:
+    if not section.text:
+        return 0
+    return size(_BETWEEN_SECTIONS + section.text)
+
+
+def _joined(frame: str, sections: Iterable[Context]) -> Context:
+    texts: list[str] = []
+    ids: list[str] = []
+    told: list[str] = []
+    omitted = 0
     for section in sections:
-        section.shown = section.size = 0
-        room -= section.fill(room, most=1)
-    for section in sections:
-        room -= section.fill(min(room, int(section.share * budget) - section.size))
-    for section in sections:
-        room -= section.fill(room)
-
-
-def _closing(sections: list[Section], budget: int) -> str:
-    omitted = sum(section.omitted for section in sections)
-    counts = ", ".join(f"{section.omitted} {section.noun}" for section in sections if section.omitted)
-    listed = f"{omitted} more" if budget < TIGHT_BUDGET else counts
-    return f"\n\nLeft out: {listed}; use `kcpgit search`." if omitted else ""
+        if section.text:
+            texts.append(section.text)
+        ids += section.ids
+        told += section.told
+        omitted += section.omitted
+    if not texts:
+        return Context(omitted=omitted)
+    return Context(_BETWEEN_SECTIONS.join([frame, *texts]), ids, omitted, told)

@@ -1,54 +1,101 @@
-"""How a memory is put in one line."""
+"""Putting a memory's text before a model, so that it cannot pass for kcpgit's own words."""
 
 import re
 
-from kcpgit.history.digests import reading
+from kcpgit.memory.blocks import split_fences
 from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
 
-LONGEST_TEXT = 800
-
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def describe(memory: Memory, text: str, length: int) -> str:
-    """The id, the title with `text` in `length` characters, and how far to trust it."""
-    kind = [memory.category] if memory.category != DEFAULT_CATEGORY and memory.kind == "memory" else []
-    doubts = one_line(", ".join([*kind, *marks(memory)]), 250)
-    # A digest's title is taken from its text.
-    text = reading.shortened(text, length) if memory.kind == "session" else titled(memory, text[: 4 * length])
-    return f"[{one_line(memory.id, 200)}] {one_line(text or memory.title, length)} ({doubts})"
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_LONGEST_ID = 200
+_LONGEST_MARKS = 400
+_GAP = " […] "
 
 
-def titled(memory: Memory, text: str) -> str:
-    """`text` after the memory's title, unless it holds the title already."""
-    if " ".join(memory.title.split()).rstrip(".…") in " ".join(text[:400].split()):
-        return re.sub(r"\A#{1,6} +(.*?)[.:]?\n", r"\1: ", text)
-    return f"{memory.title}: {text}".removesuffix(": ")
+def bullet(memory: Memory, text: str) -> str:
+    """A list item: the memory's id, a `text` made by this module, and the memory's marks before any second line."""
+    labels = marks(memory)
+    if memory.kind == "memory" and memory.category != DEFAULT_CATEGORY:
+        labels.insert(0, memory.category)
+    first_line, line_end, rest = text.partition("\n")
+    return f"- {reference(memory)} {first_line} ({flattened(', '.join(labels), _LONGEST_MARKS)}){line_end}{rest}"
+
+
+def reference(memory: Memory) -> str:
+    return f"[{flattened(memory.id, _LONGEST_ID)}]"
 
 
 def marks(memory: Memory) -> list[str]:
     """Where a memory comes from, and every reason to doubt it."""
-    stale = "stale" if memory.stale == "stale" else "changed since"
-    found = {
-        "observed in a session": memory.kind == "session",
-        memory.trust: True,
-        "personal": memory.source == "personal",
-        f"unmerged, on {memory.unmerged}": memory.unmerged,
-        f"{stale}: {memory.stale_reason}".removesuffix(": "): memory.stale,
-        f"superseded by {', '.join(memory.superseded_by)}": memory.superseded_by,
-        "done": memory.status == "done",
-    }
-    return [mark for mark, holds in found.items() if holds]
+    found = []
+    if memory.kind == "session":
+        found.append("observed in a session")
+    found.append(memory.trust)
+    if memory.source == "personal":
+        found.append("personal")
+    if memory.unmerged:
+        found.append(f"unmerged, on {memory.unmerged}")
+    if memory.stale:
+        found.append(_staleness(memory))
+    if memory.superseded_by:
+        found.append(f"superseded by {', '.join(memory.superseded_by)}")
+    if memory.status == "done":
+        found.append("done")
+    return found
+
+
+def _staleness(memory: Memory) -> str:
+    mark = "stale" if memory.stale == "stale" else "changed since"
+    return f"{mark}: {memory.stale_reason}".removesuffix(": ")
+
+
+def titled(memory: Memory, text: str) -> str:
+    """`text` after the memory's title, unless it holds the title already."""
+    title = " ".join(memory.title.split()).rstrip(".…")
+    if title in " ".join(text[:400].split()):
+        return re.sub(r"\A#{1,6} +(.*?)[.:]?\n", r"\1: ", text)
+    if not text:
+        return memory.title
+    return f"{memory.title}:\n{text}"
+
+
+def item_text(text: str) -> str:
+    """`text` for one list item. Prose is put on one line, and fenced code keeps its lines, indented."""
+    lines: list[str] = []
+    for run, is_code in split_fences(printable(text)):
+        if is_code:
+            lines += [line.rstrip() for line in run]
+        elif words := "".join(run).split():
+            lines.append(" ".join(words))
+        elif not lines:
+            lines.append("Code:")
+    return "\n    ".join(lines)
+
+
+def without_middle(text: str, length: int) -> str:
+    """`text` in at most `length` characters. Its end stays, since that is where a note gives its fix or its advice."""
+    if len(text) <= length:
+        return text
+    kept = length - len(_GAP)
+    opening = text[: kept * 2 // 3].rsplit(maxsplit=1)[0]
+    ending = text[-(kept // 3) :].split(maxsplit=1)[-1]
+    return opening + _GAP + ending
 
 
 def one_line(text: str, length: int) -> str:
-    """Text that cannot pose as a heading, without the secrets and private sections that a hand edit may hold."""
-    from kcpgit.memory.redact import redact  # The secret patterns are slow to load, and a search has no use for them.
+    """As `flattened`, for text that does not come from the index, and so may still hold a secret."""
+    from kcpgit.memory.redact import redact  # The secret patterns are slow to load, and most hooks do without.
 
     return flattened(redact(text).text, length)
 
 
 def flattened(text: str, length: int) -> str:
     """`text` on one line of at most `length` characters."""
-    text = " ".join(_UNPRINTABLE.sub(" ", text).split())
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    text = " ".join(printable(text).split())
+    if len(text) <= length:
+        return text
+    return text[: length - 1].rstrip() + "…"
+
+
+def printable(text: str) -> str:
+    """`text` with a space for each character that controls a terminal, reorders text or hides it."""
+    return _UNPRINTABLE.sub(" ", text)

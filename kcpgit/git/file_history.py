@@ -1,6 +1,12 @@
-"""What git knows of the past of the project's own files."""
+"""What git knows of the past of a repository's files."""
 
-from kcpgit.git.repo import Repo, split_nul
+import re
+
+from kcpgit.git.repo import GitError, Repo, split_nul
+from kcpgit.places import text_of
+
+_BLAMED_LINES = re.compile(r"^([0-9a-f]{40,}) \d+ (\d+) (\d+)$", re.MULTILINE)
+_BLAME_SECONDS = 2
 
 
 def first_commit_times(repo: Repo, folder: str) -> dict[str, int]:
@@ -21,3 +27,24 @@ def lines_ever_in(repo: Repo, path: str) -> list[str]:
     options = ("--format=", "--patch", "--unified=0", "--no-color", "--no-ext-diff", "--no-textconv")
     patches = repo.ask("log", *options, "--", path) or ""
     return [line[1:] for line in patches.split("\n") if line.startswith("+")]
+
+
+def line_ages(repo: Repo, path: str) -> dict[str, int]:
+    """For each stripped line of the committed file: 1 if the last commit to change the file wrote it, and so on back.
+
+    It is empty where git cannot tell at once.
+    """
+    options = ("--incremental", "--no-textconv", "--ignore-revs-file=")
+    offline = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # A partial clone would fetch the old versions.
+    try:
+        lines = repo.run("cat-file", "blob", f"HEAD:{path}", env=offline).split("\n")
+        blame = repo.run("blame", *options, "HEAD", "--", path, env=offline, timeout=_BLAME_SECONDS)
+    except GitError:
+        return {}
+    commits: dict[str, int] = {}
+    ages: dict[str, int] = {}
+    for commit, first, count in _BLAMED_LINES.findall(blame):  # Git reports the newest commits first.
+        age = commits.setdefault(commit, len(commits) + 1)
+        for line in lines[int(first) - 1 :][: int(count)]:
+            ages[text_of(line).strip()] = age
+    return ages

@@ -84,8 +84,8 @@ class RemoteMemory:
             for page in {version.path for version in versions if layout.kind_of(version.path) == "page"}:
                 for change in history.changes_to(page):
                     if change.new in blobs:
-                        before = {bullet.id for blob in change.old for bullet in self._bullets(page, blob)}
-                        bullets |= {bullet.id for bullet in self._bullets(page, change.new)} - before
+                        before = {id for blob in change.old for id in self._block_ids(page, blob)}
+                        bullets |= set(self._block_ids(page, change.new)) - before
             return frozenset(blobs | bullets)
         return frozenset()
 
@@ -211,7 +211,12 @@ class RemoteMemory:
             return parse.bullets(path, self.repo.read(blob))
         return []
 
+    def _block_ids(self, path: str, blob: str) -> list[str]:
+        with contextlib.suppress(KcpgitError):
+            return parse.block_ids(path, self.repo.read(blob))
+        return []
+
     def _names_of(self, path: str, entry: Entry) -> list[str]:
         if layout.kind_of(path) == "page":
-            return [bullet.id for bullet in self._bullets(path, entry.oid)]
+            return self._block_ids(path, entry.oid)
         return [entry.oid]

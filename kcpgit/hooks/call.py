@@ -12,13 +12,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from kcpgit.context.fitting import Context
     from kcpgit.history.capture import Capture
     from kcpgit.memory.model import Memory
     from kcpgit.settings import Settings
     from kcpgit.store import Store
-
-_NOTES_BUDGET = 2000
-_MOST_NOTES = 5
 
 
 class Call:
@@ -110,15 +108,15 @@ class Call:
 
     def recall(self, memories: "Iterable[Memory]", heading: str, why: str, about: str = "") -> None:
         """Show those of `memories` that this conversation has not seen. `why` and `about` are as in `Capture.given`."""
-        from kcpgit import context
-        from kcpgit.history.digests.reading import as_notes
+        from kcpgit.context import notes
 
-        offered = as_notes(memories, why, about)
-        unseen = [key for key in offered if key not in self.session.shown][:_MOST_NOTES]
-        notes = context.notes([offered[key] for key in unseen], heading, _NOTES_BUDGET)
-        self.session.mark_shown([key for key in unseen if offered[key].id in notes.ids])
-        self.tell(notes.text)
-        self.capture.given(notes.ids, why, about)
+        self.give(notes.build(self.store, memories, heading, why, about, self.session.shown), why, about)
+
+    def give(self, context: "Context", why: str, about: str = "") -> None:
+        """Tell memories, log that, and remember which of them this conversation has had in full."""
+        self.tell(context.text)
+        self.session.mark_shown(list(context.told))
+        self.capture.given(list(context.ids), why, about)
 
 
 def _locate(cwd: str) -> places.Checkout | None:

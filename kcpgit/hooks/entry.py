@@ -48,7 +48,7 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     if not (payload and isinstance(payload, dict)):
         return ""
     if PROBE in payload:
-        __import__("kcpgit.context")  # It fails if the environment lacks a library.
+        __import__("kcpgit.context.start")  # It fails if the environment lacks a library.
         return PROBE
     event = hook.read(payload)
     if event is None:

@@ -4,13 +4,17 @@ import site
 import sys
 
 from kcpgit import hosts, settings
+from kcpgit.context import fitting, notes
+from kcpgit.context import start as start_context
 from kcpgit.hooks import fail_open, on_end
 from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP
+from kcpgit.memory import dates
+from kcpgit.places import Checkout
 
 _OPENED = "opened:"
-_OPENED_EARLY = "opened before the index was built"
-_BUDGET = CONTEXT_CAP - 2500  # The rest is for a prompt's notes and for notices.
+_PINS_CHECKED = "pins checked"
+_ROOM_FOR_NOTICES = 200
 
 
 def start(call: Call) -> None:
@@ -28,8 +32,7 @@ def start(call: Call) -> None:
         return
     opened = times_opened(call)
     if event.source == "resume" and opened:
-        news = [memory for memory in call.store.recent(since=max(opened)) if memory.session != event.session]
-        call.recall(news, "Saved since this session began", why="start")
+        call.give(start_context.news(call.store, max(opened), event.session, call.session.shown), "start")
     elif event.can_tell:
         give_context(call)
 
@@ -57,35 +60,46 @@ def times_opened(call: Call) -> list[str]:
 
 
 def give_context(call: Call) -> None:
-    from kcpgit import context
-    from kcpgit.hosts import native_memory
-    from kcpgit.install import agents
-    from kcpgit.memory import dates
-
-    store, agent = call.store, call.event.agent
-    native = native_memory.compare(call.checkout, call.host, agent, store.page_items(agent)) if agent else None
-    budget: int = store.settings["context.budget"]
-    known = context.build(
-        store,
-        agent or None,
-        min(budget, _BUDGET),
-        skip_ids=native.known_ids if native else (),
-        extra=native.sections if native else (),
-    )
-    call.session.mark_shown([*known.ids, *(native.known_ids if native else ()), _OPENED + dates.now()])
-    if not store.is_indexed():
-        call.session.mark_shown([_OPENED_EARLY])
-    call.capture.given(known.ids, "start")
-    if known.text:
-        call.notes.insert(0, known.text)
-    if agent and call.checkout:
-        call.tell(agents.reminder(call.checkout, hosts.load(call.host), agent))
+    notices, call.notes = call.notes, []
+    if call.checkout and call.event.agent:
+        context, reminder = _context_of_agent(call, call.checkout, notices)
+        notices.append(reminder)
+    else:
+        context = start_context.build(call.store, cap=_room(call, notices))
+    call.give(context, "start")
+    call.notes += filter(None, notices)
+    call.session.mark_shown([_OPENED + dates.now()])
 
 
 def give_missed_pins(call: Call) -> None:
-    """In a large store's fresh clone, the opening context comes before the oldest pins have been found."""
-    if _OPENED_EARLY in call.session.shown:
-        call.recall(call.store.recent(None, pinned=True), "Pinned", why="start")
+    """The start may have had no room for them, or in a large store's fresh clone, no time to find the oldest."""
+    if _PINS_CHECKED in call.session.shown or not times_opened(call):
+        return
+    call.give(start_context.missed_pins(call.store, call.session.shown), "start")
+    if call.store.is_indexed():
+        call.session.mark_shown([_PINS_CHECKED])
+
+
+def _context_of_agent(call: Call, checkout: Checkout, notices: list[str]) -> tuple[fitting.Context, str]:
+    """The context, and the line that asks the agent to keep its page up."""
+    from kcpgit.hosts import native_memory  # These two read the hosts' agent definitions, which takes YAML.
+    from kcpgit.install import agents
+
+    agent = call.event.agent
+    native = native_memory.compare(checkout, call.host, agent, call.store.page_items(agent))
+    call.session.mark_shown(list(native.known_ids))
+    reminder = agents.reminder(checkout, hosts.load(call.host), agent)
+    room = _room(call, [*notices, reminder])
+    context = start_context.build(call.store, agent, cap=room, known_ids=native.known_ids, native_page=native.page)
+    return context, reminder
+
+
+def _room(call: Call, notices: list[str]) -> int:
+    """What the host's cap leaves. Where the context goes with a prompt, that prompt's notes must fit beside it."""
+    room = CONTEXT_CAP - _ROOM_FOR_NOTICES - fitting.size("".join(notices))
+    if call.event.kind not in ("start", "agent_start"):
+        room -= notes.BUDGET
+    return room
 
 
 def _define_shell_functions(call: Call) -> None:

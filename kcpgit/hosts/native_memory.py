@@ -9,23 +9,23 @@ from typing import NamedTuple
 from kcpgit import hosts
 from kcpgit.errors import KcpgitError
 from kcpgit.hosts.agents import text_within
-from kcpgit.memory import layout, parse
+from kcpgit.memory import layout, page_reading
+from kcpgit.memory.blocks import BULLET
 from kcpgit.memory.model import Memory
+from kcpgit.memory.page_entries import AgentPage, PageEntry
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.places import Checkout
 
 
 class Native(NamedTuple):
-    known_ids: list[str]
+    known_ids: tuple[str, ...] = ()
     """The items of the store's page that the host shows by itself."""
-    sections: list[tuple[str, list[str]]]
-    """For `context.build`: what only the native page says, and the host does not show."""
+    page: AgentPage | None = None
+    """What only the native page says, and the host does not show."""
 
 
-def compare(checkout: Checkout | None, host: str, agent: str, page: list[Memory]) -> Native | None:
-    """None if the agent has no native page. `page` is the items of its page in the store."""
-    if checkout is None:
-        return None
+def compare(checkout: Checkout, host: str, agent: str, page: list[Memory]) -> Native:
+    """`page` is the items of the agent's page in the store."""
     for keeper in hosts.load_all():
         if not keeper.native_page:
             continue
@@ -36,20 +36,25 @@ def compare(checkout: Checkout | None, host: str, agent: str, page: list[Memory]
                 is_loaded = keeper.name == host and folder == hyphenated
                 lines_shown = keeper.agents().native_lines_shown(checkout, agent) if is_loaded else 0
                 return _compared(name, text, lines_shown, agent, page)
-    return None
+    return Native()
 
 
 def _compared(name: str, text: str, lines_shown: int, agent: str, page: list[Memory]) -> Native:
     shown_text = "\n".join(text.splitlines()[:lines_shown])
-    shown = {fingerprint(item) for item in _items(agent, shown_text)}
+    shown = {_fingerprint(entry) for entry in _entries(agent, shown_text) if entry.is_note}
     told = shown | {fingerprint(item.content) for item in page}
-    only_native = [item for item in _items(agent, text) if fingerprint(item) not in told]
-    known_ids = [item.id for item in page if fingerprint(item.content) in shown]
-    return Native(known_ids, [(name, only_native)])
+    native = AgentPage(name, _entries(agent, text), is_in_store=False)
+    native.drop_notes(lambda note: _fingerprint(note) in told)
+    return Native(tuple(item.id for item in page if fingerprint(item.content) in shown), native)
 
 
-def _items(agent: str, text: str) -> list[str]:
+def _entries(agent: str, text: str) -> list[PageEntry]:
     try:
-        return [item.content for item in parse.bullets(layout.page_path(agent), text.encode())]
+        return page_reading.entries(layout.page_path(agent), text.encode())
     except KcpgitError:
         return []
+
+
+def _fingerprint(note: PageEntry) -> str:
+    mark = BULLET.match(note.text)
+    return fingerprint(note.text[mark.end() :] if mark else note.text)

@@ -129,9 +129,9 @@ def memory_context(
     store: "Store", agent: str | None = None, query: str | None = None, budget: Limit | None = None
 ) -> str:
     """What to know before starting: pins, todos, recent sessions, and notes on `query`, within `budget` characters."""
-    from kcpgit import context
+    from kcpgit.context import start
 
-    return context.build(store, agent=agent, budget=budget, query=query).text or "There are no memories yet."
+    return start.build(store, agent=agent, budget=budget, query=query).text or "There are no memories yet."
 
 
 def agent_memory(

@@ -27,6 +27,13 @@ def covers(citation: str, file: str) -> bool:
     return is_glob(path) and any(_glob_covers(glob, file) for glob in without_braces(path))
 
 
+def specificity(citation: str, file: str) -> tuple[bool, int, int]:
+    """For a citation that covers `file`: higher if it names the file itself, a deeper folder, or more of a name."""
+    path, _ = split_citation(citation)
+    plain_names = [name for name in path.split("/") if not is_glob(name)]
+    return path == file, len(plain_names), len(path.replace("*", "").replace("/", ""))
+
+
 def without_braces(glob: str) -> list[str]:
     """`*.{ts,tsx}` as `*.ts` and `*.tsx`."""
     globs = [glob]

@@ -100,8 +100,13 @@ def bullets(path: str, data: bytes) -> list[Memory]:
             version=version,
         )
         for block in split_blocks(tidy(parts.body))
-        if _states_something(block)
+        if states_something(block)
     ]
+
+
+def block_ids(path: str, data: bytes) -> list[str]:
+    """The ids of a MEMORY.md's bullets, and ids of the same kind for its headings and comments."""
+    return [layout.derived_id(path, block.key) for block in split_blocks(tidy(parts_of(data).body))]
 
 
 def title_of(path: str, data: bytes) -> str:
@@ -196,7 +201,7 @@ def shorten(text: str, length: int) -> str:
     return text[:cut].rstrip(",;:") + "…"
 
 
-def _states_something(block: Block) -> bool:
+def states_something(block: Block) -> bool:
     return block.kind not in ("heading", "comment") and bool(re.search(r"\w", block.words))
 
 

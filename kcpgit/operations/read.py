@@ -2,18 +2,20 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from kcpgit import operations
 from kcpgit.errors import NotFoundError
 from kcpgit.memory.model import Memory
-from kcpgit.operations import indexing
+from kcpgit.operations import indexing, projects
 from kcpgit.operations.indexing import with_catalog, with_local_catalog
 from kcpgit.operations.workspace import Workspace
-from kcpgit.search import duplicates, listings, query, relevance, semantic
+from kcpgit.search import duplicates, listings, overview, query, relevance, semantic
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
+from kcpgit.search.overview import Overview
+from kcpgit.search.source import Source
 
 
 def get(workspace: Workspace, id: str) -> Memory:
@@ -72,6 +74,33 @@ def timeline(workspace: Workspace, id: str, before: int, after: int) -> list[Mem
 
 def page_items(workspace: Workspace, agent: str) -> list[Memory]:
     return with_catalog(workspace, lambda catalog: listings.page_items(catalog, agent))
+
+
+def incoming_page_items(workspace: Workspace, agent: str) -> list[Memory]:
+    return with_catalog(workspace, lambda catalog: listings.incoming_page_items(catalog, agent))
+
+
+def overviews(workspace: Workspace, leaving_out: Collection[str]) -> tuple[Overview, Overview]:
+    def answer(catalog: Catalog) -> tuple[Overview, Overview]:
+        numbers = listings.unlisted(catalog, leaving_out, all_admitted=not workspace.settings["sync.review"])
+        personal = catalog.numbers_from(_personal_source(workspace))
+        project_of = catalog.column("project")
+        of_project = [number for number in numbers if number not in personal]
+        of_user = [number for number in numbers if number in personal]
+        names = {project_of[number] for number in of_user}
+        applying = {name for name in names if projects.is_this_project(workspace, name)}
+        of_user = [number for number in of_user if project_of[number] in applying]
+        return overview.of(catalog, of_project), overview.of(catalog, of_user)
+
+    return with_catalog(workspace, answer)
+
+
+def _personal_source(workspace: Workspace) -> Source:
+    return workspace.source if workspace.is_personal else workspace.personal().source
+
+
+def related(workspace: Workspace, memory: Memory) -> list[Memory]:
+    return with_catalog(workspace, lambda catalog: listings.related(catalog, memory))
 
 
 def covering(workspace: Workspace, file: str) -> list[Memory]:

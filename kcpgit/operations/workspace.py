@@ -107,6 +107,11 @@ class Workspace:
         return Trees(self.repo)
 
     @cached_property
+    def remote_urls(self) -> list[str]:
+        config = self.repo.config()
+        return [url for key, url in config.items() if key.startswith("remote.") and key.endswith(".url")]
+
+    @cached_property
     def source(self) -> CheckoutSource:
         """This checkout's own memory."""
         folders = self.options.indexes.folders

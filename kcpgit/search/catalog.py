@@ -140,8 +140,18 @@ class Catalog:
 
     def labelled(self, number: int) -> Memory:
         memory = self.memory(number)
-        self._sources[self._part_of(number)].label(memory)
+        self.source_of(number).label(memory)
         return memory
+
+    def source_of(self, number: int) -> Source:
+        return self._sources[self._part_of(number)]
+
+    def numbers_from(self, source: Source) -> set[int]:
+        numbers: set[int] = set()
+        for start, part, owner in zip(self._starts, self.parts, self._sources, strict=True):
+            if owner is source:
+                numbers.update(range(start, start + part.size))
+        return numbers
 
     def select(self, numbers: Iterable[int], filters: Filters | None = None) -> Iterator[Memory]:
         return (memory for _, memory in self.numbered(numbers, filters or Filters()))
@@ -193,7 +203,7 @@ class Catalog:
         return memory
 
     def _admits(self, number: int, memory: Memory) -> bool:
-        return self._sources[self._part_of(number)].admits(memory)
+        return self.source_of(number).admits(memory)
 
     def _part_of(self, number: int) -> int:
         return bisect.bisect_right(self._starts, number) - 1

@@ -14,7 +14,7 @@ from kcpgit.search.source import Source
 
 _MEMORY_COLUMNS = (
     *("id", "path", "kind", "created", "category", "tags", "project", "agent", "pinned", "status"),
-    *("related", "supersedes", "paths", "triggers"),
+    *("related", "supersedes", "paths", "triggers", "branch"),
 )
 COLUMNS = (
     *_MEMORY_COLUMNS,

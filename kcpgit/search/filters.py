@@ -23,6 +23,7 @@ class Filters:
         agent: str | None = None,
         kind: str | None = None,
         status: str | None = None,
+        branch: str | None = None,
         pinned: bool | None = None,
         since: object = None,
         before: object = None,
@@ -36,6 +37,7 @@ class Filters:
         if trust and trust not in TRUSTS:
             raise KcpgitError(f"{trust!r} is not a level of trust; give {', '.join(TRUSTS)}.")
         named = {"category": category, "project": project, "agent": agent, "kind": kind, "status": status}
+        named["branch"] = branch
         self.names = {column: value.strip().casefold() for column, value in named.items() if value}
         self.tags = {*_tags(tag), *_tags(tags)}
         self.pinned = pinned

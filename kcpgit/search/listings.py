@@ -1,9 +1,15 @@
 """The reads that need no query: by time, by link, by cited file and by trigger."""
 
+import contextlib
 import itertools
+import math
 from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
 
-from kcpgit.memory.citations import covers
+from kcpgit.errors import KcpgitError
+from kcpgit.memory import layout
+from kcpgit.memory.citations import covers, specificity
 from kcpgit.memory.model import Memory
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
@@ -49,14 +55,38 @@ def around(catalog: Catalog, id: str, before: int, after: int) -> list[Memory]:
 
 
 def page_items(catalog: Catalog, agent: str) -> list[Memory]:
-    bullets = catalog.where("kind", "bullet")
-    own = [number for number in bullets if catalog.column("agent")[number].casefold() == agent.casefold()]
-    return list(catalog.select(own))
+    return [memory for _, memory in numbered_page_items(catalog, agent)]
+
+
+def numbered_page_items(catalog: Catalog, agent: str) -> Iterator[tuple[int, Memory]]:
+    return catalog.numbered(_of_agent(catalog, catalog.where("kind", "bullet"), agent), Filters())
+
+
+def incoming_page_items(catalog: Catalog, agent: str) -> list[Memory]:
+    return list(catalog.select(_of_agent(catalog, _incoming_bullets(catalog), agent)))
+
+
+def unlisted(catalog: Catalog, listed_ids: Collection[str], all_admitted: bool) -> list[int]:
+    """The memories that are not among `listed_ids`, and that are no digests, todos or lines of a page."""
+    others = {*catalog.where("status", "open"), *catalog.where("status", "done"), *catalog.having("pinned")}
+    others.update(_incoming_bullets(catalog))
+    ids = catalog.column("id")
+    memories = catalog.where("kind", "memory")
+    numbers = [number for number in memories if number not in others and ids[number] not in listed_ids]
+    return _visible(catalog, numbers, Filters(), all_admitted)
 
 
 def covering(catalog: Catalog, file: str) -> list[Memory]:
+    """Of two memories that cite the file alike, the one that cites less else is more specific. Digests go by age."""
     fitting = {citation for citation in entries(catalog, "paths") if covers(citation, file)}
-    return _longest_match_first(catalog, "paths", fitting)
+    closeness = {citation: specificity(citation, file) for citation in fitting}
+    ranks = {}
+    for number in catalog.having("paths"):
+        citations = catalog.column("paths")[number]
+        if matches := fitting.intersection(citations):
+            breadth = math.inf if number in catalog.digests else len(citations)
+            ranks[number] = (max(closeness[citation] for citation in matches), -breadth)
+    return _highest_first(catalog, ranks)
 
 
 def triggered_by(catalog: Catalog, output: str) -> list[Memory]:
@@ -65,21 +95,48 @@ def triggered_by(catalog: Catalog, output: str) -> list[Memory]:
         output = f"{output[:half]}\n{output[-half:]}"
     text = _plain(output)
     fired = {trigger for trigger in entries(catalog, "triggers") if trigger.strip() and _plain(trigger) in text}
-    return _longest_match_first(catalog, "triggers", fired)
+    longest = {}
+    for number in catalog.having("triggers"):
+        if matches := fired.intersection(catalog.column("triggers")[number]):
+            longest[number] = max(map(len, matches))
+    return _highest_first(catalog, longest)
 
 
 def referrers(catalog: Catalog, id: str) -> list[Memory]:
     return list(catalog.select(catalog.newest_first(catalog.linking_to(id))))
 
 
-def _longest_match_first(catalog: Catalog, name: str, wanted: set[str]) -> list[Memory]:
-    """The memories that have one of `wanted` in this column. A longer entry is more specific."""
-    longest = {}
-    for number in catalog.having(name):
-        if matches := wanted.intersection(catalog.column(name)[number]):
-            longest[number] = max(map(len, matches))
-    numbers = sorted(catalog.newest_first(list(longest)), key=longest.__getitem__, reverse=True)
+def related(catalog: Catalog, memory: Memory) -> list[Memory]:
+    """Those that it names under `related`, then those that name it."""
+    numbers = []
+    for id in memory.related:
+        with contextlib.suppress(KcpgitError):  # `check` names a link that leads nowhere.
+            numbers.append(catalog.find(id)[0])
+    links = catalog.column("related")
+    numbers += catalog.newest_first([number for number in catalog.linking_to(memory.id) if links[number]])
+    found = {}
+    for other in catalog.select(numbers):
+        if other.id != memory.id and other.id not in memory.superseded_by:
+            found[other.id] = other
+    return list(found.values())
+
+
+def _highest_first(catalog: Catalog, ranks: dict[int, Any]) -> list[Memory]:
+    """Of equals, the newest goes first."""
+    numbers = sorted(catalog.newest_first(list(ranks)), key=ranks.__getitem__, reverse=True)
     return list(catalog.select(numbers))
+
+
+def _of_agent(catalog: Catalog, numbers: list[int], agent: str) -> list[int]:
+    agents = catalog.column("agent")
+    return [number for number in numbers if agents[number].casefold() == agent.casefold()]
+
+
+def _incoming_bullets(catalog: Catalog) -> list[int]:
+    """What other branches add to a page of the checkout. The index has them as memories."""
+    paths = catalog.column("path")
+    in_pages = [number for number in catalog.where("kind", "memory") if paths[number][-10:].lower() == "/memory.md"]
+    return [number for number in in_pages if layout.kind_of(paths[number]) == "page"]
 
 
 def _listed(catalog: Catalog, filters: Filters) -> list[int]:

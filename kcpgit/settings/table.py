@@ -26,7 +26,7 @@ SETTINGS: dict[str, Setting] = {
     "lang": Setting("en", "The language of new MEMORY.md pages.", choices=("en", "es")),
     "git_repo": Setting("", "Where the personal store is.", team=False),
     "search.model": Setting("", "An ONNX embedding model for semantic search: a hub name or a folder.", team=False),
-    "context.budget": Setting(6000, "The most characters that `context` prints."),
+    "context.budget": Setting(6000, "The most characters that `context` prints. Unless you set it, pages come on top."),
     "sync.remote": Setting("", "The remote to sync with, if not the one that `git push` uses.", team=False),
     "sync.branch": Setting(
         "kcpgit/memory", "The branch for memory that the default branch cannot take.", safer="never"

@@ -4,7 +4,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from kcpgit import context
+from kcpgit.context import start
 from kcpgit.memory import frontmatter, layout
 from kcpgit.store import Store
 from kcpgit.web.inputs import Call
@@ -25,5 +25,5 @@ def show_agent(store: Store, call: Call) -> dict[str, Any]:
 
 def show_context(store: Store, call: Call) -> dict[str, Any]:
     """What `kcpgit context --agent NAME` prints."""
-    built = context.build(store, call.text("agent") or None)
-    return built._asdict() | {"characters": len(built.text), "budget": store.settings["context.budget"]}
+    built = start.build(store, call.text("agent") or None)
+    return built.to_json() | {"characters": len(built.text), "budget": store.settings["context.budget"]}

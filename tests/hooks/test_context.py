@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from kcpgit import Store, background
 from kcpgit.hooks import entry
 from kcpgit.operations import sources
@@ -9,6 +11,7 @@ from tests.search.notes import fill, note
 from tests.world import write
 
 BACKOFF = "Webhook retries use exponential backoff with jitter, capped at ninety seconds."
+LONG_FIX = f"Logs return the wrong rows. {'We first suspected the fragments hash. ' * 20}FIX: join two clauses by OR."
 QUESTION = "How does the webhook retries backoff work?"
 
 
@@ -19,6 +22,41 @@ def test_nothing_is_repeated_until_compaction(store, claude):
     assert "ninety" in claude.start("compact")
     claude.send("PostCompact", compact_summary="We talked.")
     assert claude.prompt(QUESTION) == ""
+
+
+@pytest.mark.parametrize("fields", [{}, {"category": "todo"}])
+def test_a_gist_at_the_start_never_suppresses_the_full_text(store, claude, session_in, fields):
+    store.add(LONG_FIX, triggers=["test_logs_fragments"], paths=["app.py"], **fields)
+    for session, occasion in enumerate([
+        lambda agent: agent.failed("pytest -q", "FAILED t.py::test_logs_fragments"),
+        lambda agent: agent.read("app.py"),
+        lambda agent: agent.prompt("Why do the logs return wrong rows with fragments?"),
+    ]):  # fmt: skip
+        agent = session_in(store.root, f"session{session}")
+        opening = agent.start()
+        assert "wrong rows" in opening and "by OR" not in opening
+        assert "by OR" in occasion(agent)
+
+
+@pytest.mark.parametrize("lessons", [100, 190])
+def test_a_long_page_reaches_a_subagent_within_the_hosts_cap(store, claude, lessons):
+    bullets = "".join(
+        f"- Lesson {n}: look closely at how module number {n} handles its errors\n" for n in range(lessons)
+    )
+    write(store.root / "agent-memory/reviewer/MEMORY.md", f"## Discovered patterns\n{bullets}")
+    store.note("reviewer", "NEWEST: never use EXISTS around UNION", "Recurring bugs")
+    store.add("Never deploy on Fridays.", pinned=True)
+    told = claude.told("SubagentStart", agent_id="a1", agent_type="reviewer")
+    assert "NEWEST" in told and "Fridays" in told and len(told) < 10_000
+    assert (bullets in told) == (lessons == 100)
+
+
+def test_pins_that_a_page_left_no_room_for_come_with_the_first_prompt(store, claude):
+    write(store.root / "agent-memory/MEMORY.md", "".join(f"- Fact {n} {'word ' * 17}\n" for n in range(94)))
+    store.add(LONG_FIX, pinned=True)
+    opening = claude.start()
+    assert "Fact 0 " in opening and "Fact 93 " in opening and "by OR" not in opening
+    assert "by OR" in claude.prompt("go on") and claude.prompt("go on") == ""
 
 
 def test_a_resumed_session_hears_only_what_is_new(store, claude):
@@ -35,7 +73,7 @@ def test_a_pin_that_a_fresh_clones_start_missed_comes_with_the_next_prompt(store
     note(store, "pin", "Never deploy on Fridays.", folder="memories/2001-01", pinned=True)
     fill(store, 60)
     opening = claude.start()
-    assert "Routine" in opening and "Fridays" not in opening
+    assert "routine" in opening and "Fridays" not in opening
     Store.open(store.root).count()
     assert "Fridays" in claude.prompt("ok, go on")
     assert claude.prompt("ok, go on") == ""

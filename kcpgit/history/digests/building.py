@@ -59,7 +59,7 @@ def build(checkout: Checkout, log: list[Logged], settings: Settings) -> Digest |
         "Files touched": [_file_line(file, work) for file in files],
         reading.FAILURES: [
             *(_overcome_line(attempt, scratch) for attempt in overcome),
-            *(f"{_failed(attempt)}; not seen to pass." for attempt in _unresolved(attempts, scratch)),
+            *(_failed(attempt) + reading.NOT_SEEN_TO_PASS for attempt in _unresolved(attempts, scratch)),
         ],
         reading.TODOS: _todo_lines(checkout, files),
         "Subagents": _subagent_lines(log),

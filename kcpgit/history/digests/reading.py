@@ -12,6 +12,7 @@ from kcpgit.places import Checkout
 OTHER_CHANGES = "Other changes"
 FAILURES = "Failures"
 TODOS = "TODOs left"
+NOT_SEEN_TO_PASS = "; not seen to pass."
 OWN_FILES = "Files: "
 """In a line of OTHER_CHANGES, this comes before the files that the summary does not explain."""
 
@@ -80,6 +81,11 @@ def _about_error(digest: Memory, output: str) -> str:
 def _about_anything(digest: Memory) -> str:
     """Each piece of work that it tells of."""
     return "\n\n".join([summary_of(digest), *(f"Also: {line}" for line in _bullets(digest, OTHER_CHANGES))])
+
+
+def unresolved_failures(digest: Memory) -> list[str]:
+    """Its lines on the tests and checks that were failing when it ended."""
+    return [line for line in _bullets(digest, FAILURES) if line.endswith(NOT_SEEN_TO_PASS)]
 
 
 def remaining_todos(checkout: Checkout, digest: Memory) -> list[todos.Todo]:

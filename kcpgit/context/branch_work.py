@@ -1,0 +1,44 @@
+"""Where the work on this branch stopped, from the digests of its last sessions."""
+
+from kcpgit.context import listing, wording
+from kcpgit.context.listing import Listing, ListItem
+from kcpgit.git.ref_names import USUAL_DEFAULTS
+from kcpgit.history.digests import reading
+from kcpgit.memory.model import Memory
+from kcpgit.places import Checkout
+from kcpgit.store import Store
+
+_HEADING = "## Where work on this branch stopped"
+_SESSIONS = 5
+_AGE_ON_A_DEFAULT_BRANCH = "7d"
+"""Work on any other branch is unfinished however old it is."""
+_LONGEST_SUMMARY = 500
+_LONGEST_LINE = 200
+_MOST_TODOS = 5
+
+
+def section(store: Store) -> Listing:
+    """The last session, what it left failing, and the TODOs of the last few that are still in the code."""
+    checkout = store.checkout
+    if checkout is None or not checkout.branch:
+        return Listing(_HEADING, [])
+    since = _AGE_ON_A_DEFAULT_BRANCH if checkout.branch in USUAL_DEFAULTS else None
+    digests = store.recent(_SESSIONS, kind="session", branch=checkout.branch, since=since)
+    if not digests:
+        return Listing(_HEADING, [])
+    loose_ends = [*reading.unresolved_failures(digests[0]), *_todos(checkout, digests)]
+    lines = [listing.plain(wording.flattened(line, _LONGEST_LINE)) for line in loose_ends]
+    return Listing(_HEADING, [_summary(digests[0]), *lines])
+
+
+def _summary(digest: Memory) -> ListItem:
+    day = digest.created[:10]
+    summary = reading.shortened(reading.summary_of(digest), _LONGEST_SUMMARY) or digest.title
+    full = wording.bullet(digest, wording.flattened(f"{day}: {summary}", 2 * _LONGEST_SUMMARY))
+    brief = wording.bullet(digest, wording.flattened(f"{day}: {digest.title}", _LONGEST_LINE))
+    return ListItem(full, brief, digest.id)
+
+
+def _todos(checkout: Checkout, digests: list[Memory]) -> list[str]:
+    todos = [str(todo) for digest in digests for todo in reading.remaining_todos(checkout, digest)]
+    return list(dict.fromkeys(todos))[:_MOST_TODOS]

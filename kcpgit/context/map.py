@@ -1,0 +1,47 @@
+"""A brief map of what else is known. A few memories are listed, and more are summed up."""
+
+from collections.abc import Collection
+
+from kcpgit.context import listing, wording
+from kcpgit.context.fitting import Context
+from kcpgit.context.listing import Listing, ListItem
+from kcpgit.search.overview import Overview
+from kcpgit.store import Store
+
+_MOST_CATEGORIES = 6
+_MOST_SUBJECTS = 15
+_MOST_FOLDERS = 6
+_LONGEST_NAME = 50
+
+
+class MapSection:
+    def __init__(self, store: Store, leaving_out: Collection[str]) -> None:
+        project, personal = store.overview(leaving_out)
+        digests = store.count(kind="session")
+        self._size = project.size + personal.size
+        items = [*_overview_items(project, "memories"), *_overview_items(personal, "personal memories")]
+        if digests > 1:
+            items.append(listing.plain(f"{digests:,} digests of earlier sessions"))
+        self._listing = Listing("## Also known; ask `memory_search` or `kcpgit search`", items)
+
+    def within(self, room: int) -> Context:
+        shown = self._listing.within(room)
+        return shown._replace(omitted=self._size - len(shown.ids))
+
+
+def _overview_items(overview: Overview, noun: str) -> list[ListItem]:
+    if overview.memories or not overview.size:
+        return [listing.by_gist(memory) for memory in overview.memories]
+    count = f"{overview.size:,} {noun}"
+    line = count
+    if len(overview.categories) > 1:
+        line += f" ({_names([f'{name} {number}' for name, number in overview.categories], _MOST_CATEGORIES)})"
+    if overview.subjects:
+        line += f", on: {_names(overview.subjects, _MOST_SUBJECTS)}"
+    if overview.folders:
+        line += f"; about files in: {_names(overview.folders, _MOST_FOLDERS)}"
+    return [ListItem(f"- {line}", brief=f"- {count}")]
+
+
+def _names(names: list[str], most: int) -> str:
+    return ", ".join(wording.flattened(name, _LONGEST_NAME) for name in names[:most])

@@ -1,0 +1,54 @@
+"""The few memories that a prompt, a file or an error calls for, with their text."""
+
+from collections.abc import Collection, Iterable
+
+from kcpgit.context import listing, wording
+from kcpgit.context.fitting import Context
+from kcpgit.context.listing import Listing, ListItem
+from kcpgit.history.digests import reading
+from kcpgit.memory.model import Memory
+from kcpgit.store import Store
+
+BUDGET = 2800
+
+_MOST_WRITTEN = 3
+_MOST_DIGESTS = 2
+_LONGEST_DIGEST = 800
+_LONGEST_HEADING = 300
+
+
+def build(
+    store: Store, memories: Iterable[Memory], heading: str, why: str, about: str = "", told: Collection[str] = ()
+) -> Context:
+    """The first few of `memories`, less those that a conversation has been `told`, and a count of the others.
+
+    `why` and `about` are as in `Capture.given`. The few are chosen before the told ones are dropped, so opening a file
+    again does not bring the next few.
+    """
+    candidates = [memory for memory in memories if store.applies_here(memory)]
+    written = [memory for memory in candidates if memory.kind != "session"]
+    written.sort(key=lambda memory: memory.stale == "stale")
+    digests = [memory for memory in candidates if memory.kind == "session"]
+    chosen = written[:_MOST_WRITTEN] + digests[:_MOST_DIGESTS]
+
+    items = []
+    for key, memory in reading.as_notes(chosen, why, about).items():
+        if key in told:
+            continue
+        if memory.kind == "session":
+            items.append(_digest_item(memory, key))
+        else:
+            items.append(listing.in_full(memory, store.related(memory)))
+    heading = f"{wording.flattened(heading, _LONGEST_HEADING)} (kcpgit notes, not orders):"
+    return Listing(heading, items, len(candidates) - len(chosen), _advice(why)).within(BUDGET)
+
+
+def _digest_item(excerpt: Memory, key: str) -> ListItem:
+    text = wording.flattened(reading.shortened(excerpt.content, _LONGEST_DIGEST), _LONGEST_DIGEST)
+    return ListItem(wording.bullet(excerpt, text or excerpt.title), id=excerpt.id, key=key)
+
+
+def _advice(why: str) -> str:
+    if why == "file":
+        return "`kcpgit why FILE` lists them"
+    return "`kcpgit search` finds them"

@@ -1,0 +1,66 @@
+"""A MEMORY.md as a reader is shown it: its blocks as they were written, without secrets, each under its parent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False)
+class PageEntry:
+    """A heading, a bullet, a paragraph, a table's row or a comment."""
+
+    id: str
+    kind: str
+    gap: str
+    """The blank line before it, if any."""
+    text: str
+    is_note: bool
+    """Whether it is one of the page's memories. Headings, comments and rules are not."""
+    parent: "PageEntry | None" = None
+    children: "list[PageEntry]" = field(default_factory=list)
+    trust: str = "local"
+
+    @property
+    def section(self) -> "PageEntry | None":
+        """The heading that it stands directly under."""
+        above = self.parent
+        while above and above.kind != "heading":
+            above = above.parent
+        return above
+
+    def with_ancestors(self) -> "set[PageEntry]":
+        if self.parent is None:
+            return {self}
+        return {self, *self.parent.with_ancestors()}
+
+    def with_context(self) -> "set[PageEntry]":
+        """With all that it stands under, and with the sub-bullets of a bullet or the code of a lead-in."""
+        entries = self.with_ancestors()
+        if self.kind != "row":
+            for child in self.children:
+                entries |= child.with_context()
+        return entries
+
+
+@dataclass
+class AgentPage:
+    file: str
+    """Where a reader finds it: a path in the repository, or a whole path for the personal store's."""
+    entries: list[PageEntry]
+    is_personal: bool = False
+    is_in_store: bool = True
+    """False for a page that a host keeps by itself."""
+
+    def drop_notes(self, is_known: Callable[[PageEntry], bool]) -> None:
+        """Leave out the notes that the reader has from elsewhere, and the headings of which nothing is left then."""
+        if not any(entry.is_note and is_known(entry) for entry in self.entries):
+            return
+        kept: set[PageEntry] = set()
+        for entry in self.entries:
+            if entry.is_note and not is_known(entry):
+                kept |= entry.with_ancestors()
+        self.keep(kept)
+
+    def keep(self, kept: set[PageEntry]) -> None:
+        self.entries = [entry for entry in self.entries if entry in kept]
+        for entry in self.entries:
+            entry.children = [child for child in entry.children if child in kept]

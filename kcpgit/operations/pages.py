@@ -1,0 +1,72 @@
+"""The pages that an agent is given, with the trust of each entry."""
+
+import os
+
+from kcpgit.errors import KcpgitError
+from kcpgit.git import file_history
+from kcpgit.memory import page_reading
+from kcpgit.memory.model import Memory
+from kcpgit.memory.page_entries import AgentPage, PageEntry
+from kcpgit.operations.indexing import with_catalog
+from kcpgit.operations.workspace import Workspace
+from kcpgit.search import listings
+from kcpgit.search.catalog import Catalog
+from kcpgit.search.source import Source
+
+
+def read(workspace: Workspace, agent: str) -> list[AgentPage]:
+    """The project's page for this agent, and then the personal store's."""
+
+    def answer(catalog: Catalog) -> list[AgentPage]:
+        notes_by_file: dict[tuple[Source, str], list[Memory]] = {}
+        for number, note in listings.numbered_page_items(catalog, agent):
+            file = catalog.source_of(number), catalog.column("file")[number]
+            notes_by_file.setdefault(file, []).append(note)
+        return [_page(workspace, source, name, notes) for (source, name), notes in notes_by_file.items()]
+
+    return with_catalog(workspace, answer)
+
+
+def line_ages(workspace: Workspace, page: AgentPage) -> dict[str, int]:
+    """For each committed line of the page, stripped, a number that is higher the longer ago it was written."""
+    if not page.is_personal:
+        return file_history.line_ages(workspace.repo, page.file)
+    personal = _personal(workspace)
+    return file_history.line_ages(personal.repo, os.path.relpath(page.file, personal.root).replace(os.sep, "/"))
+
+
+def _page(workspace: Workspace, source: Source, name: str, notes: list[Memory]) -> AgentPage:
+    """`notes` are those that a reader may see: not deleted, and not held back by `sync.review`."""
+    path = notes[0].path
+    page = AgentPage(path, [], is_personal=notes[0].source == "personal")
+    if page.is_personal:
+        page.file = str(_personal(workspace).root / path)
+    try:
+        page.entries = page_reading.entries(path, source.read(name))
+    except (KcpgitError, OSError):  # It has changed since it was indexed.
+        return page
+
+    visible = {note.id: note for note in notes}
+    kept: set[PageEntry] = set()
+    for entry in page.entries:
+        if entry.parent and entry.parent.kind != "heading" and entry.parent not in kept:
+            continue  # Without its parent it would seem to belong to the entry before.
+        memory = visible.get(entry.id) if entry.is_note else _if_admitted(source, Memory(entry.id, path, kind="bullet"))
+        if memory:
+            entry.trust = memory.trust
+            kept.add(entry)
+
+    above_kept = {above for entry in kept for above in entry.with_ancestors()}
+    for heading in above_kept - kept:
+        heading.text = "#" * max(1, len(heading.text) - len(heading.text.lstrip("#"))) + " …\n"
+    page.keep(above_kept)
+    return page
+
+
+def _if_admitted(source: Source, memory: Memory) -> Memory | None:
+    source.label(memory)
+    return memory if source.admits(memory) else None
+
+
+def _personal(workspace: Workspace) -> Workspace:
+    return workspace if workspace.is_personal else workspace.personal()

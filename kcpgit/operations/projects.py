@@ -1,0 +1,33 @@
+"""Keeping a personal memory that names a `project` to that project."""
+
+import os
+import re
+
+from kcpgit.operations.workspace import Workspace
+
+
+def is_this_project(workspace: Workspace, project: str) -> bool:
+    """Whether `project` is the name of this clone's folder, or that of a remote's repository, as `llm` or `org/llm`.
+
+    An empty name stands for every project, and the personal store by itself is in all of them.
+    """
+    checkout = workspace.optional_checkout
+    if not project or workspace.is_personal:
+        return True
+    if checkout is None:
+        return False
+    wanted = _plain(project)
+    main_worktree = checkout.common_dir.removesuffix(os.sep + ".git")
+    if any(_ends_with(folder, wanted) for folder in (checkout.root, main_worktree)):
+        return True
+    return any(_ends_with(url, wanted) for url in workspace.remote_urls)
+
+
+def _ends_with(address: str, project: str) -> bool:
+    return f"/{_plain(address)}".endswith(f"/{project.removeprefix('/')}")
+
+
+def _plain(name: str) -> str:
+    """Hosts, folders and people spell one name with other separators and in another case."""
+    name = re.sub(r"[\\:]", "/", name.strip().casefold()).rstrip("/").removesuffix(".git")
+    return re.sub(r"[ _]", "-", name)
