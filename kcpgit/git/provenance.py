@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from kcpgit import places
 from kcpgit.git.repo import Repo, run_git
@@ -24,17 +25,29 @@ def tracked_program_in_use(repo: Repo) -> str | None:
 
     A tracked filter for other files is turned off in `repo`, since git may run it on them whenever it writes the index.
     """
+    for filter_name, command in _tracked_programs(repo):
+        if not filter_name or _filters_the_store(repo, filter_name):
+            return command
+        repo.turn_off_filter(filter_name)
+    return None
+
+
+def turn_off_tracked_filters(repo: Repo) -> None:
+    """For a reader: `git diff` runs a file's filter to compare it with a commit."""
+    for filter_name, _ in _tracked_programs(repo):
+        if filter_name:
+            repo.turn_off_filter(filter_name)
+
+
+def _tracked_programs(repo: Repo) -> Iterator[tuple[str | None, str]]:
+    """Each command in git's settings that names a tracked file, with its filter's name, or None for a signer."""
     for key, command in repo.config().items():
         setting = _PROGRAM_SETTING.fullmatch(key)
         if not setting:
             continue
         files = [os.path.join(repo.checkout.root, word) for word in re.findall(r"""[^\s"';|&]+""", command)]
-        if not any(os.path.isfile(file) and is_tracked(file) for file in files):
-            continue
-        if not setting["filter"] or _filters_the_store(repo, setting["filter"]):
-            return command
-        repo.turn_off_filter(setting["filter"])
-    return None
+        if any(os.path.isfile(file) and is_tracked(file) for file in files):
+            yield setting["filter"], command
 
 
 def _filters_the_store(repo: Repo, name: str) -> bool:

@@ -107,6 +107,9 @@ class Staleness:
             if os.path.isdir(os.path.join(self.checkout.root, pattern)) or now:
                 return "", f"{was[0]} is now {now}" if now else ""
             return "stale", f"nothing matches {pattern}"
+        from kcpgit.git.provenance import turn_off_tracked_filters
+
+        turn_off_tracked_filters(self._repo)
         edited = listed("diff", "--name-only", "--no-renames", "--diff-filter=MD", "-z", anchor) if anchor else []
         return ("changed", f"{edited[0]} was edited") if edited else ("", "")
 

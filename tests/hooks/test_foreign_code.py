@@ -1,6 +1,7 @@
 """No hook runs a program that came through git. Each stand-in here only leaves a mark."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -109,3 +110,14 @@ def test_scripts_that_gits_configuration_names_are_not_run(world, store, hook, m
     hook("Stop")
     assert not mark.exists(), mark.read_text()
     assert "MEMORY.md" in world.git(store.root, "show", "--name-only")
+
+
+def test_a_committed_filter_is_not_run_to_see_whether_cited_files_changed(world, store, hook, mark, program):
+    program(store.root / "tools/clean")
+    write(store.root / ".gitattributes", "*.py filter=tidy\n")
+    world.commit_all(store.root)
+    store.add("Handlers return early.", paths=["*.py"], pinned=True)
+    world.git(store.root, "config", "filter.tidy.clean", "tools/clean")
+    os.utime(store.root / "app.py", (1, 1))
+    assert "Handlers return early." in hook("SessionStart", source="startup")
+    assert not mark.exists()
