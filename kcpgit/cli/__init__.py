@@ -56,7 +56,7 @@ AREAS = {
         "manifests": ("manifests", "List, validate and explain command manifests."),
     },
     "Activity": {
-        "scan": ("history", "Index commits and the transcripts of coding agents."),
+        "scan": ("scan", "Index commits and the transcripts of coding agents."),
         "history": ("history", "Search and read past sessions and commits."),
         "events": ("events", "List or follow captured events."),
         "suggest": ("suggest", "List what looks worth remembering."),

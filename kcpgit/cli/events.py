@@ -12,11 +12,10 @@ from kcpgit.cli.common import find_checkout, json_option, open_store, show, show
 from kcpgit.cli.memories import report
 from kcpgit.errors import NotFoundError
 from kcpgit.history import categories, event_reader, promotion
-from kcpgit.history.commits.search import may_be_hash
+from kcpgit.history.commits.messages import may_be_hash
 from kcpgit.history.event_reader import Logged
 from kcpgit.history.suggestions.suggestion import ID_PREFIX
 from kcpgit.memory.dates import parse_bound
-from kcpgit.store import Store
 
 _LISTED = 30
 _LINE_CHARS = 110
@@ -111,6 +110,8 @@ def promote_command(name: str, note: str | None, tags: tuple[str, ...], as_json:
 
 
 def _draft(name: str) -> tuple[str, dict[str, Any]]:
+    from kcpgit.store import Store  # `events` does without it.
+
     checkout = find_checkout()
     if name.startswith(ID_PREFIX):
         suggestion = Store(checkout).suggestion(name)

@@ -158,7 +158,7 @@ def context_command(words: tuple[str, ...], agent: str | None, budget: int | Non
     elif built.text:
         show(built.text)
     else:
-        tell("There is nothing to tell yet; save a memory with `kcpgit add`.")
+        tell("There is nothing to tell yet; `kcpgit suggest` lists what the history offers, and `kcpgit add` saves.")
 
 
 @click.command()

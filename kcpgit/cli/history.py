@@ -1,4 +1,4 @@
-"""Past sessions and commits: scan, and history search, list, show and tree."""
+"""Past sessions and commits: history search, list, show and tree."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from kcpgit import hosts, settings
+from kcpgit import hosts
 from kcpgit.cli.common import (
     F,
     counted,
@@ -20,15 +20,15 @@ from kcpgit.cli.common import (
     tell,
 )
 from kcpgit.cli.finding import AnyText
+from kcpgit.cli.scan import all_option, tell_problems
 from kcpgit.cli.why import commit_entry, from_here
 from kcpgit.errors import NotFoundError
 from kcpgit.history import categories
-from kcpgit.history.commits import scanning as commit_scanning
-from kcpgit.history.commits import search as commit_search
+from kcpgit.history.commits.messages import may_be_hash
 from kcpgit.history.index import search, sessions
 from kcpgit.history.index.database import Record
 from kcpgit.history.index.filters import KINDS
-from kcpgit.history.index.scanning import ScanReport, scan
+from kcpgit.history.index.scanning import scan
 from kcpgit.places import Checkout
 
 _SHOWN_LINES = 12
@@ -39,8 +39,6 @@ _FILTERS = (
     click.option("--since", metavar="WHEN", help="At or after: 2026-12-25, or 30m, 1h, 7d, 2w, 3mo, 1y ago."),
     click.option("--before", metavar="WHEN", help="Before this date or age."),
 )
-
-all_option = click.option("--all", "everywhere", is_flag=True, help="Cover every project on this machine.")
 
 
 def filter_options(command: F) -> F:
@@ -59,42 +57,12 @@ def limit_option(default: int) -> Callable[[F], F]:
 def scanned(everywhere: bool) -> Checkout | None:
     """This checkout, with its history index brought up to date."""
     checkout = find_checkout()
-    _warn(scan(checkout, everywhere=everywhere, progress=progress))
+    tell_problems(scan(checkout, everywhere=everywhere, progress=progress))
     return checkout
 
 
 def minute(ts: str) -> str:
     return ts[:16].replace("T", " ")
-
-
-@click.command()
-@all_option
-@click.option("--rebuild", is_flag=True, help="Start afresh, losing the sessions whose transcripts are gone.")
-@json_option
-@store_options
-def scan_command(everywhere: bool, rebuild: bool, as_json: bool) -> None:
-    """Index this branch's commits, the transcripts of coding agents, and the event logs. Only what is new is read.
-
-    \b
-    Example:
-      kcpgit scan --all
-    """
-    checkout = find_checkout()
-    commits = 0
-    if checkout:
-        commits = commit_scanning.scan(checkout, settings.load(checkout), rebuild=rebuild, progress=progress)
-    report = scan(checkout, everywhere=everywhere, rebuild=rebuild, progress=progress)
-    _warn(report)
-    if as_json:
-        show_json(vars(report) | {"commits": commits})
-        return
-    if commits:
-        show(f"Indexed {counted(commits, 'new commit')}.")
-    added = "Nothing new in the transcripts" if commits else "Nothing new"
-    if report.entries:
-        added = f"Indexed {counted(report.entries, 'new entry', 'new entries')} from {counted(report.files, 'file')}"
-    held = f"{counted(report.sessions, 'session')} and {counted(report.subagents, 'subagent')}"
-    show(f"{added}; the history holds {held}.")
 
 
 @click.group()
@@ -179,7 +147,7 @@ def show_session(name: str, limit: int | None, offset: int, full: bool, as_json:
     try:
         session = sessions.show(checkout, name, limit, offset, everywhere=True)
     except NotFoundError:
-        if checkout is None or not commit_search.may_be_hash(name):
+        if checkout is None or not may_be_hash(name):
             raise
         _show_commit(open_store().commit_details(name), as_json)
         return
@@ -222,12 +190,6 @@ def _show_commit(commit: Record, as_json: bool) -> None:
     else:
         parts = [commit_entry(commit | {"snippet": ""}), commit["text"], "\n".join(commit["files"])]
         show("\n\n".join(filter(None, parts)))
-
-
-def _warn(report: ScanReport) -> None:
-    tell(*report.problems)
-    if report.skipped_rows:
-        tell(f"Skipped {counted(report.skipped_rows, 'row')} that could not be read.")
 
 
 def _report(found: list[Record], as_json: bool, lines: list[str], if_none: str) -> None:

@@ -44,6 +44,8 @@ def init_command(lang: str | None, github: bool, as_json: bool) -> None:
     tell(*committed.notices, *describe_existing_notes(store))
     if not existed and not as_json:
         tell('Next: `kcpgit add "..."` saves a memory, and `kcpgit install` connects your coding agents.')
+        if not store.is_personal:
+            tell("`kcpgit why FILE` and `kcpgit suggest` show what this repository's history already knows.")
 
 
 @click.command("config")

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
-from kcpgit.cli.history import all_option, filter_options, scanned
+from kcpgit.cli.history import filter_options, scanned
+from kcpgit.cli.scan import all_option
 from kcpgit.history import manifest_stats, stats
 
 _RATES = {"retry_rate": "retries", "error_rate": "errors", "help_rate": "--help", "raw_output_rate": "raw output"}

@@ -2,7 +2,7 @@
 
 import textwrap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,7 +11,9 @@ from kcpgit.cli.finding import limit_option
 from kcpgit.context.wording import marks, one_line
 from kcpgit.history.commits.database import SHORT_ID
 from kcpgit.memory.model import Memory
-from kcpgit.store import Store
+
+if TYPE_CHECKING:
+    from kcpgit.store import Store
 
 _WIDTH = 96
 
@@ -50,7 +52,7 @@ def why_command(target: str, limit: int, as_json: bool) -> None:
         tell(f"\n{counted(found.more_commits, 'more commit')}; --limit shows more.")
 
 
-def from_here(path: str, store: Store) -> str:
+def from_here(path: str, store: "Store") -> str:
     """A path as typed in the current folder. With `--store` from elsewhere, it is taken from the repository's root."""
     here = Path.cwd().resolve()
     return str(here / path) if here.is_relative_to(store.root) else path

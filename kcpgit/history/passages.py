@@ -11,7 +11,8 @@ _FEWEST_WORDS = 3
 _WORTH_OF_A_REASON = 2
 """In matched words."""
 _FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
-_PARAGRAPH_BREAK = re.compile(r"\n[ \t]*(?=\n)|(?:^|\n) *(?:[-*+]|\d+[.)]|#+) +")
+_HEADING = re.compile(r"^(?:#+ .*|\*\*[^*]{1,40}\*\*:?)$", re.MULTILINE)
+_PARAGRAPH_BREAK = re.compile(r"\n[ \t]*(?=\n)|(?:^|\n) *(?:[-*+]|\d+[.)]) +")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) +")
 _GIVES_A_REASON = re.compile(
     r""",\ so\ (?!far) | \b(?:
@@ -65,7 +66,9 @@ def best(text: str, words: Collection[str] = (), *, needs_a_reason: bool = False
         matched = sum(stem in lowered for stem in stems)
         return matched + _WORTH_OF_A_REASON if gives_a_reason(passage) else matched
 
-    candidates = [_run_from(sentences, start) for start in range(len(sentences))]
+    # Where there are words to look for, a passage opens with a sentence that matters.
+    starts = [start for start, sentence in enumerate(sentences) if not stems or worth(sentence)] or [0]
+    candidates = [_run_from(sentences[start:]) for start in starts]
     if needs_a_reason:
         candidates = list(filter(gives_a_reason, candidates))
     passage = max(candidates, key=worth, default="")
@@ -76,14 +79,13 @@ def best(text: str, words: Collection[str] = (), *, needs_a_reason: bool = False
 
 def opening(text: str) -> str:
     """The first sentences, on one line."""
-    sentences = _sentences(text)
-    return _run_from(sentences, 0) if sentences else ""
+    return _run_from(_sentences(text))
 
 
 def _sentences(text: str) -> list[str]:
-    """Without blocks of code."""
+    """Without headings and blocks of code."""
     sentences = []
-    for paragraph in _PARAGRAPH_BREAK.split(_FENCED.sub("", text)):
+    for paragraph in _PARAGRAPH_BREAK.split(_HEADING.sub("", _FENCED.sub("", text))):
         is_indented_block = all(line.startswith(("    ", "\t")) for line in paragraph.strip("\n").splitlines())
         if not is_indented_block:
             *whole, last = _SENTENCE_BREAK.split(" ".join(paragraph.replace("**", "").split()))
@@ -91,9 +93,10 @@ def _sentences(text: str) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _run_from(sentences: list[str], start: int) -> str:
-    passage = one_line(sentences[start], LONGEST)
-    for sentence in sentences[start + 1 :]:
+def _run_from(sentences: list[str]) -> str:
+    """As many of the first as fit."""
+    passage = one_line(" ".join(sentences[:1]), LONGEST)
+    for sentence in sentences[1:]:
         if len(passage) + len(sentence) >= LONGEST:
             break
         passage += f" {sentence}"

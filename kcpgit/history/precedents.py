@@ -9,7 +9,7 @@ import re
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
@@ -23,25 +23,36 @@ from kcpgit.places import Checkout
 from kcpgit.search import analysis, lexicon, relevance
 
 _CANDIDATES = 20
-_MOST_POSTINGS = 10_000
-"""Candidates are picked by the rarest words, as many as are held this many times in all."""
+_MOST_POSTINGS_TO_RANK = 10_000
+_MOST_POSTINGS_TO_LOOK_UP = 3000
+"""A word with more is taken to be said in every session."""
+_SESSIONS_ON_ONE_MATTER = 6
 _SECONDS_FOR_A_DATABASE = 1.0
 _SQLITE_STEPS_PER_CHECK = 10_000
+_LONGEST_PROMPT = 20_000
 _LONGEST_MESSAGE = 4000
+_LONGEST_QUESTION = 500
+"""A short question is judged together with its answer, which need not repeat its words."""
 _BEYOND_CHANCE = 1.2
 """The least worth of the words that a passage shares with the prompt. At 1, some text holds them all by chance."""
 _SAME_MATTER = 0.6
 """The share of that worth which a later text must repeat."""
 
+_FORBIDS = re.compile(r"(?:^|[.,:;] )(?:don't|do not|never|we (?:won't|can't|must)|nunca)\b")
+_NARRATES = re.compile(r"\b(?:let me|let's|i'll|i will|i need to|voy a|dejame)\b|\?")
+
 _BEST_COMMITS = f"""
     SELECT number FROM words JOIN commits ON number = words.rowid WHERE words MATCH ? AND in_history
     ORDER BY bm25(words, 2, 1), number DESC LIMIT {_CANDIDATES}
 """
+_IS_SAID = "(category IN ('message', 'turn_end') OR category = 'prompt' AND parent = '')"
+_SESSIONS_SAYING = f"""
+    SELECT count(DISTINCT root) FROM words JOIN entries ON number = words.rowid WHERE words MATCH ? AND {_IS_SAID}
+"""
 _BEST_MESSAGES = f"""
     SELECT id, ts, root, category, substr(entries.text, 1, {_LONGEST_MESSAGE}) AS text
     FROM words JOIN entries ON number = words.rowid
-    WHERE words MATCH ? AND here AND root != ?
-        AND (category IN ('message', 'turn_end') OR category = 'prompt' AND parent = '')
+    WHERE words MATCH ? AND here AND root != ? AND {_IS_SAID}
     ORDER BY bm25(words), number DESC LIMIT {_CANDIDATES}
 """
 _ANSWER = f"""
@@ -77,7 +88,7 @@ class _Candidate(NamedTuple):
 
 def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> list[Precedent]:
     """The best one. Before it comes the latest on the same matter, if that is another. `session` is left out."""
-    words = _distinct_words(text)
+    words = _distinct_words(prompts.typed(text[:_LONGEST_PROMPT]))
     candidates: list[_Candidate] = []
     if words and with_commits:
         with contextlib.suppress(KcpgitError, OSError):  # Busy, damaged or too slow.
@@ -134,8 +145,9 @@ def _stem(word: str) -> str:
 def _from_commits(checkout: Checkout, words: list[str]) -> Iterator[_Candidate]:
     """A commit that only says what it did is no candidate: the code says that."""
     with commit_database.opened(checkout, timeout=0.2) as index:
-        judge = _Judge(index.connection, words, "commits")
-        for commit in index.numbered(index.column(_BEST_COMMITS, judge.expression)):
+        postings = _postings(index.connection, words)
+        judge = _Judge(postings, index.column("SELECT coalesce(max(number), 0) FROM commits")[0])
+        for commit in index.numbered(index.column(_BEST_COMMITS, _any_of_the_rarest(postings))):
             body = messages.prose(commit.body)
             if not judge.may_matter(commit.subject, body):
                 continue
@@ -149,22 +161,57 @@ def _from_commits(checkout: Checkout, words: list[str]) -> Iterator[_Candidate]:
 def _from_conversations(checkout: Checkout, words: list[str], session: str) -> Iterator[_Candidate]:
     """Only a passage with a reason or a decision counts. For a question that has neither, its answer is tried."""
     with database.opened(checkout, timeout=0.2) as history:
-        judge = _Judge(history.connection, words, "entries")
-        for entry in history.select(_BEST_MESSAGES, judge.expression, session):
+        postings = _postings(history.connection, words)
+        judge = _judge_by_sessions(history, postings)
+        for entry in history.select(_BEST_MESSAGES, _any_of_the_rarest(postings), session):
             if not judge.may_matter("", entry["text"]):
                 continue
             question = ""
             if entry["category"] == "prompt" and not _decision_in(entry["text"]):
-                question = entry["text"]
+                question = entry["text"] if len(entry["text"]) <= _LONGEST_QUESTION else ""
                 entry = history.select_one(_ANSWER, entry["root"], entry["ts"]) or entry
             is_by_user = entry["category"] == "prompt"
             if is_by_user:
                 passage = _decision_in(entry["text"])
             else:
-                passage = passages.reason_in(entry["text"], judge.words_in(entry["text"]))
+                passage = _conclusion_in(entry["text"], judge.words_in(entry["text"]))
             if passage:
                 precedent = Precedent(entry["id"], entry["ts"], passage, session=entry["root"], is_by_user=is_by_user)
-                yield from judge.candidate(precedent, question[: passages.LONGEST], entry["text"])
+                yield from judge.candidate(precedent, question, entry["text"])
+
+
+def _judge_by_sessions(history: database.Database, postings: dict[str, int]) -> "_Judge":
+    """A word is common if many sessions say it. Among all entries, most of which are output, any prose seems rare.
+
+    One that most sessions say comes from a template or a habit, and does not count at all.
+    """
+    size = history.connection.execute("SELECT count(*) FROM sessions WHERE parent = ''").fetchone()[0]
+    holders = {}
+    for word in (word for word, count in postings.items() if count <= _MOST_POSTINGS_TO_LOOK_UP):
+        sessions = history.connection.execute(_SESSIONS_SAYING, (query.quoted(word),)).fetchone()[0]
+        if sessions <= max(size / 2, _SESSIONS_ON_ONE_MATTER):
+            holders[word] = sessions
+    return _Judge(holders, size)
+
+
+def _postings(connection: sqlite3.Connection, words: list[str]) -> dict[str, int]:
+    """How many rows have each word. This also starts the clock for all queries on the connection."""
+    deadline = time.monotonic() + _SECONDS_FOR_A_DATABASE
+    connection.set_progress_handler(lambda: time.monotonic() > deadline, _SQLITE_STEPS_PER_CHECK)
+    count = "SELECT count(*) FROM words WHERE words MATCH ?"
+    return {word: connection.execute(count, (query.quoted(word),)).fetchone()[0] for word in words}
+
+
+def _any_of_the_rarest(postings: dict[str, int]) -> str:
+    """An FTS5 query. Ranking takes time for each row that matches."""
+    rarest = []
+    total = 0
+    for word, count in sorted(postings.items(), key=lambda item: item[1]):
+        if total and total + count > _MOST_POSTINGS_TO_RANK:
+            break
+        rarest.append(query.quoted(word))
+        total += count
+    return " OR ".join(rarest)
 
 
 def _decision_in(prompt: str) -> str:
@@ -172,34 +219,33 @@ def _decision_in(prompt: str) -> str:
     typed = prompts.typed(prompt)
     if statement := statements.lasting_statement(typed):
         return passages.opening(typed[max(0, typed.find(statement)) :])
-    if prompts.topic(typed) == "decision" and len(typed) <= 2 * passages.LONGEST and not typed.endswith("?"):
-        return passages.reason_in(typed)
+    if len(typed) > _LONGEST_QUESTION or "?" in typed:
+        return ""
+    topic = prompts.topic(typed)
+    is_explained = topic != "bug" and passages.gives_a_reason(typed)
+    if topic == "decision" or is_explained or _FORBIDS.search(folded(typed)):
+        return passages.opening(typed)
     return ""
 
 
+def _conclusion_in(message: str, words: Collection[str]) -> str:
+    """The passage in which an agent gave a reason, made a choice or found a fault; not one that says what is next."""
+    passage = passages.reason_in(message, words) or passages.best(message, words)
+    if passages.gives_a_reason(passage):
+        return passage
+    is_finding = prompts.topic(passage) == "decision" or passages.tells_of_trouble(passage)
+    return passage if is_finding and not _NARRATES.search(folded(passage)) else ""
+
+
 class _Judge:
-    """Weighs texts against the words of one prompt, by how common each word is in one database."""
+    """Weighs texts against the words of one prompt, by how common each word is."""
 
-    def __init__(self, connection: sqlite3.Connection, words: list[str], table: str) -> None:
-        deadline = time.monotonic() + _SECONDS_FOR_A_DATABASE
-        connection.set_progress_handler(lambda: time.monotonic() > deadline, _SQLITE_STEPS_PER_CHECK)
-        count = "SELECT count(*) FROM words WHERE words MATCH ?"
-        self._holders = {word: connection.execute(count, (query.quoted(word),)).fetchone()[0] for word in words}
-        self._size = connection.execute(f"SELECT coalesce(max(number), 0) FROM {table}").fetchone()[0]
-        self._by_stem = {_stem(word): word for word in words}
-        self._beginnings = {word[:2] for word in words}
-
-    @property
-    def expression(self) -> str:
-        """An FTS5 query for the rarest words."""
-        rarest: list[str] = []
-        postings = 0
-        for word, holders in sorted(self._holders.items(), key=lambda item: item[1]):
-            if postings and postings + holders > _MOST_POSTINGS:
-                break
-            rarest.append(query.quoted(word))
-            postings += holders
-        return " OR ".join(rarest)
+    def __init__(self, holders: dict[str, int], size: int) -> None:
+        """`holders` says for each word how many of the `size` commits or sessions have it."""
+        self._holders = holders
+        self._size = size
+        self._by_stem = {_stem(word): word for word in holders}
+        self._beginnings = {word[:2] for word in holders}
 
     def words_in(self, text: str) -> dict[str, int]:
         """How often `text` has each word of the prompt."""

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from kcpgit.errors import NotFoundError
 from kcpgit.history import categories, stats
-from kcpgit.history.commits.search import may_be_hash
+from kcpgit.history.commits.messages import may_be_hash
 from kcpgit.history.index import search, sessions
 from kcpgit.history.index.scanning import scan
 from kcpgit.mcp.memory_tools import MOST_RESULTS, Json, Limit, Words, gist

@@ -9,20 +9,18 @@ from kcpgit.history import statement_subjects, triggers
 from kcpgit.history.commits import messages, scanning
 from kcpgit.history.index.scanning import scan
 from kcpgit.history.suggestions import from_commits, from_sessions
-from kcpgit.history.suggestions.suggestion import Suggestion, SuggestionKind
+from kcpgit.history.suggestions.suggestion import Suggestion
 from kcpgit.memory.model import Memory
 from kcpgit.operations.workspace import Workspace
 
-_FIRST_KINDS = (SuggestionKind.CORRECTION, SuggestionKind.RECURRING_ERROR)
-
 
 def suggestions(workspace: Workspace, limit: int | None, *, dismissed: bool) -> list[Suggestion]:
-    """What keeps coming up is first, and within that the newest."""
+    """What has come up most often in sessions is first. The rest are newest first."""
     found = [item for item in _everything(workspace) if os.path.exists(_dismissal(workspace, item)) == dismissed]
     memories = _chosen_memories(workspace)
     cited = {commit for memory in memories for commit in messages.cited_hashes(memory.content)}
     found = [item for item in found if not _is_kept(workspace, item, memories, cited)]
-    found.sort(key=lambda item: (item.kind in _FIRST_KINDS, item.ts), reverse=True)
+    found.sort(key=lambda item: (_times_it_came_up(item), item.ts), reverse=True)
     return found[:limit]
 
 
@@ -45,6 +43,10 @@ def dismiss(workspace: Workspace, id: str, *, undo: bool) -> Suggestion:
         places.private_folder(os.path.dirname(path))
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     return suggestion
+
+
+def _times_it_came_up(suggestion: Suggestion) -> int:
+    return 1 if suggestion.commits else len(suggestion.evidence)
 
 
 def _everything(workspace: Workspace) -> list[Suggestion]:

@@ -125,6 +125,19 @@ def test_the_users_later_decision_comes_before_an_earlier_commit(world, claude, 
     assert told.index(f'the user said: "{said}"') < told.index(chunks[:10])
 
 
+def test_what_every_session_says_brings_up_none_of_them(world, claude, store):
+    preamble = "Work in the staging checkout, obey the linter, and deliver a unified patch. "
+    for number in range(12):
+        transcript = Transcript(world, store.root, f"old{number}").user(f"{preamble}Mend widget{number}.")
+        transcript.says(
+            f"The unified patch for the staging checkout is small, because the linter found widget{number}."
+        )
+        for _ in range(20):
+            transcript.runs("ls", "README.md")
+    world.kcp(store.root, "scan")
+    assert claude.prompt(f"{preamble}Add a dark theme.") == ""
+
+
 def test_a_search_that_finds_little_says_what_history_has(world, store, chunks):
     done = world.kcp(store.root, "search", "gateway")
     assert done.stdout == "" and chunks[:10] in done.stderr

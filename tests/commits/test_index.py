@@ -230,7 +230,7 @@ def test_init_and_install_start_the_scan_of_a_long_history(world, command):
     History(world, root).pad(400)
     world.kcp(root, *command)
     deadline = time.monotonic() + 120
-    while time.monotonic() < deadline and not (root / ".git/kcpgit/history.db").exists():  # The scan's last step.
-        time.sleep(0.1)
     with database.opened(Store.open(root).checkout) as index:
+        while time.monotonic() < deadline and not index.rows("SELECT 1 FROM state WHERE is_complete"):
+            time.sleep(0.1)
         assert len(list(index.commits("noise = ''"))) == 401

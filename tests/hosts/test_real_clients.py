@@ -10,6 +10,7 @@ import pytest
 
 from kcpgit import Store, hosts
 from tests import tools
+from tests.commits.histories import CHUNKS, TRUNCATED, History
 from tests.hosts.clients import CLIENTS, ClaudeCode, Codex, Copilot, Gemini, Kimi, OpenCode, OpenCode2, own_network
 from tests.world import write
 
@@ -59,6 +60,21 @@ def test_a_second_session_knows_the_first_ones_work(world, project, kind):
     assert seen.count(SUMMARY) == 1 and "rotate the signing key" in seen
     assert len(world.git(project, "log", "--format=%h", "--", "agent-memory/sessions").split()) == 1
     assert world.git(project, "status", "--porcelain", "agent-memory") == ""
+
+
+def test_a_fresh_clone_with_an_empty_store_gives_the_commit_that_explains_the_task(world):
+    upstream = History(world, world.repository("upstream"))
+    commit = upstream.commit(CHUNKS, {"upload.py": "CHUNK_MB = 5\n"})
+    upstream.commit("Wait for the lock\n\nOtherwise two workers send one invoice twice.", {"send.py": "lock.wait()\n"})
+    upstream.pad(50)
+    clone = world.clone(upstream.root, "clone")
+    world.kcp(clone, "init")
+    client = connect(world, clone, ClaudeCode)
+    read = ["Read", {"file_path": str(clone / "send.py")}]
+    run = client.run(clone, TRUNCATED, main=[read, client.write(clone / "send.py", "pass\n"), "Done."])
+
+    assert commit[:10] in run.seen(at=0) and "The gateway drops any request body over 8 MB" in run.seen(at=0)
+    assert "one invoice twice" not in run.seen(at=1) and "one invoice twice" in run.seen()
 
 
 @pytest.mark.parametrize("kind", CLIENTS)

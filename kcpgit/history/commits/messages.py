@@ -77,6 +77,10 @@ def names_of(commit: str, subject: str) -> list[str]:
     return [name for name in names if name]
 
 
+def may_be_hash(name: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{7,64}", name))
+
+
 def cited_hashes(text: str) -> set[str]:
     return {cited[:CITED_LENGTH] for cited in _CITED_HASH.findall(text)}
 

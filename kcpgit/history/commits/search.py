@@ -75,13 +75,9 @@ def path_in(checkout: Checkout, path: str) -> str:
     return storable(os.path.relpath(whole, checkout.root).replace(os.sep, "/"))
 
 
-def may_be_hash(name: str) -> bool:
-    return bool(re.fullmatch("[0-9a-f]{7,64}", name))
-
-
 def named(index: CommitIndex, name: str) -> Commit:
     """The commit whose hash starts with `name`."""
-    found = index.with_prefix(name) if may_be_hash(name) else []
+    found = index.with_prefix(name) if messages.may_be_hash(name) else []
     if not found:
         raise NotFoundError(f"Nothing in the history has the id {name!r}; `kcpgit history search` gives ids.")
     if len(found) > 1:

@@ -81,7 +81,7 @@ _SUMMARISE_SESSION = """
         :transcribed
     FROM entries WHERE session = :id GROUP BY session
 """
-_CJK_CHARACTER = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_CJK_CHARACTER = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"  # Compiling it takes milliseconds.
 
 
 class DamagedDatabaseError(KcpgitError):
@@ -236,7 +236,7 @@ def spaced(text: str) -> str:
     """Make each Chinese, Japanese or Korean character a word, so that any phrase of them can be found."""
     if text.isascii():
         return text
-    return _CJK_CHARACTER.sub(r" \g<0> ", text)
+    return re.sub(_CJK_CHARACTER, r" \g<0> ", text)
 
 
 def storable(text: str) -> str:

@@ -1,6 +1,7 @@
 """Suggestions from the sessions in the history index: repeated corrections, recurring errors and hard-won fixes."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from kcpgit.history import fixes, lessons, recurring, statement_subjects, triggers
@@ -13,6 +14,8 @@ from kcpgit.places import Checkout
 
 _MOST_ERRORS = 30
 _FAILURES_OF_A_STRUGGLE = 3
+_WRONG_PATH = re.compile(r"\bcd:|can't open file|cannot change to")
+"""An agent that has lost track of its folder says nothing about the project."""
 
 # A prompt that is both in a transcript and in the event log counts once.
 _PROMPTS = """
@@ -62,13 +65,16 @@ def _is_same_subject(ours: set[str], theirs: set[str]) -> bool:
 
 def _recurring_errors(checkout: Checkout) -> Iterator[Suggestion]:
     for problem in recurring.problems(checkout, _MOST_ERRORS):
+        paths = _in_checkout(checkout, problem.files)
+        was_in_scratch_files = problem.files and not paths
+        if was_in_scratch_files or _WRONG_PATH.search(problem.error):
+            continue
         trigger = triggers.from_error(problem.error)
         summary = f"{code(problem.cmd, 80)} failed with {code(problem.error)}. {problem.sessions} sessions met this."
         if problem.fix:
             summary += f" Observed, not established: it passed after {problem.fix}."
         evidence = [_failure(seen, seen["session"]) for seen in reversed(problem.sightings)]
         id = id_for(SuggestionKind.RECURRING_ERROR, signature(problem.error))
-        paths = _in_checkout(checkout, problem.files)
         yield Suggestion(id, SuggestionKind.RECURRING_ERROR, trigger, summary, evidence, paths, [trigger])
 
 
