@@ -70,7 +70,10 @@ class Catalog:
     def column(self, name: str) -> list[Any]:
         """One of `document.COLUMNS`, by document number."""
         if name not in self._columns:
-            self._columns[name] = list(itertools.chain.from_iterable(part.column(name) for part in self.parts))
+            values: list[Any] = []
+            for part in self.parts:
+                values += part.column(name)
+            self._columns[name] = values
         return self._columns[name]
 
     @cached_property

@@ -40,7 +40,8 @@ class Document:
         memory.created = memory.created or dates.from_unix(max(0, written) / 1e9)
 
     def column(self, name: str) -> Any:
-        return getattr(self.memory if name in _MEMORY_COLUMNS else self, name)
+        value = getattr(self.memory if name in _MEMORY_COLUMNS else self, name)
+        return tuple(value) if isinstance(value, list) else value
 
     def stored(self) -> dict[str, Any]:
         """The arguments that make the memory again."""

@@ -32,10 +32,11 @@ class ListColumn(columns.Column):  # type: ignore[misc]
         def __init__(self, dbfile: Any) -> None:
             self._file = dbfile
             self._values: list[object] = []
+            self._seen: dict[object, object] = {}
 
         def add(self, docnum: int, value: object) -> None:
             """Every document has every column, so there are no gaps to fill."""
-            self._values.append(value)
+            self._values.append(self._seen.setdefault(value, value))  # One object is pickled and loaded only once.
 
         def finish(self, doccount: int) -> None:
             self._file.write(zlib.compress(pickle.dumps(self._values), level=1))
