@@ -1,7 +1,7 @@
 """Committing memory files, and nothing else, whatever is staged or dirty around them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from kcpgit.git import backup_ref, checkout, driver, locks, records, worktree
 from kcpgit.git.history_cache import HistoryCache
@@ -33,8 +33,9 @@ class CommitRequest:
     """If not, the versions are only kept under the backup ref."""
     fresh: Collection[str] = ()
     """Paths that no commit can have held, so that history need not be asked about them."""
-    restored: Collection[str] = field(default_factory=tuple)
-    """See `intent_of`."""
+    restored: Collection[str] = ()
+    carried: Collection[str] = ()
+    """For both, see `intent_of`."""
 
 
 def obstacle_at(position: Position) -> Obstacle | None:
@@ -97,7 +98,7 @@ class _Attempt:
         will_commit = request.enabled and obstacle is None
         earlier = [path for path in request.paths if path not in request.fresh]
         committed = self.trees.some_files(position.head, earlier)
-        seen = worktree.stamps(self.repo, request.paths)
+        seen = worktree.stamps(self.repo, [path for path in request.paths if not records.is_record(path)])
         screening = screen_files(self.repo, request.paths, committed)
         screening.hold_ignored(
             self.repo, [path for path in earlier if path in screening.ready and path not in committed]
@@ -126,7 +127,8 @@ class _Attempt:
     def _write_down_intent(self, position: Position, screening: Screening, committed: Files) -> dict[str, ItemState]:
         """Write the records and add them to what is ready. Returns the marks for the message."""
         with HistoryCache(self.repo) as cache:
-            intent = intent_of(cache, position.head, edits_to(committed, screening.ready), self.request.restored)
+            edits = edits_to(committed, screening.ready)
+            intent = intent_of(cache, position.head, edits, self.request.restored, self.request.carried)
         for path, data in intent.records.items():
             worktree.put(self.repo, path, data, durable=False)
         screening.ready |= intent.records

@@ -7,7 +7,7 @@ from kcpgit.git.commit import CommitRequest, commit_paths
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.merge_text import merge_text
 from kcpgit.git.outcomes import Committed
-from kcpgit.git.outdated import Outdated
+from kcpgit.git.outdated import Outdated, Reason
 from kcpgit.git.repo import Repo, split_nul
 from kcpgit.git.trees import Files, Trees
 from kcpgit.git.worktree import Uncommitted
@@ -31,10 +31,11 @@ def commit_edits(trees: Trees, request: CommitRequest, *, catch_up: bool = False
     left_alone: dict[str, Outdated] = {}
     if not position.operation:  # In the middle of one, the index is git's own work.
         left_alone = find_outdated(trees, position.head, changed)
+        _drop_records_of_undone_deletions(trees, position.head, changed)
+        request.carried = {path for path, file in left_alone.items() if file.reason is Reason.RESET}
         conflicts += _move_edits_onto_head(repo, left_alone, changed)
         if catch_up:
             _catch_up(trees, position.head, left_alone, changed)
-        _drop_records_of_undone_deletions(trees, position.head, changed)
     request.paths = [path for path in changed if path not in left_alone and not changed[path].is_unmerged]
     committed = commit_paths(trees, request) if request.paths else Committed()
     committed.held_back += [file.problem(path) for path, file in left_alone.items()]
@@ -87,7 +88,10 @@ def _move_edits_onto_head(
     conflicts = []
     for path, file in list(old_files.items()):
         committed = changed[path].committed
-        if not (file.is_edited and committed):
+        if not file.is_edited:
+            continue
+        if committed is None:  # An edit beats a deletion.
+            del old_files[path]
             continue
         merged = merge_text(path, file.base or b"", worktree.read(repo, path) or b"", repo.read(committed))
         if merged:
@@ -98,7 +102,7 @@ def _move_edits_onto_head(
 
 
 def _catch_up(trees: Trees, head: str | None, old_files: dict[str, Outdated], changed: dict[str, Uncommitted]) -> None:
-    behind = [path for path, file in old_files.items() if file.reason is outdated.Reason.RESET and not file.is_edited]
+    behind = [path for path, file in old_files.items() if file.reason is Reason.RESET and not file.is_edited]
     committed = trees.some_files(head, behind)
     checkout.replace_with(trees.repo, {path: committed.get(path) for path in behind})
     for path in behind:

@@ -65,9 +65,7 @@ class Deletions:
         if any(blob[: records.VERSION_LENGTH] in record.versions for record in on_disk):
             return False
         defaults = [file.cache.for_tips(tip) for tip in self.defaults]
-        moved_on = [
-            default for default in defaults if default.changes(file.path) and not default.changes(file.path)[-1].new
-        ]
+        moved_on = [default for default in defaults if default.changes(file.path) and not default.has_file(file.path)]
         return history_rule.has_unseen_text(file, blob, moved_on)
 
     def _find_suspects(self, news: list[tuple[str, Difference]]) -> list[str]:

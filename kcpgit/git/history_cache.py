@@ -11,7 +11,7 @@ from kcpgit.git.item_state import ItemState, mark_key
 from kcpgit.git.log_reader import LoggedCommit, read_log
 from kcpgit.git.moves import find_moves
 from kcpgit.git.repo import Repo, join_lines
-from kcpgit.memory import items
+from kcpgit.memory import items, layout
 from kcpgit.places import STORE
 
 _RECENT_HEADS = 300
@@ -171,12 +171,22 @@ class HistoryCache:
         names = {path}
         unread = [path]
         while unread:
-            for change in self.changes_to(unread.pop()):
-                source = None if change.old else self.moves(change.commit).get(change.path)
-                if source and source not in names:
-                    names.add(source)
-                    unread.append(source)
+            name = unread.pop()
+            additions = [change for change in self.changes_to(name) if not change.old]
+            found = {self.moves(change.commit).get(name, name) for change in additions}
+            found.update(self._copies_in_other_folders(name))
+            unread += found - names
+            names |= found
         return frozenset(names)
+
+    def _copies_in_other_folders(self, path: str) -> set[str]:
+        """When a folder was renamed, git's merges put a new file into the new one, and no commit shows that move."""
+        if layout.kind_of(path) != "memory":
+            return set()
+        others = {change.path: change.new for change in self.db.changes_to_namesakes(path) if change.new}
+        versions = self.everything.versions(path) if others else []
+        id = records.written_id(path, self.repo.read(versions[-1])) if versions else ""
+        return {other for other, blob in others.items() if id and records.written_id(other, self.repo.read(blob)) == id}
 
 
 class BranchHistory:
@@ -206,6 +216,10 @@ class BranchHistory:
     def changes_across_renames(self, names: Iterable[str]) -> list[Change]:
         """The changes to a file under all these names, oldest first."""
         return sorted(change for name in names for change in self.changes(name))
+
+    def has_file(self, path: str) -> bool:
+        """Whether its last change left it there."""
+        return any(change.new for change in self.changes(path)[-1:])
 
     def versions(self, path: str) -> list[str]:
         """The blobs that the file has had, oldest first."""

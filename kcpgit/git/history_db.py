@@ -16,11 +16,12 @@ from kcpgit.places import Checkout, private_folder
 
 _SCHEMA = """
 create table if not exists commits(seq integer primary key, id text unique, kind text, time integer);
-create table if not exists changes(seq integer, path blob, old text, new text);
+create table if not exists changes(seq integer, path blob, name blob, old text, new text);
 create table if not exists marks(seq integer, key text, generation integer, alive integer);
 create table if not exists seen(seq integer, version text);
 create table if not exists notes(name text primary key, value text);
 create index if not exists changes_by_path on changes(path);
+create index if not exists changes_by_name on changes(name);
 create index if not exists changes_by_commit on changes(seq);
 create index if not exists marks_by_key on marks(key);
 create index if not exists seen_by_version on seen(version);
@@ -57,7 +58,7 @@ class Mark(NamedTuple):
 
 class HistoryDatabase:
     def __init__(self, checkout: Checkout) -> None:
-        self._path = os.path.join(checkout.shared_cache, "commits-1.sqlite")
+        self._path = os.path.join(checkout.shared_cache, "commits-2.sqlite")
         self.last_seq = 0
         """Queries see no later commit, so that what another process loads meanwhile changes no answer."""
         try:
@@ -98,8 +99,8 @@ class HistoryDatabase:
             return
         seq = cursor.lastrowid
         memory = [file for file in logged.files if file.is_memory]
-        changes = [(seq, os.fsencode(file.path), " ".join(file.old), file.new) for file in memory]
-        self._db.executemany("insert into changes values (?, ?, ?, ?)", changes)
+        changes = [(seq, os.fsencode(file.path), _name_of(file.path), " ".join(file.old), file.new) for file in memory]
+        self._db.executemany("insert into changes values (?, ?, ?, ?, ?)", changes)
         self._db.executemany("insert into marks values (?, ?, ?, ?)", [(seq, key, *state) for key, state in marks])
         self._db.executemany("insert into seen values (?, ?)", [(seq, version) for version in seen])
 
@@ -113,6 +114,10 @@ class HistoryDatabase:
 
     def changes_to(self, path: str) -> list[Change]:
         return self._changes("path = ? order by seq", os.fsencode(path))
+
+    def changes_to_namesakes(self, path: str) -> list[Change]:
+        """The changes to files of the same name in other folders."""
+        return self._changes("name = ? and path != ?", _name_of(path), os.fsencode(path))
 
     def changes_in(self, commit: str) -> list[Change]:
         return self._changes("id = ?", commit)
@@ -167,3 +172,7 @@ class HistoryDatabase:
         # The plus keeps SQLite from choosing that range over the index for the condition.
         query = f"select {columns} from {table} join commits using (seq) where +commits.seq <= ? and {condition}"
         return self._db.execute(query, [self.last_seq, *values]).fetchall()
+
+
+def _name_of(path: str) -> bytes:
+    return os.fsencode(path.rpartition("/")[2])

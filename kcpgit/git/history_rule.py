@@ -38,9 +38,8 @@ def deleted_items(file: MemoryHistory, blob: str) -> set[str]:
 
 
 def deletions_of(file: MemoryHistory) -> list[Change]:
-    """The changes that deleted the file, under any of its names. A move is not one."""
-    gone = [change for change in file.changes if not change.new]
-    return [change for change in gone if change.path not in file.cache.moves(change.commit).values()]
+    """The changes that deleted the file, under any of its names."""
+    return [change for change in file.changes if not change.new and not _lives_on(file, change)]
 
 
 def has_unseen_text(file: MemoryHistory, blob: str, other_deleters: Iterable[BranchHistory] = ()) -> bool:
@@ -55,6 +54,15 @@ def has_unseen_text(file: MemoryHistory, blob: str, other_deleters: Iterable[Bra
         if change.new and _is_in_a_record(file, change.new):
             unseen -= set(file.items_in(change.new).values())
     return bool(unseen)
+
+
+def _lives_on(file: MemoryHistory, removal: Change) -> bool:
+    """Whether the commit moved the file, or dropped one of two names that a merge had left it with."""
+    if removal.path in file.cache.moves(removal.commit).values():
+        return True
+    ids = file.known.ids
+    twins = [name for name in file.known.names if name != removal.path and ids[name] == ids[removal.path]]
+    return any(file.cache.for_tips(removal.commit).has_file(name) for name in twins)
 
 
 def _is_in_a_record(file: MemoryHistory, blob: str) -> bool:
@@ -76,8 +84,12 @@ def _state_after(file: MemoryHistory, item: str, event: Event, states: list[tupl
         return before.deleted()
     if not before.is_deleted:
         return first_time
-    is_edited_file = item == WHOLE_FILE and change.kind.is_by_hand and has_unseen_text(earlier, change.new)
-    if is_edited_file or returns.is_deliberate(earlier, item, change, before):
+    if item == WHOLE_FILE and change.kind.is_by_hand:
+        if change.path in file.cache.moves(change.commit) and any(mark.state == before for mark in earlier.recorded()):
+            return first_time  # To move a deleted memory is not to restore it.
+        if has_unseen_text(earlier, change.new):
+            return before.restored()
+    if returns.is_deliberate(earlier, item, change, before):
         return before.restored()
     if not change.kind.is_by_hand:
         return first_time

@@ -38,10 +38,17 @@ def edits_to(files: Files, contents: Mapping[str, bytes | None]) -> dict[str, Ed
 
 
 def intent_of(
-    cache: HistoryCache, head: str | None, edits: Mapping[str, Edit], restored: Collection[str] = ()
+    cache: HistoryCache,
+    head: str | None,
+    edits: Mapping[str, Edit],
+    restored: Collection[str],
+    carried: Collection[str],
 ) -> Intent:
-    """`restored` are items, or WHOLE_FILE, that are to count as restored though the old version holds them too."""
-    return _Writer(cache, head).write(edits, restored)
+    """`restored` are items, or WHOLE_FILE, that count as restored though the old version holds them too.
+
+    `carried` are paths in which nothing counts as restored, since a reset has only made committed text look new.
+    """
+    return _Writer(cache, head).write(edits, restored, carried)
 
 
 def intent_to_delete_elsewhere(cache: HistoryCache, path: str, blob: str, item: str) -> Intent:
@@ -67,7 +74,7 @@ class _Writer:
         self.here = cache.for_tips(head)
         self.intent = Intent()
 
-    def write(self, edits: Mapping[str, Edit], restored: Collection[str]) -> Intent:
+    def write(self, edits: Mapping[str, Edit], restored: Collection[str], carried: Collection[str]) -> Intent:
         edits = {path: edit for path, edit in edits.items() if not records.is_record(path)}
         deleted = {path: self.repo.read(old) for path, (old, new) in edits.items() if old and new is None}
         added = {path: new for path, (old, new) in edits.items() if new is not None and not old}
@@ -76,14 +83,15 @@ class _Writer:
             if new is not None:
                 source = moves.get(path, path)
                 file = MemoryHistory(self.cache.everything, path, [source], records.id_of(path, new))
-                if old is None or WHOLE_FILE in restored:
+                if path not in carried and self._brings_file_back(
+                    file, edits[source].old, new, restored, path in moves
+                ):
                     self._add_file(file, is_move=path in moves)
-                self._edit_items(file, edits[source].old, new, restored)
+                self._edit_items(file, edits[source].old, new, restored, is_carried=path in carried)
             elif old:
                 file = MemoryHistory(self.cache.everything, path)
-                lives_on = path in moves.values() or self._has_a_twin(path, deleted[path])
                 self._mark_deleted(path, WHOLE_FILE, history_rule.state_of_version(file, old))
-                if not lives_on:
+                if path not in moves.values() and not self._has_a_twin(path, deleted[path]):
                     self.delete_file(file.within(self.here), old)
         return self.intent
 
@@ -98,14 +106,31 @@ class _Writer:
         names = tuple(dict.fromkeys([item, identity]))
         self._record(Record(file.known.ids[file.path], names, state.restored() if alive else state.deleted()))
 
+    def _brings_file_back(
+        self, file: MemoryHistory, old: str | None, new: bytes, restored: Collection[str], is_move: bool
+    ) -> bool:
+        """Whether the change would restore the file, if that were deleted. To move a deleted memory is not to."""
+        if old is None or WHOLE_FILE in restored:
+            return True
+        state = history_rule.state_of(file, WHOLE_FILE)
+        if not state.is_deleted:
+            return is_move
+        if is_move:
+            return all(mark.state != state for mark in file.recorded())
+        # A file that is only here because an edit beat its deletion must not go when that edit is undone.
+        adds_nothing = file.held.issuperset(file.known.identities(items.wordings(file.path, new)).values())
+        return adds_nothing and history_rule.has_unseen_text(file, old)
+
     def _add_file(self, file: MemoryHistory, *, is_move: bool) -> None:
         state = history_rule.state_of(file, WHOLE_FILE)
         if state.is_deleted or (state.alive and file.within(self.here).events(WHOLE_FILE)):
             self.intent.marks[mark_key(file.path, WHOLE_FILE)] = state.restored()
-        if (state.is_deleted and not is_move) or self._recorded(file, WHOLE_FILE):
+        if not is_move and (state.is_deleted or self._recorded(file, WHOLE_FILE)):
             self._record(Record(file.known.ids[file.path], (WHOLE_FILE,), state.restored()))
 
-    def _edit_items(self, file: MemoryHistory, old: str | None, new: bytes, restored: Collection[str]) -> None:
+    def _edit_items(
+        self, file: MemoryHistory, old: str | None, new: bytes, restored: Collection[str], *, is_carried: bool
+    ) -> None:
         id = file.known.ids[file.path]
         if not file.changes and not self.cache.db.has_changes_under(f"{layout.RECORDS}/{id}-"):
             return
@@ -113,7 +138,7 @@ class _Writer:
         before = file.items_in(old) if old else {}
         after = file.known.identities(items.wordings(file.path, new))
         held_before, held_after = set(before.values()), set(after.values())
-        for item, identity in after.items():
+        for item, identity in () if is_carried else after.items():
             if item in restored or (item not in before and identity not in held_before):
                 self._add_item(file, item, identity, to_new_file=old is None)
             elif item not in before and item in file.known.hashes[identity]:

@@ -128,16 +128,23 @@ class MemoryHistory:
         """Those of other histories too."""
         if item != WHOLE_FILE:
             return self.known.marks(item)
-        by_id = self.cache.marks(mark_key(self.known.ids[self.path], WHOLE_FILE))
-        changes = self.history.changes(self.path)
-        if changes and not changes[-1].new:  # A memory that is restored under another name does not return to this one.
+        by_id = self._marks_by_id()
+        if self.history.changes(self.path) and not self.history.has_file(self.path):
+            # A memory that is restored under another name does not return to this one.
             by_id = [mark for mark in by_id if not mark.state.alive]
         return self.cache.marks(mark_key(self.path, WHOLE_FILE)) + by_id
+
+    def recorded(self) -> list[Mark]:
+        """What records say of the whole file."""
+        return [mark for mark in self._marks_by_id() if mark.commit in self.history]
 
     def commits_that_saw(self, blob: str) -> list[str]:
         """The commits here that merged this version, or that name it in a record."""
         commits = self.cache.db.commits_that_saw(blob[: records.VERSION_LENGTH])
         return [commit for commit in commits if commit in self.history]
+
+    def _marks_by_id(self) -> list[Mark]:
+        return self.cache.marks(mark_key(self.known.ids[self.path], WHOLE_FILE))
 
     def _events_by_item(self) -> dict[str, list[Event]]:
         if self._events is None:

@@ -46,15 +46,21 @@ class Outdated(NamedTuple):
     base: bytes | None
     """The version that the file on disk is, or that it was edited from."""
     is_edited: bool = False
+    """By hand, or by the commits that a reset dropped."""
 
     def problem(self, path: str) -> Problem:
         return Problem(path, 1, "outdated", self.reason.value)
 
 
+class _BeforeReset(NamedTuple):
+    commit: str
+    blob: str | None
+
+
 def find(
     trees: Trees, cache: HistoryCache, head: str | None, changed: Mapping[str, Uncommitted]
 ) -> dict[str, Outdated]:
-    """Those of the `changed` files that do not start from HEAD's version."""
+    """Those of the `changed` files that git left as they are, or that were edited from such a state."""
     if head is None or not changed:
         return {}
     cache.load(head)
@@ -88,16 +94,15 @@ class _Finder:
         reason = self._why_old(path, state)
         if reason is None:
             return None
-        base = self._closest_version(path, data)
-        if base is None or base == state.committed:
-            return None
-        if worktree.holds(self.repo, path, base):
+        base = self._closest_version(path, data, reason)
+        if base and base != state.committed and worktree.holds(self.repo, path, base):
             return Outdated(reason, data)
-        if reason is Reason.OLD_CHECKOUT and worktree.holds(self.repo, path, state.staged):
-            return Outdated(reason, data)  # Another branch's version.
-        if state.committed is None:
-            return None  # An edit beats the deletion.
-        return Outdated(reason, self.repo.read(base), is_edited=True)
+        if reason is Reason.OLD_CHECKOUT:
+            if base == state.committed:
+                return None
+            if worktree.holds(self.repo, path, state.staged):
+                return Outdated(reason, data)  # Another branch's version.
+        return Outdated(reason, self.repo.read(base) if base else None, is_edited=True)
 
     def _why_missing(self, path: str, state: Uncommitted) -> Reason | None:
         if state.committed is None:
@@ -112,11 +117,11 @@ class _Finder:
         return None
 
     def _why_old(self, path: str, state: Uncommitted) -> Reason | None:
-        is_untracked = state.committed is None and state.staged is None
-        staged_from_a_commit = self._is_staged_from_a_commit(path)
-        if path in self._moved_by_a_reset and (is_untracked or staged_from_a_commit or path in self._never_checked_out):
-            return Reason.RESET
-        if staged_from_a_commit:
+        if reset := self._moved_by_a_reset.get(path):
+            is_untracked = state.committed is None and state.staged is None
+            if is_untracked or state.staged == reset.blob or path in self._never_checked_out:
+                return Reason.RESET
+        if self._is_staged_from_a_commit(path):
             return Reason.OLD_CHECKOUT
         if self._is_an_earlier_version(path) and self._came_with_old_code(path):
             return Reason.OLD_CHECKOUT
@@ -133,11 +138,16 @@ class _Finder:
     def _is_an_earlier_version(self, path: str) -> bool:
         return self.repo.run("hash-object", "--", path) in self.history.versions(path)
 
-    def _closest_version(self, path: str, data: bytes) -> str | None:
-        """Of equally close ones, the newest."""
-        versions = self.history.versions(path)
+    def _closest_version(self, path: str, data: bytes, reason: Reason) -> str | None:
+        """The version in HEAD's history that the file started from. Of equally close ones, the newest."""
+        versions = self.history.versions(path)[::-1]
+        if reason is Reason.RESET:  # It cannot be one that the branch only got by the reset.
+            before = self._moved_by_a_reset[path].commit
+            self.cache.load(before)
+            held_before = self.cache.for_tips(before).versions(path)
+            versions = [blob for blob in versions if blob in held_before]
         staged = [blob for blob in versions if blob == self.changed[path].staged]
-        candidates = [*versions[::-1][:_COMPARED_VERSIONS], *staged]
+        candidates = [*staged, *versions[:_COMPARED_VERSIONS]]
         return min(candidates, key=lambda blob: distance(self.repo.read(blob), data), default=None)
 
     def _shows_its_twin(self, path: str) -> bool:
@@ -155,18 +165,18 @@ class _Finder:
         return set(_NO_STAT_DATA.findall(self.repo.run("ls-files", "--debug", "-z", "--", *paths)))
 
     @cached_property
-    def _moved_by_a_reset(self) -> set[str]:
+    def _moved_by_a_reset(self) -> dict[str, _BeforeReset]:
         """The paths that have their version in HEAD from a move of HEAD that may have left the files alone."""
         log = self.repo.ask("log", "--walk-reflogs", f"--max-count={_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
         # Another worktree can move this branch, and leaves no entry here.
         moves = [(self.head, "")] + [line.partition(" ")[::2] for line in (log or "").splitlines()]
-        paths = set()
+        paths: dict[str, _BeforeReset] = {}
         for (new, action), (old, _) in itertools.pairwise(moves):
             if _UPDATES_FILES.match(action):
                 continue
-            for path, (_, entry) in self.trees.diff(old, new).items():
+            for path, (was, entry) in self.trees.diff(old, new).items():
                 if path in self.changed and self.changed[path].committed == (entry.oid if entry else None):
-                    paths.add(path)
+                    paths.setdefault(path, _BeforeReset(old, was.oid if was else None))
         return paths
 
     def _came_with_old_code(self, path: str) -> bool:

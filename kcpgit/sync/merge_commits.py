@@ -1,5 +1,6 @@
 """Merging the memory of several commits by the history rule. Nothing here touches a ref, the index or a file."""
 
+import itertools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -85,15 +86,19 @@ class _Merger:
         return found
 
     def _has_become_two_files(self, paths: list[str]) -> bool:
-        """Whether one side holds two of the names. With the same id in both, a squash has only undone half a move."""
+        """Whether a name that the file left has since been given to another, or two renames were both kept.
+
+        Two names with one id are still one file: a squash or a merge has only undone half a move.
+        """
         if len(paths) == 1:
             return False
         alive = [path for path in paths if self._existence(path).alive]
         for side in self.sides:
-            held = [path for path in alive if path in side.files]
-            ids = {records.id_of(path, self.trees.repo.read(side.files[path].oid)) for path in held}
-            if len(ids) > 1:
-                return True
+            held = [path for path in paths if path in side.files]
+            ids = {path: records.id_of(path, self.trees.repo.read(side.files[path].oid)) for path in held}
+            for one, other in itertools.permutations(held, 2):
+                if one in alive and ids[one] != ids[other] and (other in alive or one in self.cache.names_of(other)):
+                    return True
         return False
 
     def _merge_file(self, paths: list[str]) -> Files:
@@ -107,17 +112,18 @@ class _Merger:
         if home is None or (states[home] == ADDED and self._was_deleted_under_another_name(file)):
             home = None
             if self._was_edited_meanwhile(file, versions):
-                home = file.path
-                states[home] = states[home].restored()
+                home = file.path  # It is not marked as restored: whoever has seen the edit may have deleted it too.
                 self.result.undeleted.append(home)
         for path, state in states.items():
             if state.generation > 0:
-                self.result.marks[mark_key(path, WHOLE_FILE)] = state
+                self.result.marks[mark_key(path, WHOLE_FILE)] = state if path == home else state.deleted()
         self.result.revived += {
             version.path for version in versions if version.path != home and self._is_revived(version)
         }
         if home is None:
             return {}
+        if home in self.result.undeleted:
+            versions += self._as_last_deleted(file, versions[0].entry)
         outcome = merge_versions(self.trees, file, versions)
         self.result.marks |= outcome.marks
         self.result.merged_blobs += outcome.merged_blobs
@@ -151,6 +157,11 @@ class _Merger:
     def _was_edited_meanwhile(self, file: MemoryHistory, versions: Iterable[Version]) -> bool:
         without_it = [side.history for side in self.sides if side.files.keys().isdisjoint(file.known.names)]
         return any(history_rule.has_unseen_text(file, version.entry.oid, without_it) for version in versions)
+
+    def _as_last_deleted(self, file: MemoryHistory, like: Entry) -> list[Version]:
+        """If the file is to stay, so must the edits that its deleter had made before."""
+        last = history_rule.deletions_of(file)[-1:]
+        return [Version(change.commit, change.path, like._replace(oid=change.old[0])) for change in last]
 
     def _is_revived(self, version: Version) -> bool:
         """Whether the side holds a file that its own history has deleted."""

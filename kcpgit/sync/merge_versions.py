@@ -43,13 +43,15 @@ class MergePolicy:
 
     def __init__(self, file: MemoryHistory, versions: Sequence[Version]) -> None:
         self.file = file
-        holdings = {version: set(file.items_in(version.entry.oid).values()) for version in versions}
+        holdings: dict[str, set[str]] = {}
+        for version in versions:
+            holdings.setdefault(version.tip, set()).update(file.items_in(version.entry.oid).values())
         self.states = {item: history_rule.state_of(file, item) for held in holdings.values() for item in held}
-        for version, held in holdings.items():
-            lacking = self.states.keys() - held
+        for tip, held in holdings.items():
             # A merge commit can drop an item without listing a change.
-            for item in lacking & file.up_to(version.tip).held if lacking else ():
-                self.states[item] = latest([self.states[item], DELETED])
+            if lacking := self.states.keys() - held:
+                for item in lacking & file.up_to(tip).held:
+                    self.states[item] = latest([self.states[item], DELETED])
         self.deleted = {item for item, state in self.states.items() if state.is_deleted}
         self.restored = {item for item, state in self.states.items() if state.alive and state.generation > 0}
 
@@ -130,12 +132,14 @@ def _base(trees: Trees, file: MemoryHistory, tips: list[str], other: Version, ou
     repo = trees.repo
     our_side = file.within(file.cache.for_tips(*tips))
     their_side = file.up_to(other.tip)
-    copied = _held_by_both(our_side, their_side)
+    copied = _held_by_both(our_side, their_side)[:_CANDIDATE_BASES]
     shared = [change.new for change in our_side.changes if change.new and change.commit in their_side.history]
     if len(set(shared)) > 1:
         at_fork = trees.some_files(repo.merge_base(other.tip, *tips), sorted(file.known.names))
-        shared = [at_fork[name].oid for name in sorted(file.known.names) if name in at_fork] or shared[-1:]
-    candidates = [repo.read(blob) for blob in [*copied[:_CANDIDATE_BASES], *shared[:1]]]
+        blobs = {at_fork[name].oid for name in file.known.names if name in at_fork}
+        if len(blobs) < 2:  # Otherwise it had the file twice, and only the first version is sure to be behind both.
+            shared = list(blobs) or shared[-1:]
+    candidates = [repo.read(blob) for blob in copied + shared[:1]]
     return min(candidates, key=lambda base: distance(base, ours) + distance(base, theirs), default=b"")
 
 

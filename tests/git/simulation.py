@@ -1,204 +1,343 @@
-"""A seeded team: three clones write, edit, rename, delete and re-add memory, on branches that get squash-merged.
+"""A seeded team: three clones write, edit, rename, reformat, delete and restore memory, on branches that get squashed.
+
+They also revert, reset, look at old commits and have their syncs killed. At the end every clone must hold exactly the
+facts that `Expectation` works out from what people did.
 
 Run many seeds with `python -m tests.git.simulation FIRST LAST`.
 """
 
+import copy
 import os
 import random
 import re
 import sys
 import tempfile
+from collections import defaultdict
+from pathlib import Path
 
 from kcpgit import Store
+from tests import previous_release
+from tests.git.killing import sync_killed_at
 from tests.world import World, write
 
 PAGE = "agent-memory/reviewer/MEMORY.md"
 FACT = re.compile(r"fact\d+x")
+STEPS_OF_A_SYNC = 30
 
 
 def facts(clone):
     return [fact for path in sorted((clone / "agent-memory").rglob("*.md")) for fact in FACT.findall(path.read_text())]
 
 
+def bullet(fact):
+    return re.compile(rf"[-*] {fact} is\s+worth knowing\n")
+
+
+class Expectation:
+    """What should be left, worked out from people's actions alone."""
+
+    def __init__(self):
+        self.bullets = set()
+        self.in_file = defaultdict(set)
+        self.seen_by_deleters = defaultdict(set)
+
+    def facts(self):
+        """A file outlives its deletion, whole, if it says something that nobody who deleted it had seen."""
+        surviving = [held for id, held in self.in_file.items() if held - self.seen_by_deleters[id]]
+        return self.bullets.union(*surviving)
+
+
 class Team:
-    def __init__(self, world, seed):
-        self.world, self.dice = world, random.Random(seed)
+    def __init__(self, world, seed, not_upgraded=None):
+        """With `not_upgraded`, the last clone runs the previous release."""
+        self.dice = random.Random(seed)
         self.remote, self.clones = world.team(3)
-        self.stores = {clone: Store.open(clone) for clone in self.clones}
-        self.made, self.dropped, self.optional, self.faults = set(), set(), set(), []
-        self.bullets_taken_out = {clone: [] for clone in self.clones}
-        self.touches = {}
+        self.worlds = dict.fromkeys(self.clones, world)
+        self.is_mixed = not_upgraded is not None
+        if self.is_mixed:
+            self.worlds[self.clones[-1]] = not_upgraded
+        self.stores = {clone: Store.open(clone) for clone in self.clones if self.worlds[clone] is world}
+        self.expected = Expectation()
+        self.taken_out = {clone: [] for clone in self.clones}
+        self.restored = set()
+        self.closed = set()
+        self.faults = []
+        self.log = []
         write(self.clones[0] / PAGE, "# Reviewer\n\n## Conventions\n- first\n\n## Bugs\n- second\n")
         for clone in self.clones:
             self.sync(clone)
-        self.protected = seed % 3 == 2
-        if self.protected:
+        if seed % 3 == 2:
             world.protect(self.remote)
 
     def play(self, steps):
-        acts = [self.add, self.add, self.note, self.note, self.delete, self.unnote, self.renote, self.rewrite]
-        acts += [self.extend, self.rename, self.code, self.stage, self.pull, self.branch, *[self.sync] * 5]
-        for number in range(steps):
-            self.fact = f"fact{number}x"
-            self.dice.choice(acts)(self.dice.choice(self.clones))
+        for self.step in range(steps):
+            self.fact = f"fact{self.step}x"
+            clone = self.dice.choice(self.clones)
+            self.do(self.dice.choice(self.acts_for(clone)), clone)
         for clone in self.clones:
             if self.on_feature(clone):
-                self.branch(clone)
+                self.do(self.branch, clone)
         for clone in self.clones * 2:
-            self.sync(clone)
+            self.do(self.sync, clone)
         return sorted({*self.faults, *self.verdicts()})
 
+    def acts_for(self, clone):
+        """Release 0.2 doubles or revives reformatted text, and takes what git left behind for edits."""
+        acts = [self.add, self.add, self.note, self.note, self.delete, self.unnote, self.renote, self.code, self.stage]
+        acts += [self.pull, self.branch, self.revert, *[self.sync] * 5]
+        if clone in self.stores:
+            acts += [self.killed_sync, self.killed_sync, self.reset, self.look_at_old_code]
+        if not self.is_mixed:
+            acts += [self.rewrite, self.extend, self.rename, self.reformat]
+        return acts
+
+    def do(self, act, clone):
+        self.log.append(f"{self.step} {clone.name} on {self.branch_of(clone)}: {act.__name__} {act(clone) or ''}")
+
     def verdicts(self):
+        expected = self.expected.facts()
         for clone in self.clones:
             held = facts(clone)
-            yield from (f"lost {fact}" for fact in self.made - self.dropped - self.optional - set(held))
-            yield from (f"revived {fact}" for fact in (self.dropped - self.optional) & set(held))
+            yield from (f"lost {fact}" for fact in expected - set(held))
+            yield from (f"revived {fact}" for fact in set(held) - expected)
             yield from (f"doubled {fact}" for fact in held if held.count(fact) > 1)
-        if len({self.world.git(clone, "rev-parse", "HEAD:agent-memory") for clone in self.clones}) > 1:
+        if len({self.git(clone, "rev-parse", "HEAD:agent-memory") for clone in self.clones}) > 1:
             yield "clones differ"
 
-    def some_file(self, clone):
-        files = sorted(clone.glob("agent-memory/memories/*.md"))
-        return self.dice.choice(files) if files else None
-
-    def on_feature(self, clone):
-        return self.stores[clone].checkout.branch != "main"
+    # Memory
 
     def add(self, clone):
+        id = f"m{self.step}"
         filler = " ".join(f"{self.dice.getrandbits(64):x}" for _ in range(6))  # So that git sees no false renames.
-        write(
-            clone / f"agent-memory/memories/m{self.fact[4:-1]}.md",
-            f"---\nid: m{self.fact[4:-1]}\n---\n{filler}\n\n{self.fact}\n",
-        )
-        self.made.add(self.fact)
+        write(clone / f"agent-memory/memories/{id}.md", f"---\nid: {id}\n---\n{filler}\n\n{self.fact}\n")
+        self.expected.in_file[id].add(self.fact)
+
+    def extend(self, clone):
+        file, id, _ = self.some_file(clone)
+        if file and id not in self.closed:
+            file.write_text(f"{file.read_text()}\nAlso {self.fact} holds.\n")
+            self.expected.in_file[id].add(self.fact)
+        return id
+
+    def rewrite(self, clone):
+        file, id, held = self.some_file(clone)
+        if file and id not in self.closed:
+            file.write_text(file.read_text().replace(held[0], self.fact))
+            self.expected.in_file[id].discard(held[0])
+            self.expected.in_file[id].add(self.fact)
+        return id
+
+    def rename(self, clone):
+        file, id, _ = self.some_file(clone)
+        if file:
+            file.rename(file.with_name(f"moved{self.step}.md"))
+        return id
+
+    def delete(self, clone):
+        """A deletion races with edits only if the deleter has the first version.
+
+        A squash drops a deleter's own edits along with the file, so no one outcome would be the right one for those.
+        """
+        file, id, held = self.some_file(clone)
+        if file is None:
+            return None
+        if held != [f"fact{id[1:]}x"]:
+            if not self.expected.in_file[id] <= set(held):
+                return None
+            self.closed.add(id)
+        self.commit(clone)
+        file.unlink()
+        self.commit(clone)
+        self.expected.seen_by_deleters[id].update(held)
+        return id
 
     def note(self, clone, fact=None):
+        fact = fact or self.fact
         page = clone / PAGE
-        page.write_text(page.read_text().replace("\n\n## Bugs", f"\n- {fact or self.fact}\n\n## Bugs"))
-        self.made.add(fact or self.fact)
+        page.write_text(page.read_text().replace("\n\n## Bugs", f"\n- {fact} is worth knowing\n\n## Bugs"))
+        self.expected.bullets.add(fact)
 
     def unnote(self, clone):
-        if found := FACT.findall((clone / PAGE).read_text()):
-            victim = self.dice.choice(found)
-            (clone / PAGE).write_text((clone / PAGE).read_text().replace(f"- {victim}\n", ""))
-            self.stores[clone].commit()
-            self.dropped.add(victim)
-            self.bullets_taken_out[clone].append(victim)
-            self.touches[victim] = self.touches.get(victim, 0) + 1
-            if self.touches[victim] > 2:  # It was put back, and this clone may not have known.
-                self.optional.add(victim)
+        """Nobody takes out a bullet that was restored: which came first could not be told from outside."""
+        page = clone / PAGE
+        found = [fact for fact in FACT.findall(page.read_text()) if fact not in self.restored]
+        if not found:
+            return None
+        fact = self.dice.choice(found)
+        self.commit(clone)
+        page.write_text(bullet(fact).sub("", page.read_text()))
+        self.commit(clone)
+        self.expected.bullets.discard(fact)
+        self.taken_out[clone].append(fact)
+        return fact
 
     def renote(self, clone):
         """Put back, on purpose, a bullet that this clone took out."""
-        if self.bullets_taken_out[clone] and (fact := self.bullets_taken_out[clone].pop()) not in facts(clone):
+        if self.taken_out[clone] and (fact := self.taken_out[clone].pop()) not in facts(clone):
             self.note(clone, fact)
-            self.stores[clone].commit()
-            self.dropped.discard(fact)
-            self.touches[fact] += 2
+            self.commit(clone)
+            self.restored.add(fact)
+            return fact
+        return None
 
-    def delete(self, clone):
-        if file := self.some_file(clone):
-            self.dropped.update(FACT.findall(file.read_text()))
-            self.mark(file, "deleted")
-            file.unlink()
+    def reformat(self, clone):
+        page = clone / PAGE
+        swaps = [("\n- ", "\n* "), (" is worth", " is\n  worth"), ("## Conventions\n", "## House rules\n")]
+        one, other = self.dice.choice(swaps)
+        text = page.read_text()
+        page.write_text(text.replace(one, other) if one in text else text.replace(other, one))
+        return repr(one)
 
-    def extend(self, clone):
-        if file := self.some_file(clone):
-            file.write_text(f"{file.read_text()}\nAlso {self.fact} holds.\n")
-            self.made.add(self.fact)
-            self.mark(file, "edited")
-
-    def rewrite(self, clone):
-        if (file := self.some_file(clone)) and (found := FACT.findall(file.read_text())):
-            self.mark(file, "edited")
-            file.write_text(file.read_text().replace(found[0], self.fact))
-            self.dropped.add(found[0])
-            self.made.add(self.fact)
-            self.mark(file, "edited")
-
-    def mark(self, file, what):
-        """An edit beats a deletion, so what a deleter saw in a file that someone also edited may go or stay."""
-        id = re.search(r"id: (\w+)", file.read_text())[1]
-        seen = self.touches.setdefault(id, {"edited": set(), "deleted": set()})
-        seen[what].update(FACT.findall(file.read_text()))
-        if seen["edited"] and seen["deleted"]:
-            self.optional |= seen["deleted"]
-
-    def rename(self, clone):
-        if file := self.some_file(clone):
-            file.rename(file.with_name(f"moved{self.fact[4:-1]}.md"))
+    # Git
 
     def stage(self, clone):
-        self.world.git(clone, "add", write(clone / f"code{self.fact[4:-1]}.py", f"# {self.fact}\n"))
+        self.git(clone, "add", write(clone / f"code{self.step}.py", f"# {self.step}\n"))
 
     def code(self, clone):
         self.stage(clone)
-        self.world.git(clone, "commit", "-qm", "Code")
-
-    def finish(self, clone, style, *command):
-        """Run a git merge or rebase, and let kcpgit settle what git cannot."""
-        git, done = self.world.git, self.world.run(clone, "git", *command, check=False)
-        for _ in range(40):
-            if not done.returncode:
-                return
-            self.stores[clone].commit()
-            going_on = ["rebase", "--continue"] if style == "rebase" else ["commit", "-q", "--no-edit", "--allow-empty"]
-            done = self.world.run(clone, "git", *going_on, check=False)
-        self.faults.append(f"git {command[0]} stopped: {done.stderr[-200:]}")
-        git(clone, style, "--abort", check=False)
-
-    def tidy(self, clone):
-        self.stores[clone].commit()
-        self.world.git(clone, "commit", "-qm", "Code", check=False)
+        self.git(clone, "commit", "-qm", "Code")
 
     def pull(self, clone):
         self.tidy(clone)
         style = self.dice.choice(["rebase", "merge"])
         self.finish(clone, style, "pull", "-q", "--rebase" if style == "rebase" else "--no-rebase", "origin", "main")
         if not self.on_feature(clone):
-            self.world.git(clone, "push", "-q", check=False)
+            self.git(clone, "push", "-q", check=False)
+        return style
 
     def branch(self, clone):
         """Start a feature branch, or squash-merge the present one."""
-        git = self.world.git
         self.tidy(clone)
-        if not self.on_feature(clone):
-            git(clone, "switch", "-qc", f"feature{self.fact[4:-1]}")
-            self.bullets_taken_out[clone].clear()
+        self.taken_out[clone].clear()
+        name = self.branch_of(clone)
+        if name == "main":
+            self.git(clone, "switch", "-qc", f"feature{self.step}")
             return
-        name = self.stores[clone].checkout.branch
-        on_branch = set(facts(clone))
-        git(clone, "switch", "-q", "main")
-        # A squash cannot say that the branch took out something that its merge base never had.
-        at_base = FACT.findall(
-            git(clone, "grep", "-h", "", git(clone, "merge-base", "main", name), "--", "agent-memory")
-        )
-        self.optional |= (set(facts(clone)) & self.dropped) - set(at_base) - on_branch
+        self.git(clone, "switch", "-q", "main")
         self.finish(clone, "merge", "merge", "-q", "--squash", name)
-        git(clone, "commit", "-q", "--no-edit", check=False)
-        git(clone, "reset", "-q")
-        git(clone, "branch", "-qD", name)
-        self.bullets_taken_out[clone].clear()
+        self.git(clone, "commit", "-q", "--no-edit", check=False)
+        self.git(clone, "reset", "-q")
+        self.git(clone, "branch", "-qD", name)
+
+    def revert(self, clone):
+        """Add a memory or take out a bullet, perhaps share that, and then revert it."""
+        self.tidy(clone)
+        is_addition = self.dice.random() < 0.5
+        fact = self.add(clone) if is_addition else self.unnote(clone)
+        if not (is_addition or fact):
+            return None
+        self.commit(clone)
+        regretted = self.git(clone, "rev-parse", "HEAD")
+        if self.dice.random() < 0.5:
+            self.sync(clone)
+        self.finish(clone, "revert", "revert", "--no-edit", regretted)
+        if is_addition:
+            self.expected.seen_by_deleters[f"m{self.step}"].add(self.fact)
+        else:
+            self.expected.bullets.add(fact)
+            self.restored.add(fact)
+        return fact or f"m{self.step}"
+
+    def reset(self, clone):
+        """Give up the local commits for the remote's, and keep the files."""
+        if self.on_feature(clone):
+            return None
+        self.tidy(clone)
+        mode = self.dice.choice(["--mixed", "--soft"])
+        self.git(clone, "fetch", "-q")
+        self.git(clone, "reset", "-q", mode, "origin/main")
+        self.git(clone, "restore", "--staged", "--worktree", "--", "*.py")
+        self.git(clone, "clean", "-qf", "--", "*.py")
+        self.stores[clone].commit(automatic=True)
+        self.sync(clone)
+        return mode
+
+    def look_at_old_code(self, clone):
+        self.tidy(clone)
+        commits = self.git(clone, "log", "--format=%H", "--", PAGE).split()
+        self.git(clone, "checkout", "-q", self.dice.choice(commits), "--", ".")
+        if self.stores[clone].commit(automatic=True).commit:
+            self.faults.append("old files were committed")
+        self.git(clone, "reset", "-q", "--hard")
+
+    def killed_sync(self, clone):
+        step = self.dice.randint(1, STEPS_OF_A_SYNC)
+        sync_killed_at(clone, step)
+        self.commit(clone)
+        return step
 
     def sync(self, clone):
-        def remote_code():
-            heads = self.world.git(self.remote, "for-each-ref", "--format=%(refname)").split()
-            return {
-                name for head in heads for name in self.world.git(self.remote, "ls-tree", "--name-only", head).split()
-            }
-
-        before = self.world.code_state(clone), remote_code()
-        report = self.stores[clone].sync()
-        if before != (self.world.code_state(clone), remote_code()):
+        world = self.worlds[clone]
+        before = world.code_state(clone), self.remote_code()
+        report = self.stores[clone].sync().to_json() if clone in self.stores else world.json(clone, "sync")
+        if before != (world.code_state(clone), self.remote_code()):
             self.faults.append("sync moved code")
-        if report.waiting or report.withheld or self.world.git(clone, "status", "--porcelain", "agent-memory"):
-            self.faults.append(f"sync left work undone: {report.lines()}")
+        if report["waiting"] or report["withheld"] or self.git(clone, "status", "--porcelain", "agent-memory"):
+            self.faults.append(f"sync left work undone at step {len(self.log)}: {report}")
+
+    # Helpers
+
+    def git(self, clone, *argv, **options):
+        return self.worlds[clone].git(clone, *argv, **options)
+
+    def commit(self, clone):
+        if clone in self.stores:
+            self.stores[clone].commit()
+        else:
+            self.worlds[clone].kcp(clone, "commit")
+
+    def tidy(self, clone):
+        self.commit(clone)
+        self.git(clone, "commit", "-qm", "Code", check=False)
+
+    def finish(self, clone, style, *command):
+        """Run a git merge, rebase or revert, and let kcpgit settle what git cannot."""
+        world = self.worlds[clone]
+        done = world.run(clone, "git", *command, check=False)
+        going_on = ["rebase", "--continue"] if style == "rebase" else ["commit", "-q", "--no-edit", "--allow-empty"]
+        for _ in range(40):
+            if not done.returncode:
+                return
+            self.commit(clone)
+            done = world.run(clone, "git", *going_on, check=False)
+        self.faults.append(f"git {command[0]} stopped: {done.stderr[-200:]}")
+        self.git(clone, style, "--abort", check=False)
+
+    def some_file(self, clone):
+        """One memory's file, id and facts, if there is any."""
+        files = sorted(clone.glob("agent-memory/memories/*.md"))
+        if not files:
+            return None, None, []
+        file = self.dice.choice(files)
+        text = file.read_text()
+        return file, re.search(r"id: (\w+)", text)[1], FACT.findall(text)
+
+    def branch_of(self, clone):
+        return (clone / ".git/HEAD").read_text().strip().rpartition("/")[2]
+
+    def on_feature(self, clone):
+        return self.branch_of(clone) != "main"
+
+    def remote_code(self):
+        world = self.worlds[self.clones[0]]
+        return set(world.git(self.remote, "log", "--all", "--format=", "--name-only", "--", "*.py").split())
+
+
+def main(first, last):
+    """Every fourth seed has a teammate on the previous release."""
+    with tempfile.TemporaryDirectory() as release:
+        old_bin = previous_release.install(Path(release))
+        for seed in range(first, last + 1):
+            with tempfile.TemporaryDirectory() as folder:
+                world = World(folder)
+                os.environ.clear()
+                os.environ.update(world.env)
+                not_upgraded = copy.copy(world)
+                not_upgraded.env = world.env | {"PATH": f"{old_bin}:{world.env['PATH']}"}
+                team = Team(world, seed, not_upgraded if seed % 4 == 0 else None)
+                faults = team.play(80)
+                print(seed, faults or "ok", *(team.log if faults else []), sep="\n  " if faults else " ", flush=True)
 
 
 if __name__ == "__main__":
-    for seed in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
-        with tempfile.TemporaryDirectory() as folder:
-            scratch = World(folder)
-            os.environ.clear()
-            os.environ.update(scratch.env)
-            print(seed, Team(scratch, seed).play(80) or "ok", flush=True)
+    main(int(sys.argv[1]), int(sys.argv[2]))

@@ -1,8 +1,11 @@
 """A write is one commit of memory, by the user, and touches nothing else."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from kcpgit import Store
+from kcpgit.git.repo import Repo
 from tests.world import write
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -139,3 +142,18 @@ def test_a_repository_without_commits_gets_its_first(world, options):
     store.update(store.add("First").id, "Second")
     assert world.git(store.root, "status", "--porcelain") == "A  code.py"
     assert len(store.log()) == 3
+
+
+def test_adding_a_memory_takes_at_most_eight_git_processes(world, team):
+    _, ana, _ = team
+    ana.store.add("The first also fills caches")
+    trace = world.root / "trace"
+    ana.kcp("add", "Counted", env={"GIT_TRACE": str(trace)})
+    assert 0 < trace.read_text().count("trace: built-in:") <= 8
+
+
+def test_threads_share_one_repository(solo):
+    repo = Repo(solo.store.checkout)
+    blobs = {repo.write_blob(b"%d\n" % number * 5000): b"%d\n" % number * 5000 for number in range(8)}
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(repo.read, [*blobs] * 50)) == [*blobs.values()] * 50

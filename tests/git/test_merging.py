@@ -2,6 +2,8 @@
 
 import pytest
 
+from kcpgit.git import worktree
+
 PAGE = "reviewer/MEMORY.md"
 NOTE = "memories/note.md"
 TEXT = "---\nid: note1\ntags: [a, b]\nstatus: open\n---\nFirst paragraph here.\n\nSecond paragraph here.\n"
@@ -213,3 +215,81 @@ def test_a_rename_alone_does_not_beat_a_deletion(pair):
     ana.store.restore("note1")
     settle(ana, ben)
     assert ben.store.count() == 1
+
+
+def test_an_edit_that_beats_a_deletion_keeps_the_deleters_own_edits_and_is_announced(pair):
+    ana, ben = pair
+    ana.store.update("note1", "Opening paragraph here.\n\nSecond paragraph here.")
+    ana.store.delete("note1")
+    ben.replace(NOTE, "Second", "Closing")
+    assert "the other edited" in settle(ana, ben)[1].notices[0]
+    assert ana.store.get("note1").content == "Opening paragraph here.\n\nClosing paragraph here."
+
+
+@pytest.mark.parametrize("route", ["branch", "memory branch"])
+@pytest.mark.parametrize(
+    ("base", "reformatted"),
+    [
+        ("## Bugs\n- one\n- WRONG\n", "## Known bugs\n- one\n- WRONG\n"),
+        ("## D\n- On prod:\n  - read logs\n  - WRONG\n", "## D\n- In production:\n  - read logs\n  - WRONG\n"),
+        ("## N\n* keep\n* a long WRONG bullet\n", "## N\n\n- keep\n- a long WRONG\n  bullet\n"),
+        ("| svc | port |\n|---|---|\n| WRONG | 1 |\n", "| svc   | port |\n| ----- | ---- |\n| WRONG | 1    |\n"),
+    ],
+    ids=["heading", "parent", "wrapping", "table"],
+)
+def test_reformatting_does_not_revive_what_the_other_side_deleted(pair, base, reformatted, route):
+    ana, ben = pair
+    if route == "memory branch":
+        ana.code()
+        ben.code()
+    ana.write(PAGE, base)
+    settle(ana, ben)
+    ana.write(PAGE, reformatted)
+    ben.write(PAGE, "".join(line for line in base.splitlines(keepends=True) if "WRONG" not in line))
+    settle(ana, ben)
+    assert ana.read(PAGE) == reformatted[: reformatted.rindex("\n", 0, reformatted.index("WRONG")) + 1]
+
+
+def test_edits_to_two_lines_of_one_code_block_merge_as_in_git_and_can_be_edited_further(pair):
+    ana, ben = pair
+    ana.write(NOTE, "```sh\nmake setup\nmake lint\nmake unit\nmake publish\n```\n")
+    ben.code()  # So that his side gets copies, and git's merge base stays old.
+    settle(ana, ben)
+    ana.replace(NOTE, "setup", "bootstrap")
+    ben.replace(NOTE, "publish", "release")
+    ana.sync()
+    ben.sync()
+    ben.replace(NOTE, "bootstrap", "prepare")
+    assert not any(report.conflicts for report in settle(ben, ana))
+    assert ana.read(NOTE) == "```sh\nmake prepare\nmake lint\nmake unit\nmake release\n```\n"
+
+
+def test_a_conflict_is_announced_when_git_pull_meets_it(pair):
+    ana, ben = pair
+    ana.store.update("note1", "Follow ten redirects.")
+    ben.store.update("note1", "Never follow redirects.")
+    ana.sync()
+    assert f"{NOTE}:" in ben.git("pull", "--rebase")
+    assert [problem.kind for problem in ben.store.check()] == ["conflict"]
+
+
+def test_a_bullet_that_came_by_two_routes_is_kept_once(pair):
+    ana, _ = pair
+    ana.replace(PAGE, "- one\n- two\n", "- both\n- one\n- two\n- both\n")
+    ana.world.commit_all(ana.path)
+    ana.sync()
+    assert ana.read(PAGE).endswith("- both\n- one\n- two\n")
+
+
+def test_a_clone_that_ignores_case_joins_pages_and_renames_other_twins(pair, monkeypatch):
+    ana, ben = pair
+    ana.write("Reviewer/MEMORY.md", "# Reviewer\n\n## Bugs\n- three\n")
+    ana.write("memories/Note.md", "Another note\n")
+    ana.sync()
+    with monkeypatch.context() as patch:
+        patch.setattr(worktree, "ignores_case", lambda repo: True)
+        ben.sync()
+    ana.sync()
+    paths = ana.git("ls-files").lower().split()
+    assert len(paths) == len(set(paths))
+    assert len(ana.store.page_items("Reviewer")) == 3 and ana.store.count() == 2
