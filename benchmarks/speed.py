@@ -114,7 +114,7 @@ class Bench:
         told: list[str] = []
         floor = interleaved(9, floor=lambda _: self.run(FLOOR))["floor"]
         times = interleaved(1, hook=lambda _: told.append(self.hook("SessionStart", "first", clone, source="startup")))
-        assert "## Recent" in told[0], told
+        assert "Project memory" in told[0], told
         yield "First hook in a fresh clone, × floor", ratio(times["hook"], floor)
         Store.open(clone).count()  # Waits for the builder, which would disturb the next figures.
 
