@@ -12,6 +12,7 @@ _LONGEST = 100
 _SHORTEST_CLAUSE = 40
 _REQUEST_CHARS = 300
 
+_DANGLING = lexicon.ENGLISH | lexicon.SPANISH | {"even", "followed", "causing"}
 _CLAUSE_END = re.compile(
     r"[;:,] | [—–-] | (?:because|which|so|by|due to|instead of|rather than|when|while|after|since|even|but"
     r"|porque|cuando|para|en (?:vez|lugar) de|pero) "
@@ -25,10 +26,11 @@ _PADDING = (
     r"(?i)^(?:the|an?|el|la) ",
     r"(?i)^(?:bug|issue|problem) (?:occurred|happened) when ",
     r"(?i)^fix (?=[a-z]+s )",
+    r"(?<=^bug)(?: was| is)(?= in )| has been fixed$",
 )
 # "The bug was in the parser, which was dropping quotes" is "parser was dropping quotes".
 _BUG_IN_X_THAT = re.compile(
-    r"(?i)^(?:bug|issue|problem) (?:was |is )?in (?:the )?(.+?),? (?:that|which) (?=was|\w+ed\b)"
+    r"(?i)^(?:bug|issue|problem) (?:was |is )?in (?:the )?(.+?),? (?:that|which) (?=was|(?!occurred|caused)\w+ed\b)"
 )
 
 
@@ -110,6 +112,6 @@ def _without(pattern: str, text: str) -> str:
 
 def _without_dangling_words(text: str) -> str:
     words = text.split()
-    while len(words) > 1 and (words[-1] in lexicon.ENGLISH or words[-1] in lexicon.SPANISH):
+    while len(words) > 1 and words[-1] in _DANGLING:
         words.pop()
     return " ".join(words).rstrip(",;:")
