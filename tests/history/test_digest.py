@@ -311,3 +311,13 @@ def test_which_sessions_still_need_a_digest(checkout, capture):
     ended_sessions.mark_done(checkout, "stopped")
     capture("stopped").turn_end("Resumed, and done again")
     assert sorted(ended_sessions.owed_a_digest(checkout, "current")) == ["quiet", "stopped"]
+
+
+def test_a_committed_filter_is_not_run_to_see_what_changed(world, root, checkout, capture):
+    mark = world.root / "ran"
+    write(root / "tools/clean", f"#!/bin/sh\ntouch {mark}; cat\n").chmod(0o755)
+    write(root / ".gitattributes", "*.py filter=tidy\n")
+    world.commit_all(root)
+    world.git(root, "config", "filter.tidy.clean", "tools/clean")
+    edit(root, capture(), "app.py", "print('howdy')\n")  # Of the same size, so git has to read it.
+    assert built(checkout).fields["paths"] == ["app.py"] and not mark.exists()

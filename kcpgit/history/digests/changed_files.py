@@ -11,6 +11,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from kcpgit.git.provenance import turn_off_tracked_filters
 from kcpgit.git.repo import Repo, split_nul
 from kcpgit.history import categories, command_lines, event_log, event_reader
 from kcpgit.history.command_lines import Purpose
@@ -159,6 +160,7 @@ class SessionChanges:
     @cached_property
     def _uncommitted(self) -> dict[str, str]:
         """Each file that differs from HEAD, with git's letter for how."""
+        turn_off_tracked_filters(self._repo)
         listing = self._repo.ask("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames") or ""
         return {entry[3:]: entry[:2].strip()[-1] for entry in split_nul(listing) if not entry.endswith("/")}
 
