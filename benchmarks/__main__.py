@@ -13,6 +13,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sessions", type=Path, metavar="FOLDER", help="real Claude Code transcripts to replay")
     parser.add_argument("--notes", type=Path, metavar="FOLDER", help="real agents' notes, a folder for each project")
+    parser.add_argument("--repository", type=Path, metavar="FOLDER", help="a clone of a project with a long history")
     options = parser.parse_args()
     folder = options.folder
     runs = [
@@ -28,6 +29,8 @@ def main() -> None:
     if options.sessions and options.notes:
         relevance = ["relevance", options.sessions, options.notes, folder / "gitbugs"]
         runs += [relevance, [*relevance, "--held-out", "--model", MODEL]]
+    if options.repository:
+        runs += [["precedents", options.repository], ["commit_speed", options.repository]]
     failed = []
     for name, *arguments in runs:
         print(f"\n## {name}\n", flush=True)

@@ -78,6 +78,6 @@ def indented(paragraph: str) -> str:
 
 def _memory_entry(memory: Memory) -> str:
     heading = f"{memory.id}  {memory.created[:10]}  {one_line(memory.title, 120)}  ({', '.join(marks(memory))})"
-    if memory.gist.rstrip(".") == memory.title.rstrip("."):
+    if memory.gist.replace("`", "").rstrip(".") == memory.title.rstrip("."):
         return heading
     return f"{heading}\n{indented(one_line(memory.gist, 300))}"

@@ -1,8 +1,8 @@
 """What an agent is told from earlier commits and conversations: on a prompt, on an error, and after an edit."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
+from kcpgit.context.fitting import Context
 from kcpgit.context.wording import one_line
 from kcpgit.history import passages, precedents
 from kcpgit.history.commits import messages, scanning
@@ -20,12 +20,6 @@ _EDITED = "edited:"
 _UNDONE = "undone:"
 
 
-class Note(NamedTuple):
-    text: str = ""
-    keys: Sequence[str] = ()
-    """For the caller to add to what the conversation has been shown."""
-
-
 def bearing_on(store: Store, text: str, session: str = "", *, is_asked: bool = False) -> list[Precedent]:
     """What history has on a prompt, an error or a question. It never waits for a scan."""
     if store.checkout is None or not store.settings["history.recall"]:
@@ -37,17 +31,17 @@ def bearing_on(store: Store, text: str, session: str = "", *, is_asked: bool = F
     return found
 
 
-def about_text(store: Store, text: str, session: str, shown: Collection[str], memories: Sequence[Memory]) -> Note:
+def about_text(store: Store, text: str, session: str, shown: Collection[str], memories: Sequence[Memory]) -> Context:
     """`memories` are those that bear on the same text. They come first, and leave room for one precedent."""
     found = bearing_on(store, text, session)
     if memories:
         found = found[:1]
     found = [item for item in found if item.id not in shown and not _is_kept(item, memories)]
     if not found:
-        return Note()
+        return Context()
     order = ", latest first" if len(found) > 1 else ""
     lines = [f"From this project's history{order} {_FRAME}:", *(f"- {describe(item)}" for item in found)]
-    return Note("\n".join(lines), [item.id for item in found])
+    return Context("\n".join(lines), told=[item.id for item in found])
 
 
 def about_search(store: Store, query: str, memories: Sequence[Memory]) -> list[str]:
@@ -59,7 +53,7 @@ def about_search(store: Store, query: str, memories: Sequence[Memory]) -> list[s
     return [f"The history has this {_FRAME}:", *(f"- {describe(item)}" for item in found), more]
 
 
-def about_edit(path: str, touched: Sequence[Touched], shown: Collection[str]) -> Note:
+def about_edit(path: str, touched: Sequence[Touched], shown: Collection[str]) -> Context:
     """One commit at most. One that the conversation knows is named again only if the edit undoes it."""
     has_room = sum(key.startswith(_EDITED) for key in shown) < _MOST_EDIT_NOTES
     for commit, is_undone in touched:
@@ -72,8 +66,9 @@ def about_edit(path: str, touched: Sequence[Touched], shown: Collection[str]) ->
         else:
             continue
         passage = messages.reason(commit.subject, commit.body) or passages.best(messages.prose(commit.body))
-        return Note(f"{one_line(heading, 300)} {_FRAME}:\n- {_commit(commit, passage)}", [key, commit.id])
-    return Note()
+        text = f"{one_line(heading, 300)} {_FRAME}:\n- {_commit(commit, passage)}"
+        return Context(text, told=[key, commit.id])
+    return Context()
 
 
 def describe(precedent: Precedent) -> str:

@@ -35,6 +35,9 @@ _LONGEST_QUESTION = 500
 """A short question is judged together with its answer, which need not repeat its words."""
 _BEYOND_CHANCE = 1.2
 """The least worth of the words that a passage shares with the prompt. At 1, some text holds them all by chance."""
+_FAR_BEYOND_CHANCE = 2.5
+_LOWER_BAR = 0.7 * relevance.BAR
+"""For a passage whose words are worth that much. A long bug report has many words that no short message repeats."""
 _SAME_MATTER = 0.6
 """The share of that worth which a later text must repeat."""
 
@@ -78,6 +81,8 @@ class Precedent(NamedTuple):
 class _Candidate(NamedTuple):
     precedent: Precedent
     evidence: float
+    bar: float
+    """The evidence that it needs."""
     worths: dict[str, float]
     """Of the prompt's words that it holds."""
 
@@ -97,7 +102,7 @@ def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> 
         with contextlib.suppress(KcpgitError, OSError):
             candidates += _from_conversations(checkout, words, session)
 
-    convincing = [candidate for candidate in candidates if candidate.evidence >= relevance.BAR]
+    convincing = [candidate for candidate in candidates if candidate.evidence >= candidate.bar]
     if not convincing:
         return []
     best = max(convincing, key=lambda candidate: (candidate.evidence, candidate.order))
@@ -258,13 +263,16 @@ class _Judge:
 
     def candidate(self, precedent: Precedent, title: str, text: str) -> Iterator[_Candidate]:
         """It is none unless the passage that would be shown has enough of the words. A title counts twice."""
-        if sum(self._worths(f"{title}\n{precedent.passage}").values()) < _BEYOND_CHANCE:
+        shown = sum(self._worths(f"{title}\n{precedent.passage}").values())
+        if shown < _BEYOND_CHANCE:
             return
         whole = f"{title}\n{title}\n{text}"
         counts = self.words_in(whole)
         words = [relevance.Occurrences(holders, {0: counts.get(word, 0)}) for word, holders in self._holders.items()]
         length = sum(word not in lexicon.ENGLISH for word in analysis.words(whole))
-        yield _Candidate(precedent, relevance.evidence(words, self._size, lambda _: length)[0], self._worths(whole))
+        evidence = relevance.evidence(words, self._size, lambda _: length)[0]
+        bar = _LOWER_BAR if shown >= _FAR_BEYOND_CHANCE else relevance.BAR
+        yield _Candidate(precedent, evidence, bar, self._worths(whole))
 
     def _worths(self, text: str) -> dict[str, float]:
         return {word: relevance.worth(self._holders[word], self._size) for word in self.words_in(text)}

@@ -16,23 +16,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from kcpgit.context.precedents import Note
     from kcpgit.memory.model import Memory
 
 _LARGEST_FILE = 1024**2
 
 
-def about_text(call: Call, text: str, memories: "Sequence[Memory]") -> None:
+def about_text(call: Call, text: str, memories: "Sequence[Memory]", why: str = "prompt") -> None:
     """`memories` are those that the same prompt or error brought up."""
     from kcpgit.context import precedents
 
-    _tell(call, precedents.about_text(call.store, text, call.event.session, call.session.shown, memories))
+    call.give(precedents.about_text(call.store, text, call.event.session, call.session.shown, memories), why)
 
 
 def about_error(call: Call, error: str, memories: "Sequence[Memory]") -> None:
     """`error` is the specific part of the message, which a failure such as `Error 1` lacks."""
     if error and call.cached.recalls_history:
-        about_text(call, error, memories)
+        about_text(call, error, memories, why="error")
 
 
 def about_edit(call: Call, path: str) -> None:
@@ -49,12 +48,7 @@ def about_edit(call: Call, path: str) -> None:
 
         if scanning.catch_up(checkout, call.store.settings):  # Another worktree may have used the index since.
             touched = _not_of_this_session(call, _touched(call, checkout, path))
-            _tell(call, precedents.about_edit(path, touched, call.session.shown))
-
-
-def _tell(call: Call, note: "Note") -> None:
-    call.session.mark_shown(list(note.keys))
-    call.tell(note.text)
+            call.give(precedents.about_edit(path, touched, call.session.shown), "file")
 
 
 def _scan_if_head_moved(call: Call, checkout: Checkout) -> None:

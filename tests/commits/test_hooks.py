@@ -42,6 +42,15 @@ def test_other_prompts_get_nothing(claude, chunks, prompt):
     assert claude.prompt(prompt) == ""
 
 
+def test_a_long_bug_report_gets_the_commit_though_most_of_its_words_are_new(claude, chunks):
+    report = (
+        "Finance in Lisbon complained on Tuesday that quarterly PDF invoices look truncated in the customer portal. "
+        "Marta suspects the viewer widget, although Safari, Firefox and the Android tablet behave identically. "
+        "Smaller receipts seem intact. Perhaps the storage bucket, the antivirus scanner or the gateway drops bytes?"
+    )
+    assert chunks[:10] in claude.prompt(report)
+
+
 def test_a_commit_that_only_says_what_it_did_is_not_told(claude, history):
     history.commit("Add the invoice gateway uploader")
     assert claude.prompt("Rework the invoice gateway uploader") == ""
@@ -146,7 +155,7 @@ def test_a_search_that_finds_little_says_what_history_has(world, store, chunks):
 
 
 def test_editing_lines_that_have_a_reason_is_told_once(claude, history, chunks):
-    history.commit("Reformat", {"upload.py": UPLOAD.format(5).replace(" = ", "=")})
+    history.commit("Reformat", {"upload.py": UPLOAD.format(5).replace(" = ", "=").replace("=5", "=5  # noqa")})
     assert edit(claude, "upload.py", "RETRIES=2", "RETRIES=3") == ""
     told = edit(claude, "upload.py", "MB=5", "MB=20")
     assert "written for a reason" in told and "over 8 MB" in told and len(told) < 500

@@ -50,8 +50,9 @@ class Touched(NamedTuple):
 
 
 def lines_of(texts: Iterable[str]) -> Lines:
-    """Spacing and quotes do not count, and neither does a line as bare as `}`."""
-    plain = (text.translate(_IGNORED_BY_FORMATTERS) for text in texts)
+    """Spacing, quotes and a `# noqa` or the like do not count, and neither does a line as bare as `}`."""
+    code = (text.strip().partition(" # ")[0] for text in texts)
+    plain = (text.translate(_IGNORED_BY_FORMATTERS) for text in code)
     return Counter(zlib.crc32(line.encode("utf-8", "replace")) for line in plain if _SAYS_SOMETHING.search(line))
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Iterator
 
 from kcpgit.git import code_history
 from kcpgit.git.code_history import Patch
@@ -11,8 +12,8 @@ from kcpgit.history.commits import edits, messages
 from kcpgit.history.commits.database import Commit, CommitIndex
 from kcpgit.history.commits.edits import FileChange, StoredPatch
 
-_BATCH = 40
-_SECONDS = 0.25
+_BATCH = 60
+_SECONDS = 0.3
 """No further batch is started after this. The next edit of the file goes on from there."""
 _SECONDS_FOR_A_BATCH = 1.0
 _LINES_OF_A_SMALL_CHANGE = 30
@@ -25,14 +26,23 @@ def read(index: CommitIndex, repo: Repo, changes: list[FileChange]) -> None:
     """Store the patches of as many of one file's changes as there is time for, newest first."""
     deadline = time.monotonic() + _SECONDS
     paths = list({change.path for change in changes})
-    unread = [change for change in changes if change.patch is None]
-    while unread and time.monotonic() < deadline:
-        batch, unread = unread[:_BATCH], unread[_BATCH:]
-        commits = index.numbered(change.number for change in batch)
-        stored = _stored_patches(repo, list(filter(_may_tell, commits)), paths)
-        rows = [(stored.get(change.number, b""), change.path, change.number) for change in batch]
+    unread = {change.number: change.path for change in changes if change.patch is None}
+    commits = iter(index.numbered(unread))
+    while time.monotonic() < deadline and (batch := _next_batch(commits)):
+        stored = _stored_patches(repo, [commit for commit, may_tell in batch.items() if may_tell], paths)
+        rows = [(stored.get(commit.number, b""), unread[commit.number], commit.number) for commit in batch]
         with index.connection:
             index.connection.executemany("UPDATE changes SET lines = ? WHERE path = ? AND number = ?", rows)
+
+
+def _next_batch(commits: Iterator[Commit]) -> dict[Commit, bool]:
+    """Each with whether it may have something to tell. Only those cost git any time."""
+    batch = {}
+    for commit in commits:
+        batch[commit] = _may_tell(commit)
+        if sum(batch.values()) == _BATCH:
+            break
+    return batch
 
 
 def _may_tell(commit: Commit) -> bool:
