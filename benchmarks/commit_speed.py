@@ -109,6 +109,9 @@ def measure_hooks(bench: Bench, rounds: int) -> None:
         for prompt in prompts:
             costs["floor"].append(bench.cost(*FLOOR))
             costs[f"prompt{suffix}"].append(hook("UserPromptSubmit", prompt, prompt=prompt))
+        hook("PostToolUse", "s", tool_name="Read", tool_input={"file_path": file})  # It rebuilds what prompts discard.
+        for _ in prompts:
+            costs["floor"].append(bench.cost(*FLOOR))
             costs[f"edit{suffix}"].append(edit(file))
     bench.report("prompt hook / floor", costs["prompt"], costs["floor"], 25)
     bench.report("  with history.recall off", costs["prompt, off"], costs["floor"], None)
