@@ -238,9 +238,12 @@ class Store:
         """Build every index again, and return the number of memories in them."""
         return operations.indexing.reindex(self._workspace)
 
-    def index_project(self) -> dict[str, int]:
-        """Describe each tracked file, for search. Counts the `files`, and those `read`, `unchanged` and `removed`."""
-        return operations.project_files.index(self._workspace)
+    def index_project(self, project: str | None = None) -> dict[str, int]:
+        """Describe each tracked file, for search. Counts the `files`, and those `read`, `unchanged` and `removed`.
+
+        A search that is narrowed to `project`, by default the checkout's name, finds them too.
+        """
+        return operations.project_files.index(self._workspace, project)
 
     # Agents' pages
 

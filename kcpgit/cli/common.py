@@ -39,6 +39,10 @@ def wants_personal() -> bool:
     return bool(click.get_current_context().meta.get("personal"))
 
 
+def names_a_store() -> bool:
+    return bool(click.get_current_context().meta.get("store") or os.environ.get("KCPGIT_STORE"))
+
+
 def find_checkout() -> places.Checkout | None:
     """The checkout that this command is about, for commands that also work without a store."""
     return places.locate(os.getcwd(), click.get_current_context().meta.get("store"))

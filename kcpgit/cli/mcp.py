@@ -5,7 +5,7 @@ import os
 import click
 
 from kcpgit import hosts, places
-from kcpgit.cli.common import find_checkout, store_options, wants_personal
+from kcpgit.cli.common import find_checkout, names_a_store, store_options, wants_personal
 
 
 @click.command("mcp")
@@ -25,14 +25,27 @@ def mcp_command(cwd: str | None, only_in: str | None, unless_installed: str | No
     Example:
       claude mcp add kcpgit -- kcpgit mcp
     """
-    from kcpgit.mcp.server import serve, serve_nothing
-
-    if cwd and os.path.isdir(cwd):  # An editor with no folder open has none to give.
-        os.chdir(cwd)
+    folder = _project_folder(cwd)
+    if folder:
+        os.chdir(folder)
     if _is_wanted(only_in, unless_installed):
-        serve(find_checkout(), personal=wants_personal())
+        from kcpgit.mcp.server import serve
+
+        serve(find_checkout(), personal=wants_personal(), is_fixed=names_a_store())
     else:
+        from kcpgit.mcp.stdio import serve_nothing
+
         serve_nothing()
+
+
+def _project_folder(given: str | None) -> str | None:
+    """An editor with no folder open has none to give. A relative `--store` is meant from where the server starts."""
+    if given and os.path.isdir(given):
+        return given
+    named_by_host = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    if os.path.isdir(named_by_host) and places.enclosing(named_by_host) and not names_a_store():
+        return named_by_host
+    return None
 
 
 def _is_wanted(only_in: str | None, unless_installed: str | None) -> bool:

@@ -138,8 +138,10 @@ def store_pathspec(paths: Sequence[str]) -> Sequence[str]:
 class Repo:
     """Threads may share one."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, cancelled: threading.Event | None = None) -> None:
         self.checkout = checkout
+        self.cancelled = cancelled or threading.Event()
+        """Set by another thread to end a fetch or a push, and to keep the next from starting."""
         self._reading = threading.Lock()
         self._overrides: tuple[str, ...] = ()
         self._merge_bases: dict[tuple[str, ...], str] = {}

@@ -22,6 +22,7 @@ _HANDLERS = {
     **dict.fromkeys(("before_shell", "after_shell"), "on_shell"),
     **dict.fromkeys(("before_file", "after_file", "after_tool"), "on_file"),
     **dict.fromkeys(("start", "agent_start", "compacted"), "on_start"),
+    "before_mcp": "on_mcp",
     "prompt": "on_prompt",
     **dict.fromkeys(("turn_end", "turn_failed", "agent_stop", "end"), "on_end"),
 }

@@ -43,6 +43,7 @@ class Event:
     after_shell   command, dialect, output or output_file, exit_code, can_replace
     before_file   path; for a write also old and new, or patch
     after_file    the same
+    before_mcp    tool (one of ours, by its bare name), arguments, mcp_call_id
     after_tool    tool
     compacted     text (the summary), source
     turn_end      text (the closing message), is_last
@@ -81,6 +82,9 @@ class Event:
         self.old: str | None = None
         """The text that an edit replaces; None when the whole file is written."""
         self.new: str | None = None
+        self.arguments: object = None
+        self.mcp_call_id = ""
+        """The id that the host also sends to the MCP server."""
         self.exit_code: int | None = None
         self.can_tell = False
         """Whether context in the reply reaches the model. If not, it waits for an event where it does."""

@@ -1,23 +1,23 @@
 """Tools on past sessions and commits. They cover this project alone, whatever else the user has scanned."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
 from kcpgit.errors import NotFoundError
-from kcpgit.history import categories, stats
-from kcpgit.history.commits.messages import may_be_hash
-from kcpgit.history.index import search, sessions
-from kcpgit.history.index.scanning import scan
-from kcpgit.mcp.memory_tools import MOST_RESULTS, Json, Limit, Words, gist
-from kcpgit.store import Store
+from kcpgit.history import categories
+from kcpgit.mcp.arguments import MOST_RESULTS, Json, Limit, Words
+from kcpgit.mcp.results import gist
+
+if TYPE_CHECKING:
+    from kcpgit.store import Store
 
 _ENTRY_CHARS = 1500
 _MATCH_CHARS = 20_000
 
 
 def history_search(
-    store: Store,
+    store: "Store",
     query: str,
     kind: Literal["commit", "why"] | None = None,
     paths: Annotated[Words, Field(description="Prefer commits to these files")] = None,
@@ -31,6 +31,8 @@ def history_search(
 ) -> list[Json]:
     """Search past sessions here, or with `kind` commit, git commits. With `kind` why, `query` is FILE[:START-END], and
     it gives the memories and commits behind that code."""
+    from kcpgit.history.index import scanning, search
+
     limit = min(limit, MOST_RESULTS)
     filters: Json = {"project": project, "agent": agent, "host": host, "since": since, "before": before}
     if kind == "why":
@@ -38,14 +40,17 @@ def history_search(
     if search.wants_commits(kind, paths):
         commits = store.search_commits(query, limit, paths=paths or (), category=category, **filters)
         return list(map(_without_empty, commits))
-    scan(store.checkout)
+    scanning.scan(store.checkout)
     matches = search.search(store.checkout, query, limit, category=category, **filters)
     return [_without_empty(categories.for_json(match, category)) for match in matches]
 
 
-def history_get(store: Store, id: str, limit: Limit = 20, offset: Annotated[int, Field(ge=0)] = 0) -> Json:
+def history_get(store: "Store", id: str, limit: Limit = 20, offset: Annotated[int, Field(ge=0)] = 0) -> Json:
     """Read a past session or a commit by its id, or from the id of a history_search hit on."""
-    scan(store.checkout)
+    from kcpgit.history.commits.messages import may_be_hash
+    from kcpgit.history.index import scanning, sessions
+
+    scanning.scan(store.checkout)
     try:
         session = sessions.show(store.checkout, id, min(limit, MOST_RESULTS), offset)
     except NotFoundError:
@@ -55,15 +60,17 @@ def history_get(store: Store, id: str, limit: Limit = 20, offset: Annotated[int,
     return session | {"entries": [_entry(entry, entry["id"] == session["match"]) for entry in session["entries"]]}
 
 
-def history_stats(store: Store, since: str | None = None) -> Json:
+def history_stats(store: "Store", since: str | None = None) -> Json:
     """Count memories, sessions, turns and tools used."""
+    from kcpgit.history import stats
+    from kcpgit.history.index import scanning
 
-    scan(store.checkout)
+    scanning.scan(store.checkout)
     memories = store.recent(None, since=since) if store.exists else []
     return stats.collect(store.checkout, memories, since=since)
 
 
-def _why(store: Store, target: str, limit: int) -> list[Json]:
+def _why(store: "Store", target: str, limit: int) -> list[Json]:
     """One list, as for a search: memories, then digests, then commits."""
     found = store.why(target, limit)
     notes = [{"kind": note.kind} | gist(note) for note in (*found.memories, *found.digests)]

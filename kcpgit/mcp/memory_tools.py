@@ -1,26 +1,16 @@
 """Tools that read and write memories. A docstring here is sent to the model in every session, so each is short."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from kcpgit.errors import KcpgitError
-from kcpgit.mcp import limits
+from kcpgit.errors import KcpgitError, NotFoundError
+from kcpgit.mcp import limits, results
+from kcpgit.mcp.arguments import MOST_RESULTS, Json, Limit, Words, named
 from kcpgit.memory import layout
-from kcpgit.memory.model import Memory, Saved
 
 if TYPE_CHECKING:
     from kcpgit.store import Store
-
-Json = dict[str, Any]
-Words = list[str] | None
-Limit = Annotated[int, Field(ge=1)]
-
-MOST_RESULTS = 100
-
-_ALWAYS = ("id", "title", "gist", "category", "tags", "path", "created", "trust")
-_IF_SET = ("project", "agent", "status", "pinned", "unmerged", "stale", "stale_reason", "superseded_by")
-_DETAILS = ("content", "paths", "triggers", "deny", "warn", "supersedes", "author", "branch", "updated")
 
 
 def memory_add(
@@ -42,9 +32,9 @@ def memory_add(
     dropped."""
     home = store.linked_personal() if personal else store
     limits.spare_rules(home, [*map(home.get, supersedes or []), *home.same_as(content)])
-    fields = _named(title=title, category=category, tags=tags, project=project, agent=agent, paths=paths)
-    fields |= _named(triggers=triggers, warn=warn, related=related_ids, supersedes=supersedes)
-    return _saved(home.add(content, **fields))
+    fields = named(title=title, category=category, tags=tags, project=project, agent=agent, paths=paths)
+    fields |= named(triggers=triggers, warn=warn, related=related_ids, supersedes=supersedes)
+    return results.saved(home.add(content, **fields))
 
 
 def memory_search(
@@ -60,20 +50,31 @@ def memory_search(
     before: str | None = None,
 ) -> list[Json]:
     """Search project memory in plain words, before debugging or deciding. Gives gists; memory_get gives full text."""
-    filters = _named(category=category, tags=tags, project=project, agent=agent, since=since or after, before=before)
+    filters = named(category=category, tags=tags, project=project, agent=agent, since=since or after, before=before)
     most = min(limit, MOST_RESULTS)
-    return [gist(m) for m in (store.search(query, most, **filters) if query.strip() else store.recent(most, **filters))]
+    found = store.search(query, most, **filters) if query.strip() else store.recent(most, **filters)
+    return [results.gist(memory) for memory in found]
 
 
 def memory_get(store: "Store", ids: Words = None, id: str | None = None) -> list[Json]:
     """Read memories in full, by `ids` or one `id`."""
-    wanted = dict.fromkeys([*(ids or []), *([id] if id else [])])
+    wanted = dict.fromkeys(ids or [])
+    if id:
+        wanted[id] = None
     if not 0 < len(wanted) <= MOST_RESULTS:
         raise KcpgitError(f"Give from 1 to {MOST_RESULTS} `ids`, as memory_search lists them.")
-    return [
-        gist(memory) | {"related_ids": memory.related} | _set_fields(memory, _DETAILS) | {"content": memory.content}
-        for memory in map(store.get, wanted)
-    ]
+    found, failures = [], []
+    for one_id in wanted:
+        try:
+            memory = store.get(one_id)
+            found.append(results.whole(memory, store.related(memory)))
+        except KcpgitError as error:
+            failures.append(str(error))
+    if not found:
+        raise NotFoundError(failures[0])
+    if failures:
+        found[-1]["notices"] = failures  # Every entry of the list stays a memory, as callers expect.
+    return found
 
 
 def memory_recent(
@@ -85,14 +86,14 @@ def memory_recent(
     since: str | None = None,
 ) -> list[Json]:
     """List the newest memories."""
-    filters = _named(category=category, tags=tags, project=project, since=since)
-    return [gist(memory) for memory in store.recent(min(limit, MOST_RESULTS), **filters)]
+    filters = named(category=category, tags=tags, project=project, since=since)
+    return [results.gist(memory) for memory in store.recent(min(limit, MOST_RESULTS), **filters)]
 
 
 def memory_timeline(store: "Store", id: str, window: Annotated[int, Field(ge=0)] = 3) -> list[Json]:
     """List the `window` memories saved before and after one."""
     most = min(window, MOST_RESULTS // 2)
-    return [gist(memory) for memory in store.timeline(id, most, most)]
+    return [results.gist(memory) for memory in store.timeline(id, most, most)]
 
 
 def memory_update(
@@ -111,24 +112,24 @@ def memory_update(
     pinned: bool | None = None,
 ) -> Json:
     """Change a memory. What you do not name stays; a list replaces the old list."""
-    fields = _named(title=title, category=category, tags=tags, project=project, paths=paths, triggers=triggers)
-    fields |= _named(warn=warn, related=related_ids, status=status, pinned=pinned)
+    fields = named(title=title, category=category, tags=tags, project=project, paths=paths, triggers=triggers)
+    fields |= named(warn=warn, related=related_ids, status=status, pinned=pinned)
     if content is None and not fields:
         raise KcpgitError("Name what to change, such as `content` or `tags`.")
     limits.spare_rules(store, [store.get(id)])
-    return _saved(store.update(id, content, **fields))
+    return results.saved(store.update(id, content, **fields))
 
 
 def memory_delete(store: "Store", id: str) -> Json:
     """Delete a memory. Git keeps its history."""
     limits.spare_rules(store, [store.get(id)])
-    return _saved(store.delete(id))
+    return results.saved(store.delete(id))
 
 
 def memory_context(
     store: "Store", agent: str | None = None, query: str | None = None, budget: Limit | None = None
 ) -> str:
-    """What to know before starting: pins, todos, recent sessions, and notes on `query`, within `budget` characters."""
+    """What to know before starting: pins, todos and notes on `query`, within `budget` characters."""
     from kcpgit.context import start
 
     return start.build(store, agent=agent, budget=budget, query=query).text or "There are no memories yet."
@@ -137,8 +138,7 @@ def memory_context(
 def agent_memory(
     store: "Store", agent: str | None = None, content: str | None = None, section: str | None = None
 ) -> object:
-    """Read an agent's own MEMORY.md, or add `content` as a bullet under the heading `section`. With no `agent`, list
-    the agents."""
+    """Read an agent's MEMORY.md, or add the bullet `content` under the heading `section`. No `agent` lists them."""
     if agent is None and content is not None:
         raise KcpgitError("Add `agent`, the name of the agent whose MEMORY.md gets this bullet.")
     if agent is None:
@@ -146,27 +146,5 @@ def agent_memory(
     if content is None:
         return store.agent_page(agent)
     committed = store.note(agent, content, section)
-    return {"agent": agent, "path": layout.find_page(store.root, agent)} | _notices(committed.notices, committed.commit)
-
-
-def _named(**fields: object) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
-def gist(memory: Memory) -> Json:
-    source = {"source": memory.source} if memory.source != "project" else {}
-    return {name: getattr(memory, name) for name in _ALWAYS} | _set_fields(memory, _IF_SET) | source
-
-
-def _set_fields(memory: Memory, names: tuple[str, ...]) -> Json:
-    return {name: value for name in names if (value := getattr(memory, name))}
-
-
-def _saved(saved: Saved) -> Json:
-    commit = "" if saved.source == "personal" else saved.commit
-    return {"id": saved.id, "path": saved.path, "action": saved.action} | _notices(saved.notices, commit)
-
-
-def _notices(notices: list[str], commit: str) -> Json:
-    made = [f"HEAD is now the memory commit {commit[:8]}; `git commit --amend` would hit it."] if commit else []
-    return {"notices": notices + made} if notices + made else {}
+    page = layout.find_page(store.root, agent)
+    return {"agent": agent, "path": page} | results.notices(committed.notices, committed.commit)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import WithJsonSchema
 
-from kcpgit import files
+from kcpgit import files, settings
 from kcpgit.errors import KcpgitError
-from kcpgit.mcp import limits
-from kcpgit.mcp.memory_tools import Json
+from kcpgit.mcp import limits, results
+from kcpgit.mcp.arguments import Json
 
 if TYPE_CHECKING:
     from kcpgit.store import Store
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 Records = list[Annotated[Any, WithJsonSchema({"type": "object"})]]
 
 _INLINE_CHARS = 200_000
-_MOST_LISTED = 20
 
 
 def memory_export(store: "Store", project: str | None = None, path: str | None = None) -> Json:
@@ -41,59 +40,56 @@ def memory_import(
     mode: Literal["merge", "replace"] = "merge",
     dry_run: bool = False,
 ) -> Json:
-    """Import `data` (an export, or a list of {content, title, tags}) or a file or notes folder at `path` in the
-    project. replace deletes all other memories."""
-    what = path if data is None else data
-    if what is None or what == "" or (data is not None and path):
+    """Import `data` (an export, or a list of {content}) or the notes at `path`. replace deletes all others."""
+    if (data is None) == (not path) or data == "":
         raise KcpgitError("Give either `data` or `path`.")
     check = functools.partial(limits.spare_rules_from_import, store)
-    report = store.import_from(_importable(store, what), mode, dry_run, check=check).to_json()
+    report = store.import_from(_importable(store, path or data), mode, dry_run, check=check).to_json()
     report["items"] = [item for item in report["items"] if item["action"] != "unchanged"]
-    return _shortened(report)
+    return results.shortened(report)
 
 
-def memory_sync(store: "Store", dry_run: bool = False, personal: bool = False) -> Json:
+def memory_sync(store: "Store", dry_run: bool = False, personal: bool = False, repo: str | None = None) -> Json:
     """Exchange memory with the git remote. It never pushes or changes code."""
-    return _shortened((store.personal() if personal else store).sync(dry_run=dry_run).to_json())
+    if repo:
+        personal = limits.is_personal_store(store, repo)
+    home = store.linked_personal() if personal else store
+    return results.shortened(home.sync(dry_run=dry_run).to_json())
 
 
 def memory_config(
     store: "Store", key: str | None = None, value: str | bool | None = None, git_repo: str | None = None
 ) -> Json:
-    """Show settings, or set `key` to `value` (never a guard). `git_repo` names an existing kcpgit store as the personal
-    one."""
-    from kcpgit import settings
-
+    """Show settings, or set `key` to `value` (never a guard). `git_repo` is the personal store's repository."""
     if key == "git_repo" and value is not None:
         git_repo, value = str(value), None
     if key is not None:
         settings.known(key)
     if value is not None:
         limits.allow_setting(key)
+
     if git_repo is not None:
         store.configure("git_repo", limits.personal_store(store, git_repo), "user")
-    if key is not None and value is not None:
+    if key is None:
+        folder = store.checkout.store if store.checkout and store.exists else None
+        return {"store": folder} | store.settings.values
+    if value is not None:
         store.configure(key, value, "local" if store.checkout else "user")
-    values = store.settings.values
-    where = {"store": store.checkout.store if store.checkout and store.exists else None}
-    return {key: values[key]} if key else where | values
+    return {key: store.settings[key]}
 
 
-def memory_index_project(store: "Store") -> dict[str, int]:
-    """Describe each tracked file, so that memory_search with category "file" finds code without reading the tree."""
-    return store.index_project()
+def memory_index_project(store: "Store", path: str | None = None, project: str | None = None) -> Json:
+    """Describe each tracked file, so that memory_search with category "file" finds code."""
+    if path and not limits.inside_project(store, path).is_dir():
+        raise KcpgitError(f"{path!r} is not a folder; leave out `path` to describe the whole project.")
+    counts = store.index_project(project)
+    return counts | {"indexed": counts["files"], "path": str(store.root)}
 
 
-def _importable(store: "Store", what: Records | Json | str) -> Any:
+def _importable(store: "Store", what: Records | Json | str | None) -> Any:
     """A string is JSON if it starts like JSON, and a path otherwise."""
     if not isinstance(what, str):
         return what
-    return what.encode("utf-8", "replace") if what.lstrip()[:1] in ("[", "{") else limits.inside_project(store, what)
-
-
-def _shortened(report: Json) -> Json:
-    """A long list would fill the agent's context, so it ends with a count."""
-    long = {key: items for key, items in report.items() if isinstance(items, list) and len(items) > _MOST_LISTED}
-    return report | {
-        key: [*items[:_MOST_LISTED], f"and {len(items) - _MOST_LISTED} more"] for key, items in long.items()
-    }
+    if what.lstrip().startswith(("[", "{")):
+        return what.encode("utf-8", "replace")
+    return limits.inside_project(store, what)

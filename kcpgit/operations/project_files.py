@@ -12,7 +12,7 @@ from kcpgit.memory import layout
 from kcpgit.memory.model import Memory
 from kcpgit.memory.parse import GIST_LENGTH, shorten
 from kcpgit.memory.redact import redact
-from kcpgit.operations.indexing import index_of, project_files_marker
+from kcpgit.operations.indexing import has_project_files, index_of, project_files_marker
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 from kcpgit.search import query
@@ -80,10 +80,11 @@ class ProjectSource(Source):
         return os.path.join(self._root, os.path.normpath(path))
 
 
-def index(workspace: Workspace) -> dict[str, int]:
+def index(workspace: Workspace, project: str | None) -> dict[str, int]:
     """Describe the files that have changed, and forget those that have gone."""
     workspace.require_store()
-    files.replace(project_files_marker(workspace.checkout), b"", private=True)
+    if project is not None or not has_project_files(workspace):
+        files.replace(project_files_marker(workspace.checkout), (project or "").encode(errors="replace"), private=True)
     source = ProjectSource(workspace)
     with workspace.options.indexes.lock:
         index = index_of(workspace, source)
@@ -100,8 +101,10 @@ def index(workspace: Workspace) -> dict[str, int]:
 
 
 def search(workspace: Workspace, text: str, room: int, filters: dict[str, Any]) -> list[Memory]:
-    """Any filter leaves files out, except the category `file`."""
+    """Any filter leaves files out, except the category `file` and the project under whose name they were indexed."""
     used = {name: value for name, value in filters.items() if value and name != "superseded"}
+    if "project" in used and used["project"].strip().casefold() == _project_name(workspace).casefold():
+        del used["project"]
     if not used:
         room = min(room, _MOST_AFTER_MEMORIES)
     elif used != {"category": _CATEGORY}:
@@ -117,6 +120,11 @@ def search(workspace: Workspace, text: str, room: int, filters: dict[str, Any]) 
 def get(workspace: Workspace, id: str) -> Memory | None:
     found = _read(workspace, lambda catalog: list(catalog.select(catalog.where("id", id))))
     return found[0] if found else None
+
+
+def _project_name(workspace: Workspace) -> str:
+    with open(project_files_marker(workspace.checkout), encoding="utf-8", errors="replace") as marker:
+        return marker.read().strip() or workspace.root.name
 
 
 def _read(workspace: Workspace, answer: Callable[[Catalog], list[Memory]]) -> list[Memory]:

@@ -59,6 +59,8 @@ class Options:
     """Takes a sentence for the user that belongs to no result."""
     at: str = ""
     """A commit whose memory is read in place of the checkout's. Such a store cannot be written to."""
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    """Once it is set, a sync stops talking to the remote."""
     indexes: OpenIndexes = field(default_factory=OpenIndexes)
     """The open search indexes. Stores that share them see each other's writes at once."""
 
@@ -100,7 +102,7 @@ class Workspace:
 
     @cached_property
     def repo(self) -> Repo:
-        return Repo(self.checkout)
+        return Repo(self.checkout, self.options.cancelled)
 
     @cached_property
     def trees(self) -> Trees:

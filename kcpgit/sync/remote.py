@@ -125,6 +125,7 @@ class Remote:
         )
 
     def _talk(self, *args: str) -> Answer:
+        self._stop_if_cancelled()
         # Files, not pipes: a helper that outlives git cannot then keep us waiting. With no terminal, ssh cannot prompt.
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             process = subprocess.Popen(
@@ -141,6 +142,10 @@ class Remote:
                 raise KcpgitError(f"The remote {self.name} gave no answer for {self.timeout} seconds; {advice}.")
             return Answer(process.returncode == 0, _text(out), _text(err))
 
+    def _stop_if_cancelled(self) -> None:
+        if self.repo.cancelled.is_set():
+            raise KcpgitError("The sync was cancelled; your memory is safe here, so sync later.")
+
     def _wait(self, process: "subprocess.Popen[bytes]", progress: IO[bytes]) -> bool:
         """Wait for as long as git keeps reporting progress."""
         waiter = threading.Thread(target=process.wait, daemon=True)
@@ -150,6 +155,7 @@ class Remote:
         try:
             while waiter.is_alive() and silent_seconds < max(1, self.timeout):
                 waiter.join(1)
+                self._stop_if_cancelled()
                 size = os.fstat(progress.fileno()).st_size
                 silent_seconds = silent_seconds + 1 if size == heard else 0
                 heard = size

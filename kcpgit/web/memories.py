@@ -27,9 +27,12 @@ _MOST_FACETS = 200
 
 
 def list_memories(store: Store, call: Call) -> Response:
-    """The best matches for `q`, or without it the newest memories."""
+    """The best matches for `q`, or without it the newest memories. With `id`, that one memory or none."""
     page, query, filters = Page.asked(call), call.text("q"), call.filters()
-    if query:
+    if id := call.text("id"):
+        found = _with_id(store, id)
+        shown, known = page.cut(found), len(found)
+    elif query:
         found = [hit for hit in store.search(query, page.needed, **filters) if hit.kind != "file"]
         shown, known = page.cut(found), len(found)
     else:
@@ -40,6 +43,13 @@ def list_memories(store: Store, call: Call) -> Response:
         return as_json(memory, content=call.flag("content") is not False) | {"highlights": marked}
 
     return page.reply([listed(memory) for memory in shown], known, exact=not query)
+
+
+def _with_id(store: Store, id: str) -> list[Memory]:
+    try:
+        return [store.get(id)]
+    except NotFoundError:
+        return []
 
 
 def facets(store: Store, call: Call) -> dict[str, Any]:

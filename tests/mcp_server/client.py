@@ -6,7 +6,7 @@ import json
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from kcpgit.mcp.server import Toolbox, build
+from kcpgit.mcp.server import ToolServer
 
 
 class Agent:
@@ -40,9 +40,10 @@ def _connected(server, **options):
         yield Agent(portal, client)
 
 
-def over_stdio(world, cwd, **options):
-    return _connected(StdioServerParameters(command="kcpgit", args=["mcp"], cwd=cwd, env=world.env), **options)
+def over_stdio(world, cwd, *arguments, env=None, **options):
+    server = StdioServerParameters(command="kcpgit", args=["mcp", *arguments], cwd=cwd, env=world.env | (env or {}))
+    return _connected(server, **options)
 
 
-def in_process(checkout):
-    return _connected(build(Toolbox(checkout, personal=False)))
+def in_process(checkout, **options):
+    return _connected(ToolServer(checkout).protocol, **options)

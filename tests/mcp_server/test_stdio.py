@@ -1,10 +1,14 @@
+import contextlib
+import copy
 import json
 import signal
 import subprocess
+import sys
 import time
 
 from tests.mcp_server.client import over_stdio
 from tests.mcp_server.transcript import write_subagent_transcript
+from tests.world import write
 
 HANDSHAKE = [
     {"id": 0, "method": "initialize"}
@@ -15,6 +19,25 @@ HANDSHAKE = [
 
 def lines(*messages):
     return "".join(json.dumps({"jsonrpc": "2.0"} | message) + "\n" for message in messages)
+
+
+def call(id, tool, **arguments):
+    return {"id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+
+
+def send(server, *messages):
+    server.stdin.write(lines(*messages))
+    server.stdin.flush()
+
+
+@contextlib.contextmanager
+def started(world, project):
+    """A server that has answered the handshake. Leaving the block closes its input, and waits for it to end."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(["kcpgit", "mcp"], cwd=project, env=world.env, text=True, **pipes) as server:
+        send(server, *HANDSHAKE)
+        assert "serverInfo" in server.stdout.readline()
+        yield server
 
 
 def test_the_official_client_calls_every_tool(world):
@@ -70,11 +93,48 @@ def test_calls_piped_in_are_all_answered_and_stdout_holds_nothing_else(world, pr
 
 
 def test_sigint_ends_the_server_quietly_while_stdin_is_open(world, project):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(["kcpgit", "mcp"], cwd=project, env=world.env, text=True, **pipes) as server:
-        server.stdin.write(lines(*HANDSHAKE))
-        server.stdin.flush()
-        assert "serverInfo" in server.stdout.readline()
+    with started(world, project) as server:
         server.send_signal(signal.SIGINT)
         assert server.wait(30) == 0
         assert server.stderr.read() == ""
+
+
+def test_a_cancelled_sync_neither_pushes_nor_holds_up_the_next_call(world):
+    remote, (ana, _) = world.team()
+    began, go_on = world.root / "began", world.root / "go-on"
+    script = f'#!/bin/sh\ntouch {began}; until [ -e {go_on} ]; do sleep .1; done; exec git upload-pack "$@"\n'
+    write(world.root / "slow-fetch", script).chmod(0o755)
+    world.git(ana, "config", "remote.origin.uploadpack", world.root / "slow-fetch")
+    world.kcp(ana, "config", "sync.timeout", "300", "--local")
+    world.kcp(ana, "add", "A fact")
+    with started(world, ana) as server:
+        send(server, call(1, "memory_sync"))
+        while not began.exists():
+            time.sleep(0.05)
+        send(server, {"method": "notifications/cancelled", "params": {"requestId": 1}}, call(2, "memory_recent"))
+        reply = json.loads(server.stdout.readline())
+        assert reply["id"] == 2 and "A fact" in reply["result"]["content"][0]["text"]
+        go_on.touch()
+    assert "A fact" not in world.git(remote, "log", "--all", "--format=%s")
+
+
+def test_a_client_that_never_gives_its_roots_is_still_served(world, project):
+    handshake = copy.deepcopy(HANDSHAKE)
+    handshake[0]["params"]["capabilities"] = {"roots": {}}
+    stdin = lines(*handshake, call(1, "memory_add", content="One"), call(2, "memory_recent"))
+    replies = [json.loads(line) for line in world.kcp(project, "mcp", stdin=stdin).stdout.splitlines()]
+    assert [reply.get("method") for reply in replies].count("roots/list") == 1
+    assert "One" in replies[-1]["result"]["content"][0]["text"]
+
+
+def test_listing_the_tools_loads_nothing_of_the_store(world):
+    code = "import sys, kcpgit.mcp.server; print(*sys.modules)"
+    loaded = world.run(world.root, sys.executable, "-c", code).stdout.split()
+    assert not {"kcpgit.store", "kcpgit.guard", "yaml", "whoosh", "git", "sqlite3"} & set(loaded)
+
+
+def test_a_client_that_goes_away_is_no_error(world, project):
+    with started(world, project) as server:
+        server.stdout.close()
+        send(server, {"id": 1, "method": "tools/list"})
+    assert world.error_log() == ""

@@ -22,6 +22,49 @@ def test_schemas_are_small_and_add_and_search_load_up_front(agent):
     assert {name for tool in tools for name in tool.input_schema["properties"]} >= set(kimi.split())
 
 
+def test_each_tool_says_what_it_does_to_the_world(agent):
+    hints = {tool.name: tool.annotations for tool in agent.tools()}
+    writers = {name: hint for name, hint in hints.items() if not hint.read_only_hint}
+    harmless = {name for name, hint in writers.items() if hint.destructive_hint is False}
+    assert harmless == {"memory_add", "agent_memory", "memory_index_project"}
+    assert all(hints[name].destructive_hint for name in writers.keys() - harmless) and "memory_delete" in writers
+    assert [name for name, hint in writers.items() if hint.open_world_hint is not False] == ["memory_sync"]
+
+
+def test_get_gives_the_good_ids_among_unknown_ones_and_names_relations_both_ways(agent, store):
+    cause = store.add("The proxy buffers.").id
+    remedy = store.add("Send a heartbeat.", related=[cause]).id
+    first, second = agent.call("memory_get", ids=[cause, 999, remedy])
+    assert first["related"] == [{"id": remedy, "title": "Send a heartbeat."}] and second["related_ids"] == [cause]
+    assert "'999'" in second["notices"][0]
+
+
+def test_index_project_takes_kimi_memorys_path_and_project(agent, store):
+    assert agent.call("memory_index_project", path=str(store.root), project="shop")["indexed"] == 1
+    assert agent.call("memory_index_project", path=".")["unchanged"] == 1
+    assert [hit["title"] for hit in agent.call("memory_search", query="app", project="shop")] == ["app.py"]
+    assert agent.call("memory_search", query="app", project="other") == []
+    assert "outside the project" in agent.refused("memory_index_project", path="..")
+    assert "not a folder" in agent.refused("memory_index_project", path="app.py")
+
+
+def test_sync_takes_this_project_or_the_personal_store_as_its_repo(world):
+    remote, (ana, _) = world.team()
+    world.git(world.root, "clone", "-q", "--bare", world.project("first-notes"), "notes.git")
+    notes = world.clone(world.root / "notes.git", "notes")
+    with in_process(places.enclosing(str(ana))) as agent:
+        agent.call("memory_add", content="For the team")
+        agent.call("memory_sync", repo=str(ana))
+        assert "For the team" in world.git(remote, "log", "-1", "--format=%s")
+        assert "git_repo" in agent.refused("memory_sync", repo=str(notes))
+
+        agent.call("memory_config", git_repo=str(notes))
+        agent.call("memory_add", content="For me", personal=True)
+        agent.call("memory_sync", repo=str(notes))
+        assert "For me" in world.git(world.root / "notes.git", "log", "-1", "--format=%s")
+        assert agent.call("memory_config", git_repo="")["git_repo"] == ""
+
+
 def test_every_argument_has_a_type_as_some_hosts_require(agent):
     for tool in agent.tools():
         for name, schema in tool.input_schema["properties"].items():

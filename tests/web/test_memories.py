@@ -10,6 +10,12 @@ def commits(world, store):
     return int(world.git(store.root, "rev-list", "--count", "HEAD"))
 
 
+def test_the_list_takes_an_id_as_kimi_memorys_does(viewer, store):
+    wanted, _ = store.add("Wanted."), store.add("Other.")
+    assert [memory["content"] for memory in viewer.ok("GET", f"memories?id={wanted.id}")] == ["Wanted."]
+    assert viewer.ok("GET", "memories?id=999") == []
+
+
 def test_add_edit_and_delete_are_a_commit_each(viewer, world, store):
     other = store.add("Tests run in Docker.")
     before = commits(world, store)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 EVENTS = {
     **dict.fromkeys(KINDS, ""),
-    "PreToolUse": "Bash|PowerShell|Write|Edit",
+    "PreToolUse": "Bash|PowerShell|Write|Edit|mcp__.*kcpgit__.*",
     "PostToolUse": "*",
     "PostToolUseFailure": "Bash|PowerShell",
 }
@@ -75,6 +75,11 @@ def _tool_call(event: Event) -> Event | None:
             event.old = text(event.payload, "tool_response", "originalFile") or None
     elif when == "after":
         event.kind = "after_tool"
+    elif event.tool.startswith("mcp__") and "kcpgit__" in event.tool:  # A plugin's server has a longer name.
+        event.kind = "before_mcp"
+        event.tool = event.tool.rpartition("__")[2]
+        event.arguments = field(event.payload, "tool_input")
+        event.mcp_call_id = text(event.payload, "tool_use_id")
     else:
         return None
     return event

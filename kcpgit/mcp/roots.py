@@ -1,0 +1,43 @@
+"""The folders that a client says it works in, and which checkout those mean."""
+
+import os
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from mcp import types
+
+from kcpgit import places
+from kcpgit.places import Checkout
+
+
+def folders_in(answer: object) -> list[str]:
+    """The local folders in a client's answer to `roots/list`."""
+    if not isinstance(answer, types.ListRootsResult):
+        return []
+    addresses = [urlsplit(str(root.uri)) for root in answer.roots]
+    paths = [url2pathname(address.path) for address in addresses if address.netloc in ("", "localhost")]
+    return [os.path.realpath(path) for path in map(places.os_path, paths) if os.path.isdir(path)]
+
+
+def choose(folders: Sequence[str], home: Checkout | None) -> Checkout | None:
+    """The checkout to serve. `home` is the one that the server was started for.
+
+    A root in another worktree of that repository is where the agent has moved to. Otherwise a checkout with a store
+    goes before one without.
+    """
+    checkouts = list(filter(None, map(places.enclosing, folders)))
+    if home is None:
+        candidates = checkouts
+    elif worktrees := [checkout for checkout in checkouts if checkout.common_dir == home.common_dir]:
+        return worktrees[0]
+    elif any(_is_within(home.root, folder) for folder in folders):
+        candidates = [home, *checkouts]
+    else:
+        candidates = [*checkouts, home]
+    with_store = [checkout for checkout in candidates if checkout.has_store]
+    return next(iter(with_store or candidates), None)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
