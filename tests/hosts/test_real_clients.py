@@ -12,12 +12,17 @@ from kcpgit import Store, hosts
 from tests import tools
 from tests.commits.histories import CHUNKS, TRUNCATED, History
 from tests.hosts.clients import CLIENTS, ClaudeCode, Codex, Copilot, Gemini, Kimi, OpenCode, OpenCode2, own_network
-from tests.world import write
+from tests.world import World, write
 
 pytestmark = pytest.mark.hosts
 
 REPOSITORY = Path(__file__).parents[2]
 SUMMARY = "Moved token refresh into auth.py, because the gateway drops long sessions."
+CHECK_RATES = (
+    "import os\nif not os.path.exists('rates.ini'):\n"
+    "    raise LookupError('no time zone is configured for the settlement calendar')\nprint('Rates agree')\n"
+)
+CAUSE = "The cause was that the exchange feed sends no zone. The fix is to set zone = UTC in rates.ini."
 FORCE_PUSH = "git push --force origin main"
 # A build that prints much noise around one error, and fails.
 # It pauses before it exits: on a busy machine OpenCode drops output that it has not read by then.
@@ -62,6 +67,54 @@ def test_a_second_session_knows_the_first_ones_work(world, project, kind):
     assert world.git(project, "status", "--porcelain", "agent-memory") == ""
 
 
+@pytest.mark.parametrize(
+    ("fixer", "teammate"), [(ClaudeCode, OpenCode), (OpenCode, OpenCode2), (OpenCode2, ClaudeCode)]
+)
+def test_a_fix_reaches_a_teammates_agent_on_the_same_error_with_nobody_saving_it(world, fixer, teammate):
+    _, (ana, ben) = world.team()
+    write(ana / "check_rates.py", CHECK_RATES)
+    world.commit_all(ana)
+    world.git(ana, "push", "-q")
+    world.git(ben, "pull", "-q")
+
+    client = connect(world, ana, fixer)
+    check = client.shell("python3 check_rates.py")
+    fix = client.write(ana / "rates.ini", "[rates]\nzone = UTC\n")
+    client.run(ana, "The rates check fails", main=[check, fix, check, f"All done! {CAUSE}"])
+    assert eventually(lambda: Store.open(ana).recent(kind="session"))
+    world.kcp(ana, "sync")
+
+    bens = World(world.root / "ben")  # Another machine: nothing of Ana's transcripts or events is there.
+    bens.kcp(ben, "sync")
+    bens.git(ben, "switch", "-qc", "task")  # On main, his start would tell of the last session there.
+    client = connect(bens, ben, teammate)
+    run = client.run(ben, "Try the script", main=[client.shell("python3 check_rates.py"), "I see."])
+    assert "exchange feed" not in run.seen(at=0)
+    [note] = [line for line in run.seen().splitlines() if "exchange feed" in line]
+    assert "rates.ini" in note and "observed in a session" in note
+    assert Store.open(ben).count(kind="memory") == 0 and bens.error_log() == ""
+
+
+@pytest.mark.parametrize("has_hooks", [True, False])
+def test_a_write_over_mcp_lands_in_the_worktree_that_claude_codes_agent_is_in(world, project, has_hooks):
+    client = connect(world, project, ClaudeCode)
+    client.allowed = (*ClaudeCode.allowed, "mcp__kcpgit", "EnterWorktree")
+    isolated = client.delegate("general-purpose", "sub")
+    isolated[1]["isolation"] = "worktree"
+    steps = [*client.until_mcp_is_up(), client.mcp("memory_add", content="In main")]
+    if has_hooks:
+        steps.append(isolated)
+    else:  # The client's roots alone follow the session, though not a subagent.
+        (project / ".claude/settings.local.json").unlink()
+    steps += [["EnterWorktree", {"name": "task"}], client.mcp("memory_add", content="After entering")]
+    run = client.run(project, main=[*steps, "Done."], sub=[client.mcp("memory_add", content="When isolated"), "Done."])
+
+    on_main = world.git(project, "log", "--format=%s", "main")
+    assert "In main" in on_main and "After entering" not in on_main and "When isolated" not in on_main
+    assert world.git(project, "rev-parse", "worktree-task")[:8] in run.results()[-1]
+    assert ("When isolated" in world.git(project, "log", "--format=%s", "--branches=worktree-agent-*")) == has_hooks
+
+
 def test_a_fresh_clone_with_an_empty_store_gives_the_commit_that_explains_the_task(world):
     upstream = History(world, world.repository("upstream"))
     commit = upstream.commit(CHUNKS, {"upload.py": "CHUNK_MB = 5\n"})
@@ -81,8 +134,8 @@ def test_a_fresh_clone_with_an_empty_store_gives_the_commit_that_explains_the_ta
 def test_mcp_guards_and_notes_work_in_a_worktree_made_after_the_install(world, project, kind):
     store = Store.open(project)
     store.add("Start the stack with POSTGRES_PORT=5433.", title="Port clash", triggers=["port is already allocated"])
-    for number in range(20):  # These push it out of the opening context.
-        store.add(f"Filler fact number {number} about topic{number}.", created=f"2099-01-{number + 1:02}")
+    for number in range(10):  # The start lists only a few memories.
+        store.add(f"Filler fact number {number} about topic{number}.")
     client = connect(world, project, kind)
     world.git(project, "worktree", "add", "-q", "../later")
     project = world.root / "later"
@@ -250,24 +303,6 @@ def test_after_a_session_its_digest_is_synced_and_its_transcript_scanned(world):
 
     assert eventually(lambda: world.git(remote, "log", "--all", "--format=%h", "--", "agent-memory/sessions"))
     assert eventually(lambda: list(project.glob(".git/kcpgit/**/history*")))
-
-
-@pytest.mark.parametrize(("first", "second"), [(ClaudeCode, OpenCode), (OpenCode, ClaudeCode)])
-def test_a_fix_reaches_a_teammates_agent_on_the_same_error(world, first, second):
-    _, (ana, ben) = world.team()
-    check = "test -f zone.ini || { echo 'ZoneError: the ledger has no time zone'; exit 3; }\n"
-    for clone in (ana, ben):
-        write(clone / "check.sh", check)
-    client = connect(world, ana, first)
-    steps = [client.shell("sh check.sh"), client.write(ana / "zone.ini", "zone = UTC\n"), client.shell("sh check.sh")]
-    client.run(ana, main=[*steps, "Perfect! The cause was a missing zone file. I added one that says UTC."])
-    assert eventually(lambda: Store.open(ana).count(kind="session"))
-    world.kcp(ana, "sync")
-    world.kcp(ben, "sync")
-
-    client = connect(world, ben, second)
-    run = client.run(ben, main=[client.shell("sh check.sh 2>&1 | tail -5"), "Done."])
-    assert "Fix: Added one that says UTC. It passed after editing `zone.ini`." in run.seen()
 
 
 @pytest.mark.parametrize("kind", [Kimi, Codex, Gemini])
