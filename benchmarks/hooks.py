@@ -117,7 +117,7 @@ def measure(world: World, project: Path, hook: list[str], rounds: int) -> dict[s
 def measure_first_calls(world: World, project: Path, hook: list[str], rounds: int) -> dict[str, list[float]]:
     """The user's own caches are warm, as after `kcpgit install`. One checkout of the files serves every clone."""
     timed(world, project, hook, CASES[0], 0)
-    clone = world.clone(project, "clone")
+    clone = world.clone(project, "clone", "--no-local")
     git_dir = shutil.copytree(clone / ".git", world.root / "as-cloned.git")
     times: dict[str, list[float]] = {}
     for number in range(rounds):

@@ -54,8 +54,10 @@ class CommandCache:
     version: bytes
     """It is new each time that the cache is built."""
 
-    def __init__(self, fields: "dict[str, Any]") -> None:
+    def __init__(self, fields: "dict[str, Any]", was_just_read: bool) -> None:
         vars(self).update(fields)
+        self.was_just_read = was_just_read
+        """Whether this very call has looked at every file."""
 
     @property
     def is_complete(self) -> bool:
@@ -129,6 +131,8 @@ def commands(checkout: places.Checkout | None) -> CommandCache:
 def with_every_rule(checkout: places.Checkout | None, *, only_if_cheap: bool) -> CommandCache:
     """The same cache once every file has been looked at, which takes a few microseconds for each."""
     known = _commands(checkout, reads_everything=not only_if_cheap)
+    if known.was_just_read:
+        return known
     is_cheap = known.is_complete and known.file_count <= _SMALL_STORE
     if (only_if_cheap and not is_cheap) or known.has_every_rule():
         return known
@@ -153,14 +157,18 @@ def discard_triggers(checkout: places.Checkout | None) -> None:
 
 def _commands(checkout: places.Checkout | None, *, reads_everything: bool, again: bool = False) -> CommandCache:
     key = (__file__, places.user_config(), places.user_data(), checkout and checkout.root)
+    was_just_read = False
 
     def build(sources: cache.Sources) -> "dict[str, Any]":
         from kcpgit.hooks import cache_build
 
+        nonlocal was_just_read
+        was_just_read = reads_everything
         earlier = cache.last(checkout, COMMANDS, key)
         return cache_build.commands(checkout, sources, earlier, reads_everything=reads_everything)
 
-    return CommandCache(cache.get(checkout, COMMANDS, build, key, again=again))
+    fields = cache.get(checkout, COMMANDS, build, key, again=again)
+    return CommandCache(fields, was_just_read)
 
 
 def _words_of(line: str) -> set[str]:
