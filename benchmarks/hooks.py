@@ -8,6 +8,7 @@ counted; the floor is started directly. With --fresh-clone, each case is the fir
 
 import argparse
 import json
+import os
 import random
 import shutil
 import statistics
@@ -133,8 +134,15 @@ def measure_first_calls(world: World, project: Path, hook: list[str], rounds: in
 
 def wait_for_background_jobs(clone: Path) -> None:
     """A hook leaves jobs that index the store and read its rules. They run in the clone, which Linux can tell."""
-    while any(link.resolve() == clone for link in Path("/proc").glob("[0-9]*/cwd") if link.exists()):
+    while str(clone) in map(folder_of, Path("/proc").glob("[0-9]*")):
         time.sleep(0.5)
+
+
+def folder_of(process: Path) -> str:
+    try:
+        return os.readlink(process / "cwd")
+    except OSError:  # It has just ended, or is another user's.
+        return ""
 
 
 def main() -> None:

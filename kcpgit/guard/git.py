@@ -289,5 +289,5 @@ def _memory_commit_is_on_top(call: GitCall, context: GuardContext) -> bool:
         if command.program == "git" and GitCall(command).verb in ("commit", "cherry-pick", "revert"):
             return False
         if command.program == "kcpgit" and "".join(command.argv[1:2]) in _MEMORY_WRITERS:
-            return context.settings["commit"] in (True, "on")
+            return context.settings["commit"] is True
     return ask_git(call.checkout).repo.head_is_memory_commit()

@@ -3,7 +3,6 @@
 Most calls are decided from the cache alone. Each heavier step is imported only when the cache says that it may matter.
 """
 
-from kcpgit.history.capture import may_have_failed
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
 from kcpgit.places import STORE
@@ -26,6 +25,8 @@ def before_shell(call: Call) -> None:
 
 
 def after_shell(call: Call) -> None:
+    from kcpgit.history.capture import may_have_failed  # The hook before a command logs nothing.
+
     event = call.event
     call.session.check_made_folders()
     facts, is_logged = _apply_manifest(call)

@@ -3,7 +3,7 @@
 import site
 import sys
 
-from kcpgit import hosts, settings
+from kcpgit import background, hosts, settings
 from kcpgit.context import fitting, notes
 from kcpgit.context import start as start_context
 from kcpgit.hooks import fail_open, on_end
@@ -35,6 +35,8 @@ def start(call: Call) -> None:
         call.give(start_context.news(call.store, max(opened), event.session, call.session.shown), "start")
     elif event.can_tell:
         give_context(call)
+        if call.checkout and not call.store.is_indexed():  # Much is new, so the first command would wait for the rules.
+            background.start("kcpgit.hooks.read_rules", cwd=call.checkout.root)
 
 
 def agent_start(call: Call) -> None:

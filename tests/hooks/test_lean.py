@@ -51,6 +51,7 @@ def test_an_everyday_command_loads_only_these_modules(world, store, name, comman
 
     loaded = imports(world, store.root, arguments, stdin) - imports(world, store.root, ["-ESP", "-c", "pass"], "")
     assert "kcpgit.hooks.on_shell" in loaded
+    assert ("kcpgit.history.capture" in loaded) == (name == "PostToolUse")
     assert loaded - BUILT_IN - {f"kcpgit{module}" for module in OURS} == set()
 
 
