@@ -23,7 +23,7 @@ def stamp_of(path: "str | os.PathLike[str]") -> Stamp:
     """A value that changes whenever the file does; None if there is no such file."""
     try:
         found = os.stat(path)
-    except OSError:
+    except (OSError, UnicodeError):  # The path may have been saved under another locale.
         return None
     return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
 

@@ -30,9 +30,11 @@ if TYPE_CHECKING:
     from kcpgit.operations.exchange import ImportReport
     from kcpgit.operations.guard_rules import RuleScan
     from kcpgit.operations.rule_files import RulesReport
+    from kcpgit.operations.settle import Settled
     from kcpgit.operations.why import Background
     from kcpgit.search.overview import Overview
     from kcpgit.sync.report import SyncReport
+    from kcpgit.tidy.concerns import Action, Concern
 
 
 class Store:
@@ -120,8 +122,21 @@ class Store:
         """Save a memory. If the store says that already, the earlier memory is updated."""
         return operations.write.add(self._workspace, content, fields)
 
-    def update(self, id: str, content: str | None = None, *, expect_version: str | None = None, **fields: Any) -> Saved:
-        """Change what is named, and leave the rest. With `expect_version`, refuse if the file has changed since."""
+    def update(
+        self,
+        id: str,
+        content: str | None = None,
+        *,
+        expect_version: str | None = None,
+        confirm: bool = False,
+        **fields: Any,
+    ) -> Saved:
+        """Change what is named, and leave the rest. With `expect_version`, refuse if the file has changed since.
+
+        `confirm` says that the memory still holds, which clears its stale mark for the whole team.
+        """
+        if confirm:
+            return operations.settle.confirm(self._workspace, id, content, fields, expect_version)
         return operations.write.update(self._workspace, id, content, fields, expect_version)
 
     def edit(self, id: str, editor: Callable[[str], object]) -> Saved:
@@ -331,6 +346,20 @@ class Store:
     def write_workflow(self) -> str:
         """Write the GitHub workflow, unless one is there, and return what to tell the user. It is not committed."""
         return operations.review.write_workflow(self._workspace)
+
+    # Upkeep
+
+    def tidy(self) -> list[Concern]:
+        """What needs upkeep, the worst first. Each concern has the actions that settle it. Nothing is changed."""
+        return operations.tidy.concerns(self._workspace)
+
+    def settle(self, action: Action, content: str | None = None) -> Settled:
+        """Do one of a concern's actions, as one commit. `content` is the text for a merged memory."""
+        return operations.settle.settle(self._workspace, action, content)
+
+    def undo(self, settled: Settled) -> Settled:
+        """Take back what `settle` did, or what `undo` did. Raises ChangedError if a later edit is in the way."""
+        return operations.settle.undo(self._workspace, settled)
 
     # The project's own history
 

@@ -27,6 +27,7 @@ AREAS = {
         "update": ("memories", "Change a memory's text or fields."),
         "edit": ("memories", "Open a memory in your editor."),
         "delete": ("memories", "Delete a memory."),
+        "tidy": ("tidy", "List what needs upkeep, and settle it."),
         "recent": ("finding", "List the newest memories."),
         "timeline": ("finding", "List what was saved around a memory."),
     },

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kcpgit.cli.common import F, json_option, open_store, show, show_json, store_options, tell, text_argument
-from kcpgit.context.wording import flattened, marks
+from kcpgit.context.wording import flattened, how_to_settle, marks
 from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, Memory
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _FILTERS = (
     click.option("--since", metavar="WHEN", help="Created at or after: 2026-12-25, or 30m, 1h, 7d, 2w, 3mo, 1y ago."),
     click.option("--before", metavar="WHEN", help="Created before this date or age."),
     click.option("--trust", type=click.Choice(["reviewed", "shared", "local"]), help="Only this level of trust."),
-    click.option("--stale", is_flag=True, help="Only memories whose cited code is gone or has changed."),
+    click.option("--stale", is_flag=True, help="Only memories marked stale, or changed since."),
     click.option("--superseded", is_flag=True, help="Include memories that others have replaced."),
 )
 _FEW_RESULTS = 3
@@ -110,6 +110,7 @@ def get_command(ids: tuple[str, ...], as_json: bool) -> None:
         show_json([memory.to_json(content=True) for memory in memories])
     else:
         show("\n\n".join(_whole(memory, store.related(memory)) for memory in memories))
+        _tell_how_to_settle(memories)
 
 
 @click.command()
@@ -189,8 +190,14 @@ def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:
         show_json([memory.to_json() for memory in memories])
     elif memories:
         show("\n".join(map(_entry, memories)))
+        _tell_how_to_settle(memories)
     else:
         tell(if_none)
+
+
+def _tell_how_to_settle(memories: list[Memory]) -> None:
+    if any(memory.stale == "stale" for memory in memories):
+        tell(f"Check a stale memory against the code: {how_to_settle('ID')}.")
 
 
 def _headline(memory: Memory) -> str:

@@ -59,10 +59,11 @@ def add_command(text: str, as_json: bool, **options: Any) -> None:
 @click.command("update")
 @click.argument("id")
 @click.option("--content", metavar="TEXT", help="The new text (- reads stdin).")
+@click.option("--confirm", is_flag=True, help="It still holds: clear its stale mark, for the whole team.")
 @_field_options
 @json_option
 @store_options
-def update_command(id: str, content: str | None, as_json: bool, **options: Any) -> None:
+def update_command(id: str, content: str | None, confirm: bool, as_json: bool, **options: Any) -> None:
     """Change what the options name, and leave the rest. An empty value clears a field.
 
     \b
@@ -71,9 +72,11 @@ def update_command(id: str, content: str | None, as_json: bool, **options: Any) 
     """
     store = open_store()
     fields = _fields(options, store.checkout)
-    if content is None and not fields:
+    if content is None and not fields and not confirm:
         raise click.UsageError("Name what to change, such as --content TEXT or --tag NAME.")
-    report(store.update(id, None if content is None else text_argument(content, MAX_BYTES), **fields), as_json)
+    if content is not None:
+        content = text_argument(content, MAX_BYTES)
+    report(store.update(id, content, confirm=confirm, **fields), as_json)
 
 
 @click.command("edit")

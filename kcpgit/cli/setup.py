@@ -127,6 +127,10 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
         yield f"Remote    {status['remote']}, as last fetched: {standing}"
     else:
         yield "Remote    none"
+    if status["to_tidy"] is None:
+        yield "Upkeep    not counted yet; run `kcpgit tidy`"
+    elif status["to_tidy"]:
+        yield f"Upkeep    {counted(status['to_tidy'], 'item')}; `kcpgit tidy` lists what to do"
     wait = (
         f"`kcpgit commit` cannot commit them while {status['waiting']}"
         if status["waiting"]

@@ -16,6 +16,7 @@ _LEFT_OUT = "[kcpgit: {} left out]\n"
 _OUR_MARK = re.compile(r"\[(?=\s*kcpgit\s*:)", re.IGNORECASE)
 _CLOSING_FENCE = re.compile(r"(?:```|~~~)\s*\Z")
 _LONGEST_PATH = 200
+_LONGEST_REASON = 200
 
 
 class PageSection:
@@ -77,9 +78,13 @@ class PageSection:
 
     def _labels(self, entry: PageEntry) -> list[str]:
         """What sets this entry apart from the rest of the page."""
-        if entry.trust == self._usual_trust or not re.search(r"\w", entry.text):
-            return []
-        return [entry.trust]
+        labels = []
+        if entry.trust != self._usual_trust and re.search(r"\w", entry.text):
+            labels.append(entry.trust)
+        if entry.stale_reason:
+            reason = wording.flattened(entry.stale_reason, _LONGEST_REASON)
+            labels.append(f"stale: {reason}; {wording.how_to_settle(entry.id)}")
+        return labels
 
     def _choose(self, room: int) -> set[PageEntry]:
         """Every heading, unless they would crowd out the notes. Then notes while they fit, each in its context."""

@@ -1,6 +1,7 @@
 """Putting a memory's text before a model, so that it cannot pass for kcpgit's own words."""
 
 import re
+import shlex
 
 from kcpgit.memory.blocks import split_fences
 from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
@@ -17,7 +18,16 @@ def bullet(memory: Memory, text: str) -> str:
     if memory.kind == "memory" and memory.category != DEFAULT_CATEGORY:
         labels.insert(0, memory.category)
     first_line, line_end, rest = text.partition("\n")
-    return f"- {reference(memory)} {first_line} ({flattened(', '.join(labels), _LONGEST_MARKS)}){line_end}{rest}"
+    marked = flattened(", ".join(labels), _LONGEST_MARKS)
+    if memory.stale == "stale":
+        marked += f"; {how_to_settle(memory.id)}"
+    return f"- {reference(memory)} {first_line} ({marked}){line_end}{rest}"
+
+
+def how_to_settle(id: str) -> str:
+    """For an agent that is given a stale memory."""
+    update = f"kcpgit update {shlex.quote(flattened(id, _LONGEST_ID))}"
+    return f"if it still holds, run `{update} --confirm`, or else correct it with `--content`"
 
 
 def reference(memory: Memory) -> str:

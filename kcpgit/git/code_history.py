@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kcpgit.git.repo import GitError, Repo, join_lines
 
 # A partial clone fetches what it lacks. Git knows the first variable since 2.39.4; the second stops an older one.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0"}
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0"}
 _LOG_OF_LISTED_COMMITS = (
     *("-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=4m", "-c", "core.deltaBaseCacheLimit=32m"),
     *("log", "--no-walk=unsorted", "--stdin", "--root", "--no-mailmap", "--no-color", "--no-ext-diff", "--no-textconv"),
@@ -45,12 +45,12 @@ def reachable(
     if not tips:
         return []
     ranges = [*tips, *(f"^{commit}" for commit in excluding)]
-    return repo.run("rev-list", "--no-merges", *ranges, "--", env=_OFFLINE, timeout=timeout).split()
+    return repo.run("rev-list", "--no-merges", *ranges, "--", env=OFFLINE, timeout=timeout).split()
 
 
 def has_more_than(repo: Repo, tips: Sequence[str], count: int) -> bool:
     """Whether more than `count` commits are behind `tips`. It does not walk any further."""
-    return bool(tips and repo.run("rev-list", "--no-merges", f"--skip={count}", "-1", *tips, "--", env=_OFFLINE))
+    return bool(tips and repo.run("rev-list", "--no-merges", f"--skip={count}", "-1", *tips, "--", env=OFFLINE))
 
 
 def read(repo: Repo, commits: Sequence[str]) -> list[LoggedCommit]:
@@ -58,7 +58,7 @@ def read(repo: Repo, commits: Sequence[str]) -> list[LoggedCommit]:
 
     def log(listing: Sequence[str]) -> list[LoggedCommit]:
         arguments = (*_LOG_OF_LISTED_COMMITS, *listing, "-z", "--format=%x00%H %at %P%n%an%n%B")
-        output = repo.run(*arguments, stdin=join_lines(commits), env=_OFFLINE)
+        output = repo.run(*arguments, stdin=join_lines(commits), env=OFFLINE)
         return [_parse_commit(repo, record) for record in output.strip("\0").split("\0\0")]
 
     for listing in _FILE_LISTINGS[:-1]:
@@ -73,7 +73,7 @@ def read(repo: Repo, commits: Sequence[str]) -> list[LoggedCommit]:
 def patches(repo: Repo, commits: Sequence[str], paths: Sequence[str], timeout: float) -> dict[str, Patch]:
     """The lines that each commit added to one file and removed from it. `paths` are the names that it has had."""
     arguments = (*_LOG_OF_LISTED_COMMITS, "--patch", "-U0", "-M", "--format=%x00%H", "--", *paths)
-    output = repo.run(*arguments, stdin=join_lines(commits), env=_OFFLINE, timeout=timeout)
+    output = repo.run(*arguments, stdin=join_lines(commits), env=OFFLINE, timeout=timeout)
     found = {}
     for record in output.split("\n\0"):
         commit, *lines = record.lstrip("\0").split("\n")
@@ -83,7 +83,7 @@ def patches(repo: Repo, commits: Sequence[str], paths: Sequence[str], timeout: f
 
 def committed_text(repo: Repo, path: str) -> str:
     """A file as HEAD has it."""
-    return repo.run("cat-file", "blob", f"HEAD:{path}", env=_OFFLINE)
+    return repo.run("cat-file", "blob", f"HEAD:{path}", env=OFFLINE)
 
 
 def blame(repo: Repo, path: str, first: int, last: int, ignoring: Iterable[str]) -> Counter[str]:
@@ -93,7 +93,7 @@ def blame(repo: Repo, path: str, first: int, last: int, ignoring: Iterable[str])
         with open(ignored, "wb") as file:
             file.write(join_lines(ignoring))
         options = ("--porcelain", "-w", "--no-textconv", "--ignore-revs-file", ignored, f"-L{first},{last}")
-        return Counter(_BLAMED_LINE.findall(repo.run("blame", *options, "--", path, env=_OFFLINE)))
+        return Counter(_BLAMED_LINE.findall(repo.run("blame", *options, "--", path, env=OFFLINE)))
 
 
 def _is_partial(repo: Repo) -> bool:

@@ -1,24 +1,33 @@
-"""What a branch does to the store, as data and as markdown for a pull request."""
+"""What a branch does to the store."""
 
-import contextlib
 import difflib
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.git import records
-from kcpgit.git.repo import split_nul
+from kcpgit.git import records, review_markdown
+from kcpgit.git.repo import Repo, split_nul
 from kcpgit.git.trees import Entry, Trees
-from kcpgit.memory import layout, parse
-from kcpgit.memory.model import Memory
+from kcpgit.memory import layout, parse, settlements
+from kcpgit.memory.model import RULE_KEYS, Memory
 from kcpgit.memory.redact import redact
+from kcpgit.memory.settlements import Settlement
 from kcpgit.places import STORE
 
-_LISTED = 100
-_MARKS = {"stale": "stale", "changed": "about code that has changed since"}
+_MEMORY_LISTS = ("added", "changed", "superseded", "deleted", "stale", "confirmed")
+
+
+class RuleChange(NamedTuple):
+    memory: Memory
+    key: str
+    """`deny` or `warn`."""
+    pattern: str
+    is_new: bool
+
+    def __str__(self) -> str:
+        what = "New guard in" if self.is_new else "Guard removed from"
+        return f'{what} {self.memory.id} "{self.memory.title}": {self.key} {self.pattern}'
 
 
 @dataclass
@@ -29,127 +38,143 @@ class Review:
     superseded: list[Memory] = field(default_factory=list)
     deleted: list[Memory] = field(default_factory=list)
     stale: list[Memory] = field(default_factory=list)
+    """Those that the branch's code makes stale, or of which it edits a cited definition."""
+    confirmed: list[Memory] = field(default_factory=list)
+    """Those that it keeps as they are, though `tidy` listed them."""
     near_duplicates: list[tuple[Memory, Memory]] = field(default_factory=list)
-    guards: list[str] = field(default_factory=list)
+    rule_changes: list[RuleChange] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
     """The diff of each changed file that is not a memory: settings, manifests, attributes."""
     unreadable: list[str] = field(default_factory=list)
 
+    @property
+    def guards(self) -> list[str]:
+        return [str(change) for change in self.rule_changes]
+
     def to_json(self) -> dict[str, Any]:
-        memories = {key: [m.to_json() for m in getattr(self, key)] for key in (*_ACTIONS, "stale")}
-        pairs = [[memory.to_json() for memory in pair] for pair in self.near_duplicates]
-        return vars(self) | memories | {"near_duplicates": pairs}
+        result: dict[str, Any] = {"base": self.base}
+        for name in _MEMORY_LISTS:
+            result[name] = [memory.to_json() for memory in getattr(self, name)]
+        result["near_duplicates"] = [[new.to_json(), old.to_json()] for new, old in self.near_duplicates]
+        return result | {"guards": self.guards, "settings": self.settings, "unreadable": self.unreadable}
 
     def markdown(self) -> str:
-        sections = {
-            "Made stale by this change": [
-                f"- {_name(m)} is {_MARKS[m.stale]}: {_text(m.stale_reason)}" for m in self.stale
-            ],
-            "Guards and settings": [
-                *(f"- {_text(line)}" for line in self.guards),
-                *map(_diff_block, self.settings.items()),
-            ],
-            **{action.capitalize(): list(_by_agent(getattr(self, action))) for action in _ACTIONS},
-            "Near-duplicates": [f"- {_name(new)} looks like {_name(old)}" for new, old in self.near_duplicates],
-            "Cannot be read": [f"- {_text(path)}" for path in self.unreadable],
-        }
-        counts = [f"{len(getattr(self, key))} {key}" for key in (*_ACTIONS, "stale") if getattr(self, key)]
-        parts = [f"### {heading}\n\n" + "\n".join(lines) for heading, lines in sections.items() if lines]
-        summary = ", ".join(counts) + "." if counts else "No memory is changed or made stale."
-        return "\n\n".join(["## Memory review", summary, *parts])
+        return review_markdown.render(self)
 
 
-_ACTIONS = ("added", "changed", "superseded", "deleted")
+@dataclass
+class StoreDiff:
+    """The store's files that differ between two commits. Memories are by id, so a renamed file is no change."""
+
+    before: dict[str, Memory] = field(default_factory=dict)
+    after: dict[str, Memory] = field(default_factory=dict)
+    new_settlements: list[Settlement] = field(default_factory=list)
+    settings: dict[str, str] = field(default_factory=dict)
+    unreadable: list[str] = field(default_factory=list)
+
+    def added(self) -> list[Memory]:
+        return [memory for id, memory in self.after.items() if id not in self.before]
+
+    def deleted(self) -> list[Memory]:
+        missing = [memory for id, memory in self.before.items() if id not in self.after]
+        return [memory for memory in missing if memory.path not in self.unreadable]
+
+    def changed(self) -> list[Memory]:
+        """A bullet's id comes from its text, so a bullet is only ever added or deleted."""
+        kept = [memory for id, memory in self.after.items() if id in self.before and memory.kind != "bullet"]
+        return [memory for memory in kept if memory.version != self.before[memory.id].version]
+
+    def superseded(self) -> dict[str, str]:
+        """Each id that is newly named under `supersedes`, with the memory that names it."""
+        successors: dict[str, str] = {}
+        for memory in self.after.values():
+            earlier = self.before.get(memory.id, _NO_MEMORY).supersedes
+            successors |= {id: memory.id for id in memory.supersedes if id not in earlier}
+        return successors
+
+    def rule_changes(self) -> list[RuleChange]:
+        changes = []
+        for id, memory in (self.before | self.after).items():
+            for key in RULE_KEYS:
+                old = getattr(self.before.get(id, _NO_MEMORY), key)
+                new = getattr(self.after.get(id, _NO_MEMORY), key)
+                changes += [RuleChange(memory, key, pattern, is_new=True) for pattern in new if pattern not in old]
+                changes += [RuleChange(memory, key, pattern, is_new=False) for pattern in old if pattern not in new]
+        return changes
 
 
-def compare(trees: Trees, base: str, head: str | None) -> Review:
-    """The changes to the store's own files. Memories are matched by id, so a renamed file is no change."""
-    review, before, after = Review(base), dict[str, Memory](), dict[str, Memory]()
-    for path, entries in trees.diff(base, head).items():
-        if not layout.kind_of(path):
-            if path != f"{STORE}/README.md" and not records.is_record(path):
-                review.settings[path] = _unified(*(_lines(trees, entry) for entry in entries))
-            continue
-        for side, entry in zip((before, after), entries, strict=True):
-            try:
-                side.update({m.id: m for m in parse.read_all(path, trees.repo.read(entry.oid))} if entry else {})
-            except KcpgitError:
-                review.unreadable += [path] if side is after else []
-    review.added = [memory for id, memory in after.items() if id not in before]
-    review.deleted = [
-        memory for id, memory in before.items() if id not in after and memory.path not in review.unreadable
-    ]
-    review.changed = [
-        m for id, m in after.items() if id in before and m.kind != "bullet" and m.version != before[id].version
-    ]
-    for id in before | after:
-        old, new = (side[id].deny if id in side else [] for side in (before, after))
-        title = (after.get(id) or before[id]).title
-        review.guards += [f'New guard in {id} "{title}": deny {pattern}' for pattern in new if pattern not in old]
-        review.guards += [f'Guard removed from {id} "{title}": deny {pattern}' for pattern in old if pattern not in new]
-    for memory in after.values():
-        earlier = before[memory.id].supersedes if memory.id in before else []
-        review.superseded += [
-            Memory(id, "", superseded_by=[memory.id]) for id in memory.supersedes if id not in earlier
-        ]
-    return review
+_NO_MEMORY = Memory("", "")
 
 
-def changed_code(trees: Trees, base: str) -> list[str]:
-    """The files outside the store that were edited, deleted or renamed since `base`, in the working tree too."""
-    paths = split_nul(trees.repo.run("diff", "--name-only", "--no-renames", "--diff-filter=MDT", "-z", base, "--"))
-    return [path for path in paths if not path.startswith(STORE + "/")]
+def compare(trees: Trees, base: str, head: str) -> StoreDiff:
+    diff = StoreDiff()
+    for path, (old, new) in trees.diff(base, head).items():
+        if layout.kind_of(path):
+            diff.before |= _memories(trees.repo, path, old) or {}
+            after = _memories(trees.repo, path, new)
+            if after is None:
+                diff.unreadable.append(path)
+            else:
+                diff.after |= after
+        elif settlements.is_settlement(path):
+            if new and (settlement := settlements.parse(trees.repo.read(new.oid))):
+                diff.new_settlements.append(settlement)
+        elif path != f"{STORE}/README.md" and not records.is_record(path):
+            diff.settings[path] = _unified_diff(_lines(trees.repo, old), _lines(trees.repo, new))
+    return diff
 
 
-def _lines(trees: Trees, entry: Entry | None) -> list[str]:
-    with contextlib.suppress(KcpgitError):
-        return files.decode(trees.repo.read(entry.oid)).text.splitlines() if entry else []
-    return ["(not text)"]
+def fork_point(repo: Repo, head: str, base: str) -> str:
+    """Where the branch's own commits start.
+
+    A forge checks out a trial merge of the pull request, and the base that it reports can be older than that merge's.
+    """
+    fork = repo.merge_base(head, base)
+    if fork is None:
+        raise KcpgitError("HEAD shares no history with the base here; in a shallow clone, run `git fetch --unshallow`.")
+    if not _is_trial_merge(repo, head):
+        return fork
+    first_parent = repo.commit_named(f"{head}^1")
+    return first_parent if repo.is_ancestor(fork, first_parent) else fork
 
 
-def _unified(old: list[str], new: list[str]) -> str:
-    return redact("\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])).text
+def commits_since(repo: Repo, fork: str) -> set[str]:
+    return set(repo.run("rev-list", f"{fork}..HEAD", "--").split())
 
 
-def _diff_block(change: tuple[str, str]) -> str:
-    path, diff = change
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
-    return f"\n{_text(path)}:\n\n{fence}diff\n{diff}\n{fence}"
+def code_changed_since(repo: Repo, fork: str) -> list[str]:
+    """The files outside the store that were edited, deleted or renamed, in the working tree too."""
+    paths = split_nul(repo.run("diff", "--name-only", "--no-renames", "--diff-filter=MDT", "-z", fork, "--"))
+    return [path for path in paths if not path.startswith(f"{STORE}/")]
 
 
-def _by_agent(memories: list[Memory]) -> Iterator[str]:
-    agents = sorted({memory.agent for memory in memories})
-    for agent in agents:
-        group = [memory for memory in memories if memory.agent == agent]
-        if agent:
-            yield f"{chr(10) * (agent != agents[0])}**{_text(agent)}**\n"
-        for memory in sorted(group, key=lambda memory: memory.kind == "session")[:_LISTED]:
-            successor = f", by `{_code(memory.superseded_by[0])}`" if memory.superseded_by else ""
-            gist = "" if _opens_with_title(memory) else f": {_text(memory.gist)}"
-            yield f"- {_name(memory)}{successor}{gist}"
-        if len(group) > _LISTED:
-            yield f"- and {len(group) - _LISTED} more"
+def _is_trial_merge(repo: Repo, head: str) -> bool:
+    """A merge that is on no branch. GitHub's checkout keeps it as refs/remotes/pull/N/merge."""
+    if repo.branch() or not repo.resolve(f"{head}^2"):
+        return False
+    holders = repo.run("for-each-ref", "--format=%(refname)", "--contains", head, "refs/heads", "refs/remotes").split()
+    return all(ref.startswith("refs/remotes/pull/") for ref in holders)
 
 
-def _opens_with_title(memory: Memory) -> bool:
-    return memory.gist.startswith(memory.title.removesuffix("…"))
+def _memories(repo: Repo, path: str, entry: Entry | None) -> dict[str, Memory] | None:
+    """None for a file that cannot be read."""
+    if entry is None:
+        return {}
+    try:
+        return {memory.id: memory for memory in parse.read_redacted(path, repo.read(entry.oid))}
+    except KcpgitError:
+        return None
 
 
-def _name(memory: Memory) -> str:
-    title = _text(memory.gist if _opens_with_title(memory) else memory.title)
-    return (
-        f"{title} (MEMORY.md)"
-        if memory.kind == "bullet"
-        else f"`{_code(memory.id)}` {title} ({_text(memory.category)})"
-    )
+def _lines(repo: Repo, entry: Entry | None) -> list[str]:
+    if entry is None:
+        return []
+    try:
+        return files.decode(repo.read(entry.oid)).text.splitlines()
+    except KcpgitError:
+        return ["(not text)"]
 
 
-def _code(text: str) -> str:
-    return " ".join(text.replace("`", "'").split())
-
-
-def _text(text: str) -> str:
-    """Text that stays text on GitHub: no markup, link, image or mention."""
-    text = " ".join(redact(text).text.split()).replace("&", "&amp;").replace("<", "&lt;")
-    text = re.sub(r"([\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
-    return re.sub(r"(?<!\w)@[\w/-]+", lambda mention: f"`{mention.group()}`", text)
+def _unified_diff(old: list[str], new: list[str]) -> str:
+    hunks = list(difflib.unified_diff(old, new, lineterm=""))[2:]  # Without the two lines of file names.
+    return redact("\n".join(hunks)).text

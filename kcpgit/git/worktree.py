@@ -53,6 +53,13 @@ def all_files(repo: Repo) -> list[str]:
     return sorted(path for path in paths if not _is_debris(path))
 
 
+def files_holding(repo: Repo, texts: Sequence[str]) -> list[str]:
+    """The files in the store, committed or not, that hold one of these ASCII texts."""
+    patterns = [f"-e{text}" for text in texts]
+    listing = repo.ask("grep", "-lzF", "--no-color", "--untracked", "--no-exclude-standard", *patterns, "--", STORE)
+    return [path for path in split_nul(listing or "") if not _is_debris(path)]
+
+
 def on_disk(repo: Repo, path: str) -> str:
     """The full name of a store file, which no symlink may lead elsewhere."""
     full = os.path.join(repo.checkout.root, *path.split("/"))
@@ -109,4 +116,5 @@ def _blob_or_none(oid: str) -> str | None:
 
 
 def _is_debris(path: str) -> bool:
-    return bool(_BACKUP.search(path) or _HIDDEN.search(path.removeprefix(layout.RECORDS)))
+    below_our_own = path.removeprefix(layout.RECORDS).removeprefix(layout.SETTLED)
+    return bool(_BACKUP.search(path) or _HIDDEN.search(below_our_own))

@@ -19,7 +19,7 @@ from kcpgit.shell.commands import Command
 from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.prefilter import flatten
 
-_VALUED = "--store --content --title --category --tag --supersedes --deny --warn --mode"
+_VALUED = "--store --content --title --category --tag --supersedes --deny --warn --mode --by --into --keep"
 # How the hosts' settings turn off all hooks, or ours, as JSON or TOML without its spaces.
 _OFF_SWITCHES = (
     r'"disableAllHooks":true',
@@ -113,6 +113,8 @@ def _check_own_command(command: Command, context: GuardContext) -> Decision | No
     ended = ",".join(options.values("--supersedes")).split(",")
     if verb in ("delete", "edit", "restore") or (verb == "update" and options.has("--deny")):
         ended += operands
+    if verb == "tidy" and operands[:1] in (["supersede"], ["merge"]):
+        ended += operands[1:]
     return _spare(context.rules, ids=ended)
 
 

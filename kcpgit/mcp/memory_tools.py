@@ -110,14 +110,16 @@ def memory_update(
     related_ids: Words = None,
     status: Literal["open", "done"] | None = None,
     pinned: bool | None = None,
+    confirm: Annotated[bool, Field(description="It still holds: clear its stale mark")] = False,
 ) -> Json:
     """Change a memory. What you do not name stays; a list replaces the old list."""
     fields = named(title=title, category=category, tags=tags, project=project, paths=paths, triggers=triggers)
     fields |= named(warn=warn, related=related_ids, status=status, pinned=pinned)
-    if content is None and not fields:
+    if content is not None or fields:
+        limits.spare_rules(store, [store.get(id)])
+    elif not confirm:
         raise KcpgitError("Name what to change, such as `content` or `tags`.")
-    limits.spare_rules(store, [store.get(id)])
-    return results.saved(store.update(id, content, **fields))
+    return results.saved(store.update(id, content, confirm=confirm, **fields))
 
 
 def memory_delete(store: "Store", id: str) -> Json:

@@ -15,6 +15,8 @@ def gist(memory: Memory) -> Json:
     fields = {name: getattr(memory, name) for name in _ALWAYS} | _fields_set(memory, _IF_SET)
     if memory.source != "project":
         fields["source"] = memory.source
+    if memory.stale == "stale":
+        fields["advice"] = "Check it against the code; then memory_update with `confirm`, or with corrected `content`."
     return fields
 
 

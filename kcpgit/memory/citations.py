@@ -49,20 +49,32 @@ def without_braces(glob: str) -> list[str]:
 
 
 def definition(source: str, symbol: str) -> str | None:
-    """The lines that define `symbol` (of `Class.method`, the last name), found by indentation. None if it is gone."""
-    last_name = re.split(r"::|[.#]", symbol.removesuffix("()"))[-1]
-    name = rf"(?<!\w){re.escape(last_name)}(?!\w)"
+    """The lines that define `symbol`, found by indentation. None if it is gone."""
+    name = re.compile(_as_a_word(symbol))
     lines = source.splitlines()
-    mentions = [number for number, line in enumerate(lines) if re.search(name, line) and not _is_comment(line)]
+    mentions = [number for number, line in enumerate(lines) if name.search(line) and not _is_comment(line)]
     if not mentions:
         return None
-    defines = re.compile(rf"\b(?:{_DEFINERS})\b[^=]{{0,80}}?{name}|^\s*{name}\s*[:=]")
-    start = next((number for number in mentions if defines.search(lines[number])), mentions[0])
+    start = next((number for number in mentions if defines(lines[number], symbol)), mentions[0])
     return "\n".join(lines[start : _end_of_block(lines, start)])
+
+
+def defines(line: str, symbol: str) -> bool:
+    name = _as_a_word(symbol)
+    return bool(re.search(rf"\b(?:{_DEFINERS})\b[^=]{{0,80}}?{name}|^\s*{name}\s*[:=]", line))
+
+
+def last_name(symbol: str) -> str:
+    """Of `Class.method()`, `method`."""
+    return re.split(r"::|[.#]", symbol.removesuffix("()"))[-1]
 
 
 def is_glob(path: str) -> bool:
     return any(sign in path for sign in "*?[{")
+
+
+def _as_a_word(symbol: str) -> str:
+    return rf"(?<!\w){re.escape(last_name(symbol))}(?!\w)"
 
 
 def _glob_covers(glob: str, file: str) -> bool:

@@ -36,6 +36,11 @@ def from_unix(seconds: float) -> str:
     return spell(datetime.fromtimestamp(seconds, UTC))
 
 
+def to_unix(date: str) -> int:
+    """`date` is in the one form that this module spells."""
+    return int(datetime.fromisoformat(date).timestamp())
+
+
 def parse_date(text: str) -> str:
     """Read ISO and Unix times, and dates with a month's name or an unmistakable order."""
     text = text.strip()

@@ -12,6 +12,7 @@ from kcpgit.places import STORE, os_path, text_of
 
 CONFIG = f"{STORE}/config.yaml"
 RECORDS = f"{STORE}/.deleted"
+SETTLED = f"{STORE}/.settled"
 """The folder of deletion records."""
 RESERVED_FOLDERS = ("memories", "sessions", "manifests")
 

@@ -54,7 +54,7 @@ class Memory:
     unmerged: str = ""
     """The branch that holds a `remote` memory, unless that is the default branch."""
     stale: str = ""
-    """`stale` when cited code is gone, `changed` when it was edited after the memory."""
+    """`stale` when something that it names has left the code; `changed` when a cited definition was edited."""
     stale_reason: str = ""
     superseded_by: list[str] = field(default_factory=list)
     score: float = 0.0

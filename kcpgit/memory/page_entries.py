@@ -18,6 +18,8 @@ class PageEntry:
     parent: "PageEntry | None" = None
     children: "list[PageEntry]" = field(default_factory=list)
     trust: str = "local"
+    stale_reason: str = ""
+    """Empty unless it is stale."""
 
     @property
     def section(self) -> "PageEntry | None":

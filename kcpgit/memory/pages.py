@@ -1,5 +1,6 @@
 """An agent's MEMORY.md: starting one, and changing its bullets. Every other line stays as it is."""
 
+import enum
 import hashlib
 import re
 from collections.abc import Callable
@@ -7,10 +8,11 @@ from pathlib import Path
 
 from kcpgit import files, places
 from kcpgit.errors import ChangedError
-from kcpgit.memory import frontmatter, layout
+from kcpgit.memory import frontmatter, layout, parse
 from kcpgit.memory.blocks import split_blocks, split_fences
 from kcpgit.memory.items import body_without, notes_about
 from kcpgit.memory.lines import ended, line_end, lines_of
+from kcpgit.memory.model import Memory
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.tree import BodyTree, Node
 
@@ -29,6 +31,13 @@ SECTIONS = {
 _DEFAULT_SECTION = "patterns"
 _NEARLY_FULL = 0.8
 _NEGATION = re.compile(r"\b(?:no|not|never|don['’]t|avoid|nunca|evitar)\b")
+
+
+class Fullness(enum.Enum):
+    ROOMY = "roomy"
+    FILLING_UP = "filling up"
+    NEARLY_FULL = "nearly full"
+    OVERSIZED = "oversized"
 
 
 def blank_page(agent: str, lang: str) -> bytes:
@@ -83,6 +92,12 @@ def with_block_replaced(path: str, data: bytes, id: str, text: str | None) -> by
     return _with_body(data, replace)
 
 
+def new_bullet(path: str, before: bytes, after: bytes) -> Memory | None:
+    """The bullet that an edit of a page has added or reworded."""
+    old_ids = {bullet.id for bullet in parse.read_redacted(path, before)}
+    return next((bullet for bullet in parse.read_redacted(path, after) if bullet.id not in old_ids), None)
+
+
 def is_oversized(data: bytes) -> bool:
     return _line_count(data) > MAX_LINES or len(data) > MAX_BYTES
 
@@ -91,17 +106,31 @@ def size_against_limits(data: bytes) -> str:
     return f"{_line_count(data)} of {MAX_LINES} lines and {len(data)} of {MAX_BYTES} bytes"
 
 
+def fullness(data: bytes) -> Fullness:
+    if is_oversized(data):
+        return Fullness.OVERSIZED
+    if _line_count(data) >= _NEARLY_FULL * MAX_LINES or len(data) >= _NEARLY_FULL * MAX_BYTES:
+        return Fullness.NEARLY_FULL
+    if len(files.decode(data).text) >= _NEARLY_FULL * HOST_CAP:
+        return Fullness.FILLING_UP
+    return Fullness.ROOMY
+
+
+def describe_fullness(data: bytes) -> str:
+    """The rest of a sentence about a page that is not roomy."""
+    stage = fullness(data)
+    if stage is Fullness.OVERSIZED:
+        return f"is oversized, at {size_against_limits(data)}, and fails `kcpgit check`"
+    if stage is Fullness.NEARLY_FULL:
+        return f"is nearly full, at {size_against_limits(data)}"
+    return f"is filling up: it has {len(files.decode(data).text)} characters, and an agent is given at most {HOST_CAP}"
+
+
 def fill_notice(path: str, data: bytes) -> str:
     """What to tell whoever writes to a page that is filling up; empty while it has room."""
-    advice = "delete what no longer holds, and move details into memories."
-    if is_oversized(data):
-        return f"{path} is oversized, at {size_against_limits(data)}, and fails `kcpgit check`; {advice}"
-    if _line_count(data) >= _NEARLY_FULL * MAX_LINES or len(data) >= _NEARLY_FULL * MAX_BYTES:
-        return f"{path} is nearly full, at {size_against_limits(data)}; {advice}"
-    length = len(files.decode(data).text)
-    if length >= _NEARLY_FULL * HOST_CAP:
-        return f"{path} is filling up: it has {length} characters, and an agent is given at most {HOST_CAP}; {advice}"
-    return ""
+    if fullness(data) is Fullness.ROOMY:
+        return ""
+    return f"{path} {describe_fullness(data)}; delete what no longer holds, and move details into memories."
 
 
 def _line_count(data: bytes) -> int:
@@ -127,7 +156,7 @@ def _title(heading: Node) -> str:
     return heading.wording.lower().strip(" *:")
 
 
-def _standard_section(title: str) -> str | None:
+def standard_section(title: str) -> str | None:
     for name, titles in SECTIONS.items():
         if title in (name, *map(str.lower, titles.values())):
             return name
@@ -140,9 +169,9 @@ def _find_section(tree: BodyTree, section: str | None) -> Node | None:
     if not section and not headings:
         return tree.root
     wanted = " ".join((section or _DEFAULT_SECTION).lower().split()).strip("# *:")
-    standard = _standard_section(wanted)
+    standard = standard_section(wanted)
     for heading in headings:
-        if _title(heading) == wanted or (standard and _standard_section(_title(heading)) == standard):
+        if _title(heading) == wanted or (standard and standard_section(_title(heading)) == standard):
             return heading
     if not section:
         return None
@@ -162,7 +191,7 @@ def _sections_to_compare(tree: BodyTree, heading: Node | None, section: str | No
     """The same note under another heading is another fact. One with no section could be in any of the usual four."""
     sections = [heading] if heading else []
     if not section:
-        sections += [other for other in _headings(tree) if _standard_section(_title(other))]
+        sections += [other for other in _headings(tree) if standard_section(_title(other))]
     return sections
 
 

@@ -26,9 +26,11 @@ __all__ = [
     "restore",
     "review",
     "rule_files",
+    "settle",
     "status",
     "suggest",
     "sync",
+    "tidy",
     "why",
     "write",
 ]
@@ -52,9 +54,11 @@ if TYPE_CHECKING:
         restore,
         review,
         rule_files,
+        settle,
         status,
         suggest,
         sync,
+        tidy,
         why,
         write,
     )

@@ -13,6 +13,7 @@ from kcpgit.memory.hidden_text import masked_as_in
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.operations import commit
 from kcpgit.operations.workspace import Workspace
+from kcpgit.staleness import leaving
 
 
 def list_agents(workspace: Workspace) -> list[dict[str, Any]]:
@@ -41,10 +42,12 @@ def note(workspace: Workspace, name: str, text: str, section: str | None) -> Com
     with commit.writing(workspace):
         path = _page_path(workspace, name)
         lang = workspace.settings["lang"]
-        page = _readable_page(workspace, path) or pages.blank_page(name, lang)
-        page = pages.with_bullet(page, text, section, lang)
+        before = _readable_page(workspace, path) or pages.blank_page(name, lang)
+        page = pages.with_bullet(before, text, section, lang)
+        bullet = pages.new_bullet(path, before, page)
+        settled = leaving.settlement_for(workspace.repo, bullet) if bullet else {}
         message = Message(about(f"note for {name}", masked_as_in(page, text)), agent=name)
-        committed = commit.save(workspace, {path: page}, message)
+        committed = commit.save(workspace, {path: page, **settled}, message, fresh=settled)
     committed.remarks += cleaner.notices
     if notice := pages.fill_notice(path, page):
         committed.remarks.append(notice)

@@ -99,8 +99,12 @@ def _answer(workspace: Workspace, answer: Callable[[Catalog], T], *, local: bool
         while True:
             try:
                 if workspace.snapshot and not local and not discarded:
-                    return answer(workspace.snapshot)
-                return answer(_catalog(workspace, local=local, wait=workspace.options.wait))
+                    found = answer(workspace.snapshot)
+                else:
+                    found = answer(_catalog(workspace, local=local, wait=workspace.options.wait))
+                if workspace.exists and workspace.source.judge.is_behind:
+                    start_job(workspace)
+                return found
             except DamagedError as error:
                 if error.folder in discarded:
                     raise
@@ -119,7 +123,7 @@ def _catalog(workspace: Workspace, *, local: bool, wait: bool) -> Catalog:
         contents = index.contents(source, wait=wait, save=not local, progress=workspace.options.progress)
         indexes.append((source, contents, frozenset() if local else source.hidden))
         if index.is_behind and not wait:
-            _start_job(workspace)
+            start_job(workspace)
     catalogs, key = workspace.options.indexes.catalogs, (local, workspace.is_personal)
     if key not in catalogs or catalogs[key].indexes != indexes:
         catalogs[key] = Catalog(indexes)
@@ -141,7 +145,7 @@ def _embedded(workspace: Workspace, catalog: Catalog) -> "Vectors | None":
         if options.wait or len(missing) <= _MOST_EMBEDDED_IN_A_HURRY:
             vectors.embed(catalog, missing, options.progress)
         else:
-            _start_job(workspace)
+            start_job(workspace)
     return vectors
 
 
@@ -154,11 +158,11 @@ def _open_vectors(workspace: Workspace, model: str) -> "Vectors | None":
     if options.wait:
         cache.get(checkout, _NOTICE_CACHE, lambda sources: options.notify(notice), key=(model, semantic.today()))
     else:
-        _start_job(workspace)
+        start_job(workspace)
     return None
 
 
-def _start_job(workspace: Workspace) -> None:
+def start_job(workspace: Workspace) -> None:
     """At most once a minute, unless the last job has finished. Where nothing can be saved, it would work in vain."""
     checkout = workspace.optional_checkout or workspace.personal().checkout
 
@@ -196,6 +200,8 @@ def main(root: str) -> None:
     if model := workspace.settings["search.model"]:
         vectors = semantic.open_vectors(model, workspace.checkout, download=True)
         vectors.embed(catalog, vectors.missing(catalog), workspace.options.progress)
+    if workspace.exists:
+        workspace.source.judge.catch_up()
     cache.discard(workspace.checkout, _JOB_CACHE)  # After a failure it stays, and holds off the next attempt.
 
 

@@ -29,7 +29,7 @@ def get(workspace: Workspace, id: str) -> Memory:
 
 def search(workspace: Workspace, text: str, limit: int | None, filters: dict[str, Any]) -> list[Memory]:
     """Memories, then descriptions of the project's files in the room that is left."""
-    chosen = Filters(**filters)
+    chosen = _filters(workspace, filters)
 
     def answer(catalog: Catalog) -> list[Memory]:
         scores = query.bm25(query.parse(catalog, text))
@@ -55,12 +55,14 @@ def relevant(workspace: Workspace, prompt: str, limit: int) -> list[Memory]:
 
 
 def recent(workspace: Workspace, limit: int | None, offset: int, filters: dict[str, Any]) -> list[Memory]:
-    return with_catalog(workspace, lambda catalog: listings.newest(catalog, limit, offset, Filters(**filters)))
+    chosen = _filters(workspace, filters)
+    return with_catalog(workspace, lambda catalog: listings.newest(catalog, limit, offset, chosen))
 
 
 def count(workspace: Workspace, filters: dict[str, Any]) -> int:
     all_admitted = not workspace.settings["sync.review"]
-    return with_catalog(workspace, lambda catalog: listings.count(catalog, Filters(**filters), all_admitted))
+    chosen = _filters(workspace, filters)
+    return with_catalog(workspace, lambda catalog: listings.count(catalog, chosen, all_admitted))
 
 
 def facets(workspace: Workspace) -> dict[str, dict[str, int]]:
@@ -177,11 +179,6 @@ def near_duplicates(workspace: Workspace) -> list[tuple[Memory, Memory]]:
     return with_local_catalog(workspace, duplicates.pairs)
 
 
-def citing_code(workspace: Workspace) -> list[Memory]:
-    """The memories that have `paths`."""
-    return with_local_catalog(workspace, lambda catalog: list(catalog.select(catalog.having("paths"))))
-
-
 def count_by_kind(workspace: Workspace) -> Counter[str]:
     def answer(catalog: Catalog) -> Counter[str]:
         return Counter(catalog.column("kind")[number] for number in catalog.everything)
@@ -191,6 +188,15 @@ def count_by_kind(workspace: Workspace) -> Counter[str]:
 
 def unreadable(workspace: Workspace) -> dict[str, str]:
     return with_local_catalog(workspace, lambda catalog: dict(sorted(catalog.problems.items())))
+
+
+def _filters(workspace: Workspace, filters: dict[str, Any]) -> Filters:
+    """Whoever asks for what is stale gets all of it, however large the project is."""
+    chosen = Filters(**filters)
+    if chosen.stale and workspace.exists and workspace.options.wait:
+        with workspace.options.indexes.lock:
+            workspace.source.judge.catch_up()
+    return chosen
 
 
 def _find(workspace: Workspace, id: str, *, local: bool) -> Memory:

@@ -8,11 +8,9 @@ import dataclasses
 import os
 import re
 import stat
-from functools import cached_property
 
 from kcpgit.errors import KcpgitError
 from kcpgit.git.repo import GitError, Repo
-from kcpgit.git.staleness import Staleness
 from kcpgit.git.trees import Trees
 from kcpgit.git.trust import FetchedRefs, RemoteFile
 from kcpgit.memory import layout
@@ -20,6 +18,7 @@ from kcpgit.memory.model import MAX_BYTES, TOO_LARGE, Memory
 from kcpgit.search.folder import Folder
 from kcpgit.search.source import Source, Versions, is_page, parse_file
 from kcpgit.settings import Settings
+from kcpgit.staleness.judge import Judge
 
 _PREVIEWED_FILES = 2000
 _GLANCED_BYTES = 2048
@@ -30,19 +29,16 @@ _CREATED = re.compile(rb"\ncreated: *['\"]?(.*)")
 class CheckoutSource(Source):
     """The files in a checkout's store."""
 
-    def __init__(self, folder: Folder, source: str, settings: Settings) -> None:
+    def __init__(self, folder: Folder, source: str, settings: Settings, judge: Judge) -> None:
         """`source` is what results from here give as their `source`."""
         super().__init__("checkout", folder.checkout.cache)
         self.folder = folder
         self.checkout = folder.checkout
         self.source = source
+        self.judge = judge
         self.fetched = FetchedRefs(self.checkout, settings)
         self._only_reviewed = settings["sync.review"]
         self._is_preview = False
-
-    @cached_property
-    def staleness(self) -> Staleness:
-        return Staleness(self.checkout)
 
     def refresh(self, settings: Settings) -> None:
         """Notice settings that have changed, and refs that have moved."""
@@ -87,8 +83,9 @@ class CheckoutSource(Source):
     def label(self, memory: Memory) -> None:
         memory.source = self.source
         memory.trust = self.fetched.trust(memory, by_folder=self._is_preview)
-        if memory.paths and self.source == "project" and memory.kind == "memory":
-            memory.stale, memory.stale_reason = self.staleness.of(memory)
+        if self.source == "project":
+            verdict = self.judge.verdict(memory)
+            memory.stale, memory.stale_reason = verdict.mark, verdict.reason
 
     def admits(self, memory: Memory) -> bool:
         return not self._only_reviewed or memory.trust != "shared" or self.fetched.is_own(memory)

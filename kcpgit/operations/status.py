@@ -15,7 +15,7 @@ from kcpgit.git.screening import screen_files
 from kcpgit.git.worktree import Uncommitted
 from kcpgit.memory.conflicts import unsettled
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.operations import agents, read, restore, sync
+from kcpgit.operations import agents, read, restore, sync, tidy
 from kcpgit.operations.workspace import Workspace
 from kcpgit.sync import last_sync
 from kcpgit.sync.report import SyncReport
@@ -49,6 +49,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
         "lost": restore.list_lost(workspace, since=time.time() - _LOST_FOR_SECONDS, only_by_accident=True),
         "unreadable": read.unreadable(workspace),
         "conflicts": _unsettled_conflicts(workspace),
+        "to_tidy": tidy.count(workspace),
         "unaccepted_settings": in_force.unaccepted,
         "settings_problems": [problem.sentence for problem in in_force.problems],
         "remote": plan.remote,

@@ -20,6 +20,8 @@ from kcpgit.progress import Progress, silent
 from kcpgit.search.folder import Folder
 from kcpgit.search.source import Source
 from kcpgit.settings import Settings
+from kcpgit.staleness import allowance
+from kcpgit.staleness.judge import Judge
 
 if TYPE_CHECKING:
     from kcpgit.search.catalog import Catalog
@@ -118,7 +120,14 @@ class Workspace:
         """This checkout's own memory."""
         folders = self.options.indexes.folders
         folder = folders.setdefault(self.checkout.root, Folder(self.checkout, self.options.max_age))
-        return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings)
+        judge = Judge(self.repo, self.options.progress)
+        return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings, judge)
+
+    def _patience(self) -> float:
+        """How long a read may take to find out what is stale. The reads that a write makes need not know."""
+        if self.holds_write_lock:
+            return 0
+        return allowance.PATIENT if self.options.wait else allowance.HURRIED
 
     def sources(self) -> list[Source]:
         """What a read covers: the checkout's memory, then what only fetched refs have, then the personal store's."""
@@ -143,6 +152,7 @@ class Workspace:
         if not self.exists:
             return []
         self.source.refresh(self.settings)
+        self.source.judge.look_again(self._patience())
         driver.set_up_on_first_use(self.repo)
         return [self.source]
 

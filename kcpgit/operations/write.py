@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
@@ -13,15 +13,17 @@ from kcpgit.git.intent import Intent, intent_to_delete_elsewhere
 from kcpgit.git.item_state import WHOLE_FILE
 from kcpgit.git.messages import Message, about
 from kcpgit.git.outcomes import Committed
-from kcpgit.memory import dates, items, layout, pages, parse
+from kcpgit.memory import dates, items, layout, losses, pages, parse
 from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.hidden_text import keep_hidden, masked_as_in
 from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
+from kcpgit.memory.settlements import Settlement
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
 from kcpgit.operations import commit, init, paths_and_triggers, read
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
+from kcpgit.staleness import allowance, leaving
 
 Fields = dict[str, Any]
 """Keys of the file format: title, category, tags, project, paths, supersedes and so on."""
@@ -39,21 +41,32 @@ def add(workspace: Workspace, content: str, fields: Fields) -> Saved:
         advice = paths_and_triggers.review(workspace, fields, content)
         repeated = [memory for memory in read.same_as(workspace, content) if _is_repeat(memory, fields)]
         saved = _confirm(workspace, repeated[0], fields) if repeated else _create(workspace, content, fields)
+        advice += _cost_of_superseding(workspace, saved, fields.get("supersedes", []))
     saved.notices[:0] = cleaner.notices + advice
     return saved
 
 
-def update(workspace: Workspace, id: str, content: str | None, fields: Fields, expect_version: str | None) -> Saved:
+def update(
+    workspace: Workspace,
+    id: str,
+    content: str | None,
+    fields: Fields,
+    expect_version: str | None,
+    settled: Mapping[str, bytes] | None = None,
+) -> Saved:
+    """`settled` are settlements to commit with the change."""
     cleaner = Cleaner()
     if content is not None:
         content = cleaner.content(content)
     fields = cleaner.fields(fields)
     workspace = owner_of(workspace, id)
     with commit.writing(workspace):
-        memory = _editable(workspace, id, expect_version)
+        memory = editable(workspace, id, expect_version)
         fields = _resolve(workspace, fields, memory)
         advice = paths_and_triggers.review(workspace, fields)
-        saved = _change(workspace, memory, fields, content)
+        saved = _change(workspace, memory, fields, content, settled)
+        replaced = [other for other in fields.get("supersedes", []) if other not in memory.supersedes]
+        advice += _cost_of_superseding(workspace, saved, replaced)
     saved.notices[:0] = cleaner.notices + advice
     return saved
 
@@ -67,19 +80,21 @@ def delete(workspace: Workspace, id: str, expect_version: str | None) -> Saved:
             _require_version(memory, expect_version)
             contents |= _delete_on_its_ref(workspace, memory).records
         if memory is None or _is_local(workspace, memory.id):
-            local = _editable(workspace, id, None if memory else expect_version)
+            local = editable(workspace, id, None if memory else expect_version)
             memory = memory or local
             contents[local.path] = None
             if local.kind == "bullet":
-                contents[local.path] = pages.with_block_replaced(local.path, _file_of(workspace, local), local.id, None)
+                contents[local.path] = pages.with_block_replaced(local.path, file_of(workspace, local), local.id, None)
         contents |= _without_links_to(workspace, memory)
         committed = commit.save(workspace, contents, Message(about("delete", memory.title)))
+    if lost := losses.notice(memory):
+        committed.remarks.append(lost)
     return saved_as(memory, "deleted", committed)
 
 
 def edit(workspace: Workspace, id: str, editor: Callable[[str], object]) -> Saved:
     workspace = owner_of(workspace, id)
-    memory = _editable(workspace, id, None)
+    memory = editable(workspace, id, None)
     editor(worktree.on_disk(workspace.repo, memory.path))
     with commit.writing(workspace):
         committed = commit.hand_edits(workspace, [memory.path], enabled=workspace.settings["commit"])
@@ -154,8 +169,9 @@ def _write_new(workspace: Workspace, id: str, content: str, fields: Fields, kind
     agent = fields.get("agent", "")
     if kind == "memory":
         message = Message(about("add", title), agent=agent, cites=_cited_versions(workspace, fields.get("paths", [])))
-        contents = {path: data, **_records_of_links(workspace, fields)}
-        committed = commit.save(workspace, contents, message, fresh=[path])
+        settled = leaving.settlement_for(workspace.repo, Memory(id, path, title, content=content))
+        contents = {path: data, **settled, **_records_of_links(workspace, fields)}
+        committed = commit.save(workspace, contents, message, fresh=[path, *settled])
     else:
         committed = commit.save(workspace, {path: data}, Message(about("record session", title), agent=agent))
     return saved_file(workspace, path, data, "added", committed)
@@ -168,37 +184,47 @@ def _confirm(workspace: Workspace, earlier: Memory, fields: Fields) -> Saved:
         fields[key] = _joined(getattr(earlier, key), fields[key])
     if fields.get("category") == "todo":
         fields.setdefault("status", "open")
-    return _change(workspace, earlier, fields, None, confirmed=True)
+    if parse.parts_of(file_of(workspace, earlier)).opening:
+        fields.setdefault("updated", dates.now())
+    return _change(workspace, earlier, fields, None, _confirmation(workspace, earlier))
 
 
 def _change(
-    workspace: Workspace, memory: Memory, fields: Fields, content: str | None, confirmed: bool = False
+    workspace: Workspace,
+    memory: Memory,
+    fields: Fields,
+    content: str | None,
+    settled: Mapping[str, bytes] | None = None,
 ) -> Saved:
     if memory.kind == "bullet":
         return _change_bullet(workspace, memory, fields, content)
-    before = _file_of(workspace, memory)
+    settled = dict(settled or {})
+    if content is not None and memory.kind == "memory":
+        settled |= leaving.settlement_for(workspace.repo, dataclasses.replace(memory, content=content))
+    before = file_of(workspace, memory)
     fields = {key: value for key, value in fields.items() if value != getattr(memory, key)}
     data = keep_hidden(before, edited(before, fields, content))
     has_frontmatter = parse.parts_of(data).opening
-    if has_frontmatter and (confirmed or data != before):
+    if has_frontmatter and data != before:
         data = edited(data, {"updated": fields.get("updated") or dates.now()})
     cited = fields.get("paths", memory.paths) if memory.kind == "memory" else []
     summary = about("update", masked_as_in(data, parse.title_of(memory.path, data)))
     message = Message(summary, agent=fields.get("agent", ""), cites=_cited_versions(workspace, cited))
-    committed = commit.save(workspace, {memory.path: data, **_records_of_links(workspace, fields)}, message)
+    contents = {memory.path: data, **settled, **_records_of_links(workspace, fields)}
+    committed = commit.save(workspace, contents, message, fresh=settled)
     return saved_file(workspace, memory.path, data, "updated", committed)
 
 
 def _change_bullet(workspace: Workspace, bullet: Memory, fields: Fields, content: str | None) -> Saved:
-    before = _file_of(workspace, bullet)
+    before = file_of(workspace, bullet)
     if content is None or any(value and value != getattr(bullet, key) for key, value in fields.items()):
         raise KcpgitError(f"{bullet.id} is a line of {bullet.path}, so only its text can be changed.")
     data = keep_hidden(before, pages.with_block_replaced(bullet.path, before, bullet.id, content))
     message = Message(about("update", masked_as_in(data, content)), agent=bullet.agent)
-    committed = commit.save(workspace, {bullet.path: data}, message)
-    old_ids = {old.id for old in parse.read_redacted(bullet.path, before)}
-    new_bullets = (new for new in parse.read_redacted(bullet.path, data) if new.id not in old_ids)
-    return saved_as(next(new_bullets, bullet), "updated", committed)
+    new = pages.new_bullet(bullet.path, before, data)
+    settled = leaving.settlement_for(workspace.repo, new) if new else {}
+    committed = commit.save(workspace, {bullet.path: data, **settled}, message, fresh=settled)
+    return saved_as(new or bullet, "updated", committed)
 
 
 def _is_repeat(earlier: Memory, fields: Fields) -> bool:
@@ -232,7 +258,7 @@ def _without_links_to(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
     for other in read.referrers(workspace, memory.id):
         if other.source == workspace.source.source and other.path != memory.path:
             links = {key: [id for id in getattr(other, key) if id != memory.id] for key in LINK_KEYS}
-            unlinked[other.path] = edited(_file_of(workspace, other), links)
+            unlinked[other.path] = edited(file_of(workspace, other), links)
     return unlinked
 
 
@@ -288,7 +314,7 @@ def _resolve(workspace: Workspace, fields: Fields, memory: Memory | None = None)
     return resolved
 
 
-def _editable(workspace: Workspace, id: str, expect_version: str | None) -> Memory:
+def editable(workspace: Workspace, id: str, expect_version: str | None) -> Memory:
     try:
         memory = read.get_local(workspace, id)
     except NotFoundError:
@@ -306,7 +332,7 @@ def _require_version(memory: Memory, expected: str | None) -> None:
         raise ChangedError(f"{memory.path} has changed since it was read; read it again, and redo the edit.")
 
 
-def _file_of(workspace: Workspace, memory: Memory) -> bytes:
+def file_of(workspace: Workspace, memory: Memory) -> bytes:
     data = worktree.read(workspace.repo, memory.path)
     if data is None or layout.version_of(data) != memory.version:
         raise ChangedError(f"{memory.path} has just changed; try again.")
@@ -314,7 +340,19 @@ def _file_of(workspace: Workspace, memory: Memory) -> bytes:
 
 
 def _cited_versions(workspace: Workspace, paths: list[str]) -> list[str]:
-    return workspace.source.staleness.versions(paths) if paths else []
+    return leaving.cited_versions(workspace.checkout, paths)
+
+
+def _confirmation(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
+    """The file that clears a memory's stale mark, if it has one."""
+    workspace.source.judge.look_again(allowance.PATIENT)
+    facts = workspace.source.judge.verdict(memory).facts
+    return Settlement((memory.id,), facts).as_new_file() if facts else {}
+
+
+def _cost_of_superseding(workspace: Workspace, saved: Memory, ids: list[str]) -> list[str]:
+    notices = (losses.notice(read.get(workspace, id), saved) for id in ids)
+    return list(filter(None, notices))
 
 
 def _without_empty(fields: Fields) -> Fields:

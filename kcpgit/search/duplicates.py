@@ -39,8 +39,13 @@ def pairs(catalog: Catalog) -> list[tuple[Memory, Memory]]:
     oldest_first = reversed(catalog.newest_first(catalog.where("kind", "memory")))
     numbers = list(catalog.current(oldest_first, Filters()))
     texts = [catalog.memory(number).content for number in numbers]
+    positions = alike_positions(texts)
+    return [(catalog.labelled(numbers[first]), catalog.labelled(numbers[second])) for first, second in positions]
+
+
+def alike_positions(texts: list[str]) -> list[tuple[int, int]]:
     return [
-        (catalog.labelled(numbers[first]), catalog.labelled(numbers[second]))
+        (first, second)
         for first, second in _likely_pairs(texts)
         if texts[first] == texts[second] or similarity.looks_alike(texts[first], texts[second])
     ]

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from kcpgit.memory import dates
 from kcpgit.memory.model import Memory
 from kcpgit.search import analysis
 from kcpgit.search.catalog import Catalog
@@ -29,6 +30,8 @@ _LONGEST_GUESSED = 30
 
 _DIGEST_WEIGHT = 0.5
 """A digest mentions many things in passing, and nobody chose to remember them."""
+_OLD_DIGEST_WEIGHT = 0.5
+_OLD_DIGEST_AGE = "6mo"
 _STALE_WEIGHT = 0.5
 
 
@@ -108,6 +111,11 @@ def top(catalog: Catalog, scores: Scores, limit: int | None, filters: Filters) -
     return (found + best_digests[share:])[:limit]
 
 
+def old_digests_end() -> str:
+    """A digest from before this date is old."""
+    return dates.parse_bound(_OLD_DIGEST_AGE)
+
+
 def matched_spans(catalog: Catalog, query: str, text: str) -> list[tuple[int, int]]:
     """Where `text` holds a word of `query`, in order and without overlaps."""
     wanted: set[str] = set()
@@ -142,7 +150,11 @@ def _best(catalog: Catalog, scores: Scores, limit: int, filters: Filters) -> lis
 
 def _weight(memory: Memory) -> float:
     """How much of its score a labelled memory keeps: 1 at most."""
-    return _STALE_WEIGHT if memory.stale == "stale" else 1.0
+    if memory.stale == "stale":
+        return _STALE_WEIGHT
+    if memory.kind == "session" and (memory.updated or memory.created) < old_digests_end():
+        return _OLD_DIGEST_WEIGHT
+    return 1.0
 
 
 def _holding(catalog: Catalog, terms: list[str]) -> Scores:

@@ -25,7 +25,7 @@ def examples(context):
 def parse(command, words, parent=None):
     """Raises click's usage error for an unknown option or a missing argument. Nothing is run."""
     context = click.Context(command, parent, **command.context_settings)
-    if isinstance(command, click.Group):
+    if isinstance(command, click.Group) and (words or not command.invoke_without_command):
         at = next(at for at, word in enumerate(words) if word in command.list_commands(context))
         return parse(command.get_command(context, words[at]), words[at + 1 :], context)
     return command.parse_args(context, words)

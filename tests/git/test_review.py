@@ -1,13 +1,13 @@
-"""Staleness, review and check."""
+"""review and check."""
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from tests import tools
-from tests.world import write
 
 SOURCE = "def login(user):\n    return check(user)\n\n\ndef logout(user):\n    return None\n"
 
@@ -16,39 +16,7 @@ SOURCE = "def login(user):\n    return check(user)\n\n\ndef logout(user):\n    r
 def cited(solo):
     solo.code("src/auth.py", SOURCE)
     citations = {"file": "src/auth.py", "symbol": "src/auth.py::login", "glob": "src/*.py"}
-    ids = {name: solo.store.add(f"About the {name}", paths=[path]).id for name, path in citations.items()}
-    return lambda: {name: solo.store.get(id).stale for name, id in ids.items()}
-
-
-def test_cited_code_that_changes_or_goes_marks_the_memory(solo, cited):
-    assert cited() == {"file": "", "symbol": "", "glob": ""}
-    solo.code("src/auth.py", SOURCE.replace("None", "True"))
-    assert cited() == {"file": "changed", "symbol": "", "glob": "changed"}
-    write(solo.path / "src/auth.py", SOURCE.replace("check", "verify"))
-    assert cited()["symbol"] == "changed" and "changed since" in solo.kcp("search", "symbol").stdout
-    write(solo.path / "src/auth.py", SOURCE.replace("login", "sign_in"))
-    assert cited()["symbol"] == "stale"
-    solo.git("rm", "-rf", "src")
-    assert set(cited().values()) == {"stale"} and "stale" in solo.kcp("context").stdout
-
-
-def test_renames_are_followed(solo, cited):
-    solo.git("mv", "src", "lib")
-    solo.git("commit", "-m", "Move")
-    solo.git("mv", "lib/auth.py", "lib/sessions.py")
-    assert cited() == {"file": "", "symbol": "", "glob": ""}
-    assert "src/auth.py is now lib/sessions.py" in [memory.stale_reason for memory in solo.store.recent()]
-
-
-def test_a_fix_that_is_committed_after_its_memory_does_not_outdate_it(solo):
-    write(solo.path / "app.py", "fixed\n")
-    saved = solo.store.add("Why the fix works", paths=["app.py"])
-    solo.world.commit_all(solo.path)
-    assert solo.store.get(saved.id).stale == ""
-    solo.code("app.py", "changed again\n")
-    assert solo.store.get(saved.id).stale == "changed"
-    solo.store.update(saved.id, "Why the new fix works")
-    assert solo.store.get(saved.id).stale == ""
+    return {name: solo.store.add(f"About the {name}", paths=[path]).id for name, path in citations.items()}
 
 
 def test_review_tells_a_pull_requests_whole_story(solo, cited):
@@ -72,7 +40,75 @@ def test_review_tells_a_pull_requests_whole_story(solo, cited):
     assert old.id in sections["Superseded"] and gone.id in sections["Deleted"]
     assert edited.id in sections["Changed"] and edited.id in sections["Near-duplicates"]
     assert "<img" not in text and " @boss" not in text and "[click](" not in text
-    assert len(json.loads(solo.kcp("review", "main", "--json").stdout)["stale"]) == 3
+    assert [memory["id"] for memory in json.loads(solo.kcp("review", "main", "--json").stdout)["stale"]] == [
+        cited["symbol"]
+    ]
+
+
+def test_review_lists_only_what_the_branch_itself_made_stale(solo):
+    solo.code("src/auth.py", SOURCE)
+    earlier, both = (solo.store.add(text).id for text in ("`logout` is a no-op.", "Pair `login` with `logout`."))
+    solo.store.note("reviewer", "Watch calls of `login`.")
+    solo.code("src/auth.py", SOURCE.replace("logout", "sign_out"))
+    solo.git("switch", "-qc", "feature")
+    solo.code("src/auth.py", SOURCE.replace("log", "sign_"))
+    stale = solo.store.review().stale
+    assert {memory.id for memory in stale} == {both, solo.store.page_items("reviewer")[0].id}
+    assert {memory.stale_reason for memory in stale} == {
+        f"login is gone from src/auth.py (removed in {solo.git('rev-parse', 'HEAD')[:8]})"
+    }
+    for id in (both, earlier):
+        solo.store.update(id, confirm=True)
+    review = solo.store.review()
+    assert len(review.stale) == 1 and {memory.id for memory in review.confirmed} == {both, earlier}
+    assert review.settings == {} and "### Confirmed" in review.markdown()
+
+
+def test_review_says_that_superseding_a_rule_lifts_it(solo):
+    rule = solo.store.add("Never destroy staging", deny=["terraform destroy"])
+    solo.git("switch", "-qc", "feature")
+    solo.store.add("Staging is disposable", supersedes=[rule.id])
+    assert solo.store.review().guards == [f'Guard removed from {rule.id} "{rule.title}": deny terraform destroy']
+
+
+def test_a_forges_trial_merge_is_reviewed_without_what_landed_meanwhile(solo):
+    old_base = solo.git("rev-parse", "HEAD")
+    solo.git("switch", "-qc", "feature")
+    own = solo.store.add("The pull request's own fact")
+    solo.git("switch", "-q", "main")
+    other = solo.store.add("Something that landed meanwhile")
+    solo.git("switch", "-q", "--detach")
+    solo.git("merge", "-q", "--no-ff", "--no-edit", "feature")
+    solo.git("update-ref", "refs/remotes/pull/1/merge", "HEAD")
+    for base in ("HEAD^1", old_base):
+        assert [memory.id for memory in solo.store.review(base).added] == [own.id]
+    solo.git("switch", "-qc", "release")
+    assert {memory.id for memory in solo.store.review(old_base).added} == {own.id, other.id}
+
+
+@pytest.mark.parametrize(
+    ("origin", "source"),
+    [
+        ({"url": "https://example.com/kcpgit-1-py3-none-any.whl"}, "https://example.com/kcpgit-1-py3-none-any.whl"),
+        (
+            {"url": "https://me:x@example.com/k.git", "vcs_info": {"commit_id": "abc"}},
+            "git+https://example.com/k.git@abc",
+        ),
+        (
+            {"url": "ssh://git@example.com/a/k.git", "vcs_info": {"commit_id": "abc"}},
+            "git+https://example.com/a/k.git@abc",
+        ),
+        ({"url": "file:///home/someone/kcpgit", "dir_info": {}}, "./path/to/kcpgit.whl"),
+    ],
+)
+def test_the_workflow_needs_no_variable_and_runs_in_a_merge_queue(solo, monkeypatch, origin, source):
+    installed = SimpleNamespace(read_text=lambda name: json.dumps(origin))
+    monkeypatch.setattr("importlib.metadata.distribution", lambda name: installed)
+    solo.store.write_workflow()
+    text = (solo.path / ".github/workflows/kcpgit.yml").read_text()
+    workflow = yaml.load(text, yaml.BaseLoader)
+    assert workflow["env"] == {"KCPGIT_SOURCE": source} and "vars." not in text
+    assert set(workflow["on"]) == {"pull_request", "merge_group"}
 
 
 @pytest.mark.parametrize(

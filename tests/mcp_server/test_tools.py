@@ -185,3 +185,14 @@ def test_outside_a_repository_every_tool_answers(world):
             assert "git" in agent.refused(tool)
         assert agent.call("memory_config")["store"] is None
         assert agent.call("history_stats")["sessions"] == 0
+
+
+def test_a_stale_memory_comes_with_advice_and_even_a_rule_can_be_confirmed(agent, store):
+    rule = store.add("Never drop the cache.", paths=["app.py"], deny=["redis-cli flushall"], pinned=True)
+    pin = store.add("Deploy on Mondays.", pinned=True)
+    (store.root / "app.py").unlink()
+    assert "confirm" in agent.call("memory_search", query="cache")[0]["advice"]
+    agent.call("memory_update", id=rule.id, confirm=True)
+    assert "stale" not in agent.call("memory_get", id=rule.id)[0]
+    assert "guard rule" in agent.refused("memory_update", id=rule.id, confirm=True, content="Drop it.")
+    assert "the pin" in agent.call("memory_add", content="Ship any day.", supersedes=[pin.id])["notices"][0]

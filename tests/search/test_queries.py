@@ -126,7 +126,10 @@ def test_the_personal_store_is_searched_too(store):
     assert {m.id: m.source for m in store.search("makefiles")} == {mine.id: "personal", "ours": "project"}
 
 
-def test_a_stale_memory_ranks_below_a_weaker_match(store):
+def test_a_stale_memory_ranks_below_a_weaker_match(world, store):
+    (store.root / "deploy.sh").touch()
+    world.commit_all(store.root)
+    (store.root / "deploy.sh").unlink()
     note(store, "gone", "Deploy with the deploy script.", paths=["deploy.sh"])
     note(store, "holds", "A deploy needs the approval of two people.")
     assert ids(store.search("deploy")) == ["holds", "gone"]

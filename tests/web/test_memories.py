@@ -68,8 +68,9 @@ def test_a_secret_is_redacted_and_the_caller_is_told(viewer, store):
 
 
 def test_filters_narrow_the_list_the_search_and_the_graph_alike(viewer, store):
-    fields = {"project": "api", "category": "bugfix", "tags": ["db", "ci"], "agent": "reviewer", "paths": ["gone.py"]}
+    fields = {"project": "api", "category": "bugfix", "tags": ["db", "ci"], "agent": "reviewer", "paths": ["app.py"]}
     wanted = store.add("The cache needs Redis 7.", **fields)
+    (store.root / "app.py").unlink()
     old = store.add("A stylesheet cache is kept by the CDN.", tags=["db"], created="2020-01-01")
     for query in ("project=api", "category=bugfix", "tags=db,ci", "agent=reviewer", "since=7d", "stale=true"):
         assert viewer.ids(f"memories?{query}") == viewer.ids(f"memories?q=cache&{query}") == [wanted.id], query

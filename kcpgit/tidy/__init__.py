@@ -1,0 +1,1 @@
+"""Finding what in a store needs upkeep. Nothing here changes a file: `operations.settle` does that, when asked."""
