@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks import cited_commits, relevance_data
 from benchmarks.cited_commits import LogEntry, Question
 from kcpgit import Store
-from kcpgit.history import precedents
+from kcpgit.history.precedents import finding
 from kcpgit.search.lexicon import ENGLISH
 from tests.world import World
 
@@ -57,7 +57,7 @@ def recall(questions: list[Question], find: Finder) -> float:
 
 def told(store: Store, prompt: str) -> list[str]:
     assert store.checkout
-    return [precedent.id for precedent in precedents.find(store.checkout, prompt, "", with_commits=True)]
+    return [precedent.id for precedent in finding.find(store.checkout, prompt, "", with_commits=True)]
 
 
 def report_recall(store: Store, questions: list[Question], earlier: list[LogEntry]) -> float:

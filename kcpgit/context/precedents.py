@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 
 from kcpgit.context.fitting import Context
 from kcpgit.context.wording import one_line
-from kcpgit.history import passages, precedents
+from kcpgit.history import passages
 from kcpgit.history.commits import messages, scanning
 from kcpgit.history.commits.database import Commit
 from kcpgit.history.commits.edits import Touched
-from kcpgit.history.precedents import Precedent
+from kcpgit.history.precedents import finding, from_commits
+from kcpgit.history.precedents.judge import Precedent
 from kcpgit.memory.model import Memory
 from kcpgit.store import Store
 
@@ -25,9 +26,9 @@ def bearing_on(store: Store, text: str, session: str = "", *, is_asked: bool = F
     if store.checkout is None or not store.settings["history.recall"]:
         return []
     is_scanned = scanning.catch_up(store.checkout, store.settings)
-    found = precedents.find(store.checkout, text, session, with_commits=is_scanned)
+    found = finding.find(store.checkout, text, session, with_commits=is_scanned)
     if is_asked and is_scanned and not found:
-        return precedents.commits_holding_all(store.checkout, text)
+        return from_commits.holding_all(store.checkout, text)
     return found
 
 

@@ -135,6 +135,10 @@ def test_merges_and_our_own_commits_are_left_out(store, history, found):
         ("Adopt prettier in the checkout module", {"files": 40}, Noise.COSMETIC),
         ("Strip whitespace from header values", {}, None),
         ("Fix the date format", {}, None),
+        ("Write logs in JSON format", {"files": 40}, None),
+        ("Reformat dates in the export", {}, None),
+        ("Reformat with black", {"body": "So that diffs stay small."}, Noise.COSMETIC),
+        ("Support 3.12", {}, None),
         ('Revert "Bump requests from 2.31.0 to 2.32.0"', {}, None),
     ],
 )

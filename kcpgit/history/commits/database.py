@@ -21,7 +21,7 @@ SHORT_ID = 10
 NEWEST_FIRST = "ORDER BY time DESC, number DESC"
 """A scan numbers later commits higher, which orders those of one second."""
 
-_FILE_NAME = "commits-2.db"
+_FILE_NAME = "commits-1.db"
 _SCHEMA = """
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS state (tips TEXT, shallow TEXT, is_complete INT);

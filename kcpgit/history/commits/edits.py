@@ -8,33 +8,34 @@ import marshal
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from kcpgit.history.commits.database import BULK, Commit, CommitIndex
 
+_MOST_CHANGES = 300
+"""Of one file. Lines that are older have seldom survived as they were."""
 _IGNORED_BY_FORMATTERS = str.maketrans("", "", " \t\r'\",;")
 _SAYS_SOMETHING = re.compile(r"\w\W*\w\W*\w\W*\w")
-
-Lines = Counter[int]
-"""How often a text has each line, by a checksum of it. So the index holds none of the code."""
 
 
 class StoredPatch(NamedTuple):
     """What a commit did to one file, leaving out the lines that it only moved."""
 
-    added: Lines
-    removed: Lines
+    added: Mapping[int, int]
+    removed: Mapping[int, int]
     explains_lines: bool
     """Whether its message gives a reason, and it is small enough for that to be about any one of its lines."""
+
+    def meets(self, taken_out: set[int], brought_in: set[int]) -> bool:
+        return not (taken_out.isdisjoint(self.added) and brought_in.isdisjoint(self.removed))
 
     def to_bytes(self) -> bytes:
         return marshal.dumps((dict(self.added), dict(self.removed), self.explains_lines))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "StoredPatch":
-        added, removed, explains_lines = marshal.loads(data)
-        return cls(Counter(added), Counter(removed), explains_lines)
+        return cls(*marshal.loads(data))
 
 
 class FileChange(NamedTuple):
@@ -49,8 +50,11 @@ class Touched(NamedTuple):
     is_undone: bool
 
 
-def lines_of(texts: Iterable[str]) -> Lines:
-    """Spacing, quotes and a `# noqa` or the like do not count, and neither does a line as bare as `}`."""
+def lines_of(texts: Iterable[str]) -> Counter[int]:
+    """How often each line occurs, by a checksum of it, so that the index holds none of the code.
+
+    Spacing, quotes and a comment after a `#` do not count, and neither does a line as bare as `}`.
+    """
     code = (text.strip().partition(" # ")[0] for text in texts)
     plain = (text.translate(_IGNORED_BY_FORMATTERS) for text in code)
     return Counter(zlib.crc32(line.encode("utf-8", "replace")) for line in plain if _SAYS_SOMETHING.search(line))
@@ -63,30 +67,34 @@ def changes_to(index: CommitIndex, path: str) -> list[FileChange]:
         SELECT path, number, lines FROM changes JOIN commits USING (number)
         WHERE path IN ({", ".join("?" * len(names))}) AND lines IS NOT x''
             AND in_history AND noise = '' AND file_count <= {BULK}
-        ORDER BY time DESC, number DESC
+        ORDER BY time DESC, number DESC LIMIT {_MOST_CHANGES}
     """
     return [FileChange(*row) for row in index.rows(statement, *names)]
 
 
 def touched(index: CommitIndex, changes: list[FileChange], before: str, after: str) -> list[Touched]:
     """The commits that an edit from `before` to `after` meets: those that it undoes, then the others."""
-    old = lines_of(before.split("\n"))
-    new = lines_of(after.split("\n"))
-    taken_out = old - new
-    brought_in = new.keys() - old.keys()
+    old = Counter(before.split("\n"))
+    new = Counter(after.split("\n"))
+    removed = lines_of((old - new).elements())
+    added = lines_of((new - old).elements())
+    taken_out = set(removed - added)
+    brought_in = set(added - removed)
+    patches = {change.number: StoredPatch.from_bytes(change.patch) for change in changes if change.patch}
+    met = {number: patch for number, patch in patches.items() if patch.meets(taken_out, brought_in)}
+    if not met:
+        return []
+
+    lines_before = lines_of(old.elements())
+    brought_in -= lines_before.keys()
     found = []
-    for change in changes:
-        if not change.patch:
-            continue
-        patch = StoredPatch.from_bytes(change.patch)
+    for number, patch in met.items():
         # If the file has more such lines than the commit added, this one may be another's.
-        lost = {line for line in patch.added.keys() & taken_out.keys() if old[line] <= patch.added[line]}
-        restored = patch.removed.keys() & brought_in
-        is_undone = _undoes(patch, lost, restored, is_deletion=not brought_in)
+        lost = {line for line in taken_out & patch.added.keys() if lines_before[line] <= patch.added[line]}
+        is_undone = _undoes(patch, lost, brought_in & patch.removed.keys(), is_deletion=not brought_in)
         if is_undone or (lost and patch.explains_lines):
-            found += [Touched(commit, is_undone) for commit in index.numbered([change.number])]
-        for line in lost:  # An older commit that once wrote the same line is not behind this one.
-            del taken_out[line]
+            found += [Touched(commit, is_undone) for commit in index.numbered([number])]
+        taken_out -= lost  # An older commit that once wrote the same line is not behind this one.
     return sorted(found, key=lambda touch: not touch.is_undone)
 
 

@@ -16,7 +16,7 @@ _RELEASE = re.compile(
     rf"""
     \W*(?:chore\W+)?(?:prepar\w+\ (?:for\ )?)?releas\w+\W+(?:(?:version|for|of)\ )*
       (?:[\w/@-]+\ )?{_VERSION}(?:$|\ with\ the)
-    | (?:\w+\ )?v?\d+\.\d+\S*(?:\ (?:release|commit))?$
+    | (?:version\ )?v?\d+\.\d+\S*(?:\ (?:release|commit))?$
     | (?:[\w-]+:\ )?(?:sync|updat|add)\w*\ (?:the\ )?(?:change\ ?log|release.notes)(?:\ entry)?(?:\ for\ \S+)?$
     | (?:chore:\ )?(?:change\ ?log|release.notes)(?::|$)
     """,
@@ -30,10 +30,14 @@ _BUMP = re.compile(
     """,
     re.VERBOSE,
 )
+_FORMATTER = r"black(?:en)?|prettier|clang-format|gofmt|rustfmt|isort|ruff|eslint|flake8|pep.?8|rubocop|pyupgrade"
 _COSMETIC = re.compile(
     r"\b(?:(?:re-?|auto-?)?(?:format|indent)\w*|fmt|white.?spaces?|typos?|spelling|lint\w*|style|copyright|line.endings"
-    r"|black(?:en)?|prettier|clang-format|gofmt|rustfmt|isort|ruff|eslint|flake8|pep.?8|rubocop|pyupgrade|pre-commit)\b"
+    rf"|pre-commit|{_FORMATTER})\b"
 )
+_ONLY_REFORMATS = re.compile(rf"style(?:\(.*\))?: |(?:\S+: )?(?:re-?)?(?:format|indent)\w* .*\b(?:{_FORMATTER})\b")
+_OF_SOMETHING_ELSE = re.compile(r"(?<=\w )(?:formats?|style)\b")
+"""As in "the date format"."""
 # A subject that has only these words beside the cosmetic ones says nothing else.
 _FILLER = re.compile(
     r"\b(?:(?:fix|appl|remov|updat|correct|clean|chang|error|issue|warning|file|comment|source|doc|test|cod)\w*"
@@ -73,13 +77,15 @@ def _is_memory(commit: LoggedCommit) -> bool:
 
 
 def _is_cosmetic(subject: str, body: str, file_count: int) -> bool:
-    """ "Fix whitespace" is, and "Strip whitespace from header values" is not."""
+    """Whether it is like "Fix whitespace", and unlike "Strip whitespace from header values"."""
     if not _COSMETIC.search(subject):
         return False
-    if re.match(r"style(?:\(.*\))?: |re-?(?:format|indent)", subject):
+    if _ONLY_REFORMATS.match(subject):
         return True
-    if file_count > _FILES_OF_A_SWEEP and not messages.has_reason(subject, body):
+    if messages.has_reason(subject, body):
+        return False
+    if file_count > _FILES_OF_A_SWEEP and _COSMETIC.search(_OF_SOMETHING_ELSE.sub("", subject)):
         return True
     summary = subject.rpartition(": ")[2]
     says_more = re.search(r"[^\W\d]", _FILLER.sub("", _COSMETIC.sub("", summary)))
-    return not says_more and not messages.has_reason(subject, body)
+    return not says_more

@@ -1,0 +1,46 @@
+"""Choosing the best precedent, and the latest word on the same matter."""
+
+import contextlib
+import os
+
+from kcpgit.errors import KcpgitError
+from kcpgit.history import prompts
+from kcpgit.history.index import database
+from kcpgit.history.precedents import from_commits, from_conversations
+from kcpgit.history.precedents.judge import Candidate, Precedent, distinct_words
+from kcpgit.places import Checkout
+
+_LONGEST_PROMPT = 20_000
+_SAME_MATTER = 0.6
+"""A later text must repeat this share, by worth, of the prompt's words that the best one holds."""
+
+
+def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> list[Precedent]:
+    """The best one. Before it comes the latest on the same matter, if that is another. `session` is left out."""
+    words = distinct_words(prompts.typed(text[:_LONGEST_PROMPT]))
+    candidates: list[Candidate] = []
+    if words and with_commits:
+        with contextlib.suppress(KcpgitError, OSError):  # Busy, damaged or too slow.
+            candidates += from_commits.candidates(checkout, words)
+    if words and os.path.exists(database.path_of(checkout)):
+        with contextlib.suppress(KcpgitError, OSError):
+            candidates += from_conversations.candidates(checkout, words, session)
+
+    convincing = [candidate for candidate in candidates if candidate.evidence >= candidate.bar]
+    if not convincing:
+        return []
+    best = max(convincing, key=lambda candidate: (candidate.evidence, candidate.order))
+    later = [candidate for candidate in candidates if _is_later_word(candidate, best)]
+    if not later:
+        return [best.precedent]
+    return [max(later, key=lambda candidate: candidate.order).precedent, best.precedent]
+
+
+def _is_later_word(candidate: Candidate, best: Candidate) -> bool:
+    ours, theirs = candidate.precedent, best.precedent
+    if candidate.order <= best.order or ours.passage == theirs.passage:
+        return False
+    if theirs.revert and ours.id == theirs.revert.id:  # It is shown with the commit that it took back.
+        return False
+    shared = sum(worth for word, worth in best.worths.items() if word in candidate.worths)
+    return shared >= _SAME_MATTER * sum(best.worths.values())
