@@ -11,8 +11,8 @@ from kcpgit.history.precedents.judge import Candidate, Precedent, distinct_words
 from kcpgit.places import Checkout
 
 _LONGEST_PROMPT = 20_000
-_SAME_MATTER = 0.6
-"""A later text must repeat this share, by worth, of the prompt's words that the best one holds."""
+_WORTH_OF_A_MATTER = 1.6
+"""That of two words that only these two texts have. In a long history, many later commits share less than that by chance."""
 
 
 def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> list[Precedent]:
@@ -37,10 +37,12 @@ def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> 
 
 
 def _is_later_word(candidate: Candidate, best: Candidate) -> bool:
+    """It is newer, and has all of the prompt's words that the best one has, or many of them."""
     ours, theirs = candidate.precedent, best.precedent
     if candidate.order <= best.order or ours.passage == theirs.passage:
         return False
     if theirs.revert and ours.id == theirs.revert.id:  # It is shown with the commit that it took back.
         return False
-    shared = sum(worth for word, worth in best.worths.items() if word in candidate.worths)
-    return shared >= _SAME_MATTER * sum(best.worths.values())
+    if candidate.worths.keys() >= best.worths.keys() and candidate.evidence >= candidate.bar:
+        return True
+    return sum(worth for word, worth in best.worths.items() if word in candidate.worths) >= _WORTH_OF_A_MATTER

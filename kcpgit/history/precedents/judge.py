@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
     bar: float
     """The evidence that it needs."""
     worths: dict[str, float]
-    """Of the prompt's words that it holds."""
+    """Of the prompt's words that its title and its passage hold."""
 
     @property
     def order(self) -> tuple[str, int]:
@@ -62,7 +62,8 @@ class Judge:
 
     def candidate(self, precedent: Precedent, title: str, text: str) -> Candidate | None:
         """None unless the passage that would be shown has enough of the words. A title counts twice."""
-        shown = sum(self._worths(f"{title}\n{precedent.passage}").values())
+        worths = self._worths(f"{title}\n{precedent.passage}")
+        shown = sum(worths.values())
         if shown < _BEYOND_CHANCE:
             return None
         whole = f"{title}\n{title}\n{text}"
@@ -71,7 +72,7 @@ class Judge:
         length = sum(word not in lexicon.ENGLISH for word in analysis.words(whole))
         evidence = relevance.evidence(words, self._size, lambda _: length)[0]
         bar = _LOWER_BAR if shown >= _FAR_BEYOND_CHANCE else relevance.BAR
-        return Candidate(precedent, evidence, bar, self._worths(whole))
+        return Candidate(precedent, evidence, bar, worths)
 
     def _worths(self, text: str) -> dict[str, float]:
         return {word: relevance.worth(self._holders[word], self._size) for word in self.words_in(text)}
