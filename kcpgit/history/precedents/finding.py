@@ -12,7 +12,7 @@ from kcpgit.places import Checkout
 
 _LONGEST_PROMPT = 20_000
 _WORTH_OF_A_MATTER = 1.6
-"""That of two words that only these two texts have. In a long history, many later commits share less than that by chance."""
+"""That of two words that only these two texts have. In a long history, many share less by chance."""
 
 
 def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> list[Precedent]:
