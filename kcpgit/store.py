@@ -280,8 +280,6 @@ class Store:
 
     def pages(self, agent: str) -> list[AgentPage]:
         """An agent's MEMORY.md as it may be shown, then its personal one. The agent "" has those that all share."""
-        if not self.page_items(agent):
-            return []  # This spares most sessions the loading of the parser.
         return operations.pages.read(self._workspace, self._folder_of(agent))
 
     def line_ages(self, page: AgentPage) -> dict[str, int]:

@@ -12,7 +12,8 @@ _HEADING = "## Where work on this branch stopped"
 _SESSIONS = 5
 _AGE_ON_A_DEFAULT_BRANCH = "7d"
 """Work on any other branch is unfinished however old it is."""
-_LONGEST_SUMMARY = 500
+_LONGEST_SUMMARY = 800
+_LONGEST_FINISHED_SUMMARY = 300
 _LONGEST_LINE = 200
 _MOST_TODOS = 5
 
@@ -22,21 +23,24 @@ def section(store: Store) -> Listing:
     checkout = store.checkout
     if checkout is None or not checkout.branch:
         return Listing(_HEADING, [])
-    since = _AGE_ON_A_DEFAULT_BRANCH if checkout.branch in USUAL_DEFAULTS else None
+    is_default = checkout.branch in USUAL_DEFAULTS
+    since = _AGE_ON_A_DEFAULT_BRANCH if is_default else None
     digests = store.recent(_SESSIONS, kind="session", branch=checkout.branch, since=since)
     if not digests:
         return Listing(_HEADING, [])
     loose_ends = [*reading.unresolved_failures(digests[0]), *_todos(checkout, digests)]
     lines = [listing.plain(wording.flattened(line, _LONGEST_LINE)) for line in loose_ends]
-    return Listing(_HEADING, [_summary(digests[0]), *lines])
+    return Listing(_HEADING, [_last_session(digests[0], is_finished=is_default and not loose_ends), *lines])
 
 
-def _summary(digest: Memory) -> ListItem:
+def _last_session(digest: Memory, *, is_finished: bool) -> ListItem:
+    """Finished work seldom bears on the next task, so a long account of it gives way to its title."""
     day = digest.created[:10]
-    summary = reading.shortened(reading.summary_of(digest), _LONGEST_SUMMARY) or digest.title
-    full = wording.bullet(digest, wording.flattened(f"{day}: {summary}", 2 * _LONGEST_SUMMARY))
-    brief = wording.bullet(digest, wording.flattened(f"{day}: {digest.title}", _LONGEST_LINE))
-    return ListItem(full, brief, digest.id)
+    summary = reading.shortened(reading.summary_of(digest), _LONGEST_SUMMARY)
+    brief = wording.bullet(digest, f"{day}: {wording.flattened(digest.title, _LONGEST_LINE)}")
+    if not summary or (is_finished and len(summary) > _LONGEST_FINISHED_SUMMARY):
+        return ListItem(brief, id=digest.id)
+    return ListItem(wording.bullet(digest, f"{day}: {wording.flattened(summary, _LONGEST_SUMMARY)}"), brief, digest.id)
 
 
 def _todos(checkout: Checkout, digests: list[Memory]) -> list[str]:

@@ -8,7 +8,7 @@ from kcpgit.context.listing import Listing, ListItem
 from kcpgit.search.overview import Overview
 from kcpgit.store import Store
 
-_MOST_CATEGORIES = 6
+_MOST_CATEGORIES = 4
 _MOST_SUBJECTS = 15
 _MOST_FOLDERS = 6
 _LONGEST_NAME = 50
@@ -20,7 +20,9 @@ class MapSection:
         digests = store.count(kind="session")
         self._size = project.size + personal.size
         items = [*_overview_items(project, "memories"), *_overview_items(personal, "personal memories")]
-        if digests > 1:
+        if not store.is_indexed():  # In a large store's fresh clone, the counts would be far too low.
+            items = [listing.plain("More memories, which are still being indexed")]
+        elif digests > 1:
             items.append(listing.plain(f"{digests:,} digests of earlier sessions"))
         self._listing = Listing("## Also known; ask `memory_search` or `kcpgit search`", items)
 

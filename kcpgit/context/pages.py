@@ -89,7 +89,7 @@ class PageSection:
     def _choose(self, room: int) -> set[PageEntry]:
         """Every heading, unless they would crowd out the notes. Then notes while they fit, each in its context."""
         room -= size(self._showing(set()).text)
-        chosen = {entry for entry in self._page.entries if entry.kind == "heading"}
+        chosen = {entry for entry in self._page.entries if entry.is_heading}
         if self._cost(chosen) > _MOST_FOR_HEADINGS * room:
             chosen = set()
         room -= self._cost(chosen)
@@ -103,7 +103,7 @@ class PageSection:
         return chosen
 
     def _cost(self, entries: Collection[PageEntry]) -> int:
-        headings = [entry for entry in entries if entry.kind == "heading"]
+        headings = [entry for entry in entries if entry.is_heading]
         counts = len(headings) * size(_LEFT_OUT.format(len(self._notes)))
         return counts + sum(size(self._texts[entry]) for entry in entries)
 

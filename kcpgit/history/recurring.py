@@ -58,7 +58,7 @@ def problems(checkout: Checkout | None, limit: int = 5) -> list[RecurringError]:
     for sightings in recurring[:limit]:
         last = sightings[0]
         fixed = _fixed_attempt(checkout, sightings)
-        fix = fixed.remedy() if fixed else ""
+        fix = _remedy(fixed) if fixed else ""
         files = fixed.files if fixed else []
         command = last.get("cmd", "")
         found.append(RecurringError(last["error"], command, len(sightings), last["ts"], fix, files, sightings))
@@ -79,7 +79,7 @@ def last_fix(checkout: Checkout | None, output: str, session: str = "") -> str:
         return ""
     return (
         f"This error also came up on {fixed.failure['ts'][:10]}, from {code(fixed.failure['cmd'])}. What was observed "
-        f"then, and is not established as the fix: the command passed after {fixed.remedy()}."
+        f"then, and is not established as the fix: the command passed after {_remedy(fixed)}."
     )
 
 
@@ -114,9 +114,14 @@ def _fixed_attempt(checkout: Checkout | None, sightings: list[Logged]) -> Attemp
         else:
             calls = indexed_calls(checkout, seen["session"])
         for attempt in reversed(fixes.attempts(calls)):
-            if attempt.passed and attempt.remedy() and signature(attempt.error) == seen["signature"]:
+            if attempt.passed and _remedy(attempt) and signature(attempt.error) == seen["signature"]:
                 return attempt
     return None
+
+
+def _remedy(attempt: Attempt) -> str:
+    """An edit of a file outside the project, such as a scratch script, helps no later session."""
+    return attempt.remedy(leaving_out=[file for file in attempt.files if os.path.isabs(file)])
 
 
 def _from_index(checkout: Checkout | None, statement: str, *values: str) -> list[Logged]:

@@ -14,7 +14,7 @@ from kcpgit.places import Checkout
 
 _OPENED = "opened:"
 _PINS_CHECKED = "pins checked"
-_ROOM_FOR_NOTICES = 200
+_ROOM_FOR_NOTICES = 50
 
 
 def start(call: Call) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kcpgit import hosts
 from kcpgit.errors import KcpgitError
 from kcpgit.hosts.agents import text_within
-from kcpgit.memory import layout, page_reading
+from kcpgit.memory import layout, page_entries
 from kcpgit.memory.blocks import BULLET
 from kcpgit.memory.model import Memory
 from kcpgit.memory.page_entries import AgentPage, PageEntry
@@ -49,8 +49,10 @@ def _compared(name: str, text: str, lines_shown: int, agent: str, page: list[Mem
 
 
 def _entries(agent: str, text: str) -> list[PageEntry]:
+    from kcpgit.memory import page_reading  # It loads the secret patterns, and few agents have a native page.
+
     try:
-        return page_reading.entries(layout.page_path(agent), text.encode())
+        return page_entries.linked(page_reading.entries(layout.page_path(agent), text.encode()))
     except KcpgitError:
         return []
 

@@ -1,20 +1,32 @@
 """A MEMORY.md as a reader is shown it: its blocks as they were written, without secrets, each under its parent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class ParsedEntry(NamedTuple):
+    """A heading, a bullet, a paragraph, a table's row or a comment."""
+
+    id: str
+    is_heading: bool
+    is_note: bool
+    """Whether it is one of the page's memories. Headings, comments and rules are not."""
+    gap: str
+    """The blank line before it, if any."""
+    text: str
+    parent_id: str
 
 
 @dataclass(eq=False)
 class PageEntry:
-    """A heading, a bullet, a paragraph, a table's row or a comment."""
+    """A `ParsedEntry` in its tree, with what git knows of it."""
 
     id: str
-    kind: str
-    gap: str
-    """The blank line before it, if any."""
-    text: str
+    is_heading: bool
     is_note: bool
-    """Whether it is one of the page's memories. Headings, comments and rules are not."""
+    gap: str
+    text: str
     parent: "PageEntry | None" = None
     children: "list[PageEntry]" = field(default_factory=list)
     trust: str = "local"
@@ -25,7 +37,7 @@ class PageEntry:
     def section(self) -> "PageEntry | None":
         """The heading that it stands directly under."""
         above = self.parent
-        while above and above.kind != "heading":
+        while above and not above.is_heading:
             above = above.parent
         return above
 
@@ -37,7 +49,7 @@ class PageEntry:
     def with_context(self) -> "set[PageEntry]":
         """With all that it stands under, and with the sub-bullets of a bullet or the code of a lead-in."""
         entries = self.with_ancestors()
-        if self.kind != "row":
+        if not self.text.startswith("|"):  # A table's rows each stand alone.
             for child in self.children:
                 entries |= child.with_context()
         return entries
@@ -66,3 +78,15 @@ class AgentPage:
         self.entries = [entry for entry in self.entries if entry in kept]
         for entry in self.entries:
             entry.children = [child for child in entry.children if child in kept]
+
+
+def linked(parsed: Iterable[ParsedEntry]) -> list[PageEntry]:
+    by_id: dict[str, PageEntry] = {}
+    entries = []
+    for id, is_heading, is_note, gap, text, parent_id in parsed:
+        entry = PageEntry(id, is_heading, is_note, gap, text, by_id.get(parent_id))
+        if entry.parent:
+            entry.parent.children.append(entry)
+        by_id[id] = entry
+        entries.append(entry)
+    return entries

@@ -1,12 +1,14 @@
 """The pages that an agent is given, with the trust of each entry."""
 
 import os
+from typing import Any
 
-from kcpgit.errors import KcpgitError
+from kcpgit import cache
+from kcpgit.errors import ChangedError, KcpgitError
 from kcpgit.git import file_history
-from kcpgit.memory import page_reading
+from kcpgit.memory import layout, page_entries
 from kcpgit.memory.model import Memory
-from kcpgit.memory.page_entries import AgentPage, PageEntry
+from kcpgit.memory.page_entries import AgentPage, PageEntry, ParsedEntry
 from kcpgit.operations.indexing import with_catalog
 from kcpgit.operations.workspace import Workspace
 from kcpgit.search import listings
@@ -31,7 +33,7 @@ def line_ages(workspace: Workspace, page: AgentPage) -> dict[str, int]:
     """For each committed line of the page, stripped, a number that is higher the longer ago it was written."""
     if not page.is_personal:
         return file_history.line_ages(workspace.repo, page.file)
-    personal = _personal(workspace)
+    personal = workspace.personal()
     return file_history.line_ages(personal.repo, os.path.relpath(page.file, personal.root).replace(os.sep, "/"))
 
 
@@ -40,16 +42,16 @@ def _page(workspace: Workspace, source: Source, name: str, notes: list[Memory]) 
     path = notes[0].path
     page = AgentPage(path, [], is_personal=notes[0].source == "personal")
     if page.is_personal:
-        page.file = str(_personal(workspace).root / path)
+        page.file = str(workspace.personal().root / path)
     try:
-        page.entries = page_reading.entries(path, source.read(name))
+        page.entries = page_entries.linked(_parsed(workspace, source, name, notes[0]))
     except (KcpgitError, OSError):  # It has changed since it was indexed.
         return page
 
     visible = {note.id: note for note in notes}
     kept: set[PageEntry] = set()
     for entry in page.entries:
-        if entry.parent and entry.parent.kind != "heading" and entry.parent not in kept:
+        if entry.parent and not entry.parent.is_heading and entry.parent not in kept:
             continue  # Without its parent it would seem to belong to the entry before.
         memory = visible.get(entry.id) if entry.is_note else _if_admitted(source, Memory(entry.id, path, kind="bullet"))
         if memory:
@@ -64,10 +66,21 @@ def _page(workspace: Workspace, source: Source, name: str, notes: list[Memory]) 
     return page
 
 
+def _parsed(workspace: Workspace, source: Source, name: str, note: Memory) -> list[ParsedEntry]:
+    """Cached, since looking for secrets would add a third to the time that each subagent takes to start."""
+
+    def parse(_: cache.Sources) -> list[tuple[Any, ...]]:
+        from kcpgit.memory import page_reading  # It loads YAML and the secret patterns.
+
+        data = source.read(name)
+        if layout.version_of(data) != note.version:
+            raise ChangedError(f"{note.path} has just changed; read it again.")
+        return [tuple(entry) for entry in page_reading.entries(note.path, data)]
+
+    own_name = os.path.join("pages", layout.derived_id(note.source, note.path))
+    return [ParsedEntry(*fields) for fields in cache.get(workspace.optional_checkout, own_name, parse, note.version)]
+
+
 def _if_admitted(source: Source, memory: Memory) -> Memory | None:
     source.label(memory)
     return memory if source.admits(memory) else None
-
-
-def _personal(workspace: Workspace) -> Workspace:
-    return workspace if workspace.is_personal else workspace.personal()

@@ -4,6 +4,7 @@ import os
 import re
 
 from kcpgit.operations.workspace import Workspace
+from kcpgit.search.catalog import Catalog
 
 
 def is_this_project(workspace: Workspace, project: str) -> bool:
@@ -21,6 +22,16 @@ def is_this_project(workspace: Workspace, project: str) -> bool:
     if any(_ends_with(folder, wanted) for folder in (checkout.root, main_worktree)):
         return True
     return any(_ends_with(url, wanted) for url in workspace.remote_urls)
+
+
+def applying_here(workspace: Workspace, catalog: Catalog, numbers: list[int]) -> list[int]:
+    """Those of these personal memories that name no other project."""
+    if not numbers:
+        return []
+    project_of = catalog.column("project")
+    names = {project_of[number] for number in numbers}
+    applying = {name for name in names if is_this_project(workspace, name)}
+    return [number for number in numbers if project_of[number] in applying]
 
 
 def _ends_with(address: str, project: str) -> bool:

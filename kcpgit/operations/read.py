@@ -15,7 +15,6 @@ from kcpgit.search import duplicates, listings, overview, query, relevance, sema
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
 from kcpgit.search.overview import Overview
-from kcpgit.search.source import Source
 
 
 def get(workspace: Workspace, id: str) -> Memory:
@@ -79,26 +78,26 @@ def page_items(workspace: Workspace, agent: str) -> list[Memory]:
 
 
 def incoming_page_items(workspace: Workspace, agent: str) -> list[Memory]:
-    return with_catalog(workspace, lambda catalog: listings.incoming_page_items(catalog, agent))
+    return with_catalog(workspace, lambda catalog: listings.incoming_page_items(catalog, agent, _incoming(workspace)))
 
 
 def overviews(workspace: Workspace, leaving_out: Collection[str]) -> tuple[Overview, Overview]:
     def answer(catalog: Catalog) -> tuple[Overview, Overview]:
-        numbers = listings.unlisted(catalog, leaving_out, all_admitted=not workspace.settings["sync.review"])
-        personal = catalog.numbers_from(_personal_source(workspace))
-        project_of = catalog.column("project")
+        all_admitted = not workspace.settings["sync.review"]
+        numbers = listings.ordinary(catalog, {*leaving_out, *_incoming(workspace)}, all_admitted)
+        personal = catalog.numbers_from(workspace.personal().source)
         of_project = [number for number in numbers if number not in personal]
-        of_user = [number for number in numbers if number in personal]
-        names = {project_of[number] for number in of_user}
-        applying = {name for name in names if projects.is_this_project(workspace, name)}
-        of_user = [number for number in of_user if project_of[number] in applying]
+        of_user = projects.applying_here(workspace, catalog, sorted(personal.intersection(numbers)))
         return overview.of(catalog, of_project), overview.of(catalog, of_user)
 
     return with_catalog(workspace, answer)
 
 
-def _personal_source(workspace: Workspace) -> Source:
-    return workspace.source if workspace.is_personal else workspace.personal().source
+def _incoming(workspace: Workspace) -> set[str]:
+    """The ids of the bullets that fetched branches add to the checkout's pages."""
+    if workspace.optional_checkout is None:
+        return set()
+    return {id for file in workspace.source.fetched.files for id in file.bullets}
 
 
 def related(workspace: Workspace, memory: Memory) -> list[Memory]:

@@ -176,6 +176,8 @@ class Workspace:
 
     def personal(self) -> "Workspace":
         """The personal store, opened with the same options."""
+        if self.is_personal:
+            return self
         checkout = personal_checkout(self.settings)
         if self._personal is None or self._personal.checkout.root != checkout.root:
             self._personal = Workspace(checkout, self.options, personal=True)

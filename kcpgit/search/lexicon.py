@@ -2,11 +2,11 @@
 
 from whoosh.lang.stopwords import stoplists
 
-_WITHOUT_ACCENTS = str.maketrans("áéíóú", "aeiou")
+WITHOUT_ACCENTS = str.maketrans("áéíóú", "aeiou")
 
 
 def _words(text: str) -> frozenset[str]:
-    return frozenset(text.translate(_WITHOUT_ACCENTS).split())
+    return frozenset(text.translate(WITHOUT_ACCENTS).split())
 
 
 # Whoosh's lists lack the verbs that questions are asked with, and most pieces of contractions.

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from kcpgit.errors import KcpgitError
-from kcpgit.memory import layout
 from kcpgit.memory.citations import covers, specificity
 from kcpgit.memory.model import Memory
 from kcpgit.search.catalog import Catalog
@@ -62,17 +61,23 @@ def numbered_page_items(catalog: Catalog, agent: str) -> Iterator[tuple[int, Mem
     return catalog.numbered(_of_agent(catalog, catalog.where("kind", "bullet"), agent), Filters())
 
 
-def incoming_page_items(catalog: Catalog, agent: str) -> list[Memory]:
-    return list(catalog.select(_of_agent(catalog, _incoming_bullets(catalog), agent)))
+def incoming_page_items(catalog: Catalog, agent: str, ids: Collection[str]) -> list[Memory]:
+    """Of the bullets with these `ids`, which other branches add, those for this agent's page."""
+    if not ids:
+        return []
+    id_of = catalog.column("id")
+    numbers = [number for number in catalog.everything if id_of[number] in ids]
+    return list(catalog.select(_of_agent(catalog, numbers, agent)))
 
 
-def unlisted(catalog: Catalog, listed_ids: Collection[str], all_admitted: bool) -> list[int]:
-    """The memories that are not among `listed_ids`, and that are no digests, todos or lines of a page."""
-    others = {*catalog.where("status", "open"), *catalog.where("status", "done"), *catalog.having("pinned")}
-    others.update(_incoming_bullets(catalog))
-    ids = catalog.column("id")
-    memories = catalog.where("kind", "memory")
-    numbers = [number for number in memories if number not in others and ids[number] not in listed_ids]
+def ordinary(catalog: Catalog, leaving_out: Collection[str], all_admitted: bool) -> list[int]:
+    """The memories that are no pins, todos, digests or lines of a page, less those with the ids in `leaving_out`."""
+    status = catalog.column("status")
+    special = {number for number in catalog.having("status") if status[number] in ("open", "done")}
+    special.update(catalog.having("pinned"))
+    ids, kinds = catalog.column("id"), catalog.column("kind")
+    numbers = [number for number in catalog.everything if kinds[number] == "memory" and number not in special]
+    numbers = [number for number in numbers if ids[number] not in leaving_out]
     return _visible(catalog, numbers, Filters(), all_admitted)
 
 
@@ -130,13 +135,6 @@ def _highest_first(catalog: Catalog, ranks: dict[int, Any]) -> list[Memory]:
 def _of_agent(catalog: Catalog, numbers: list[int], agent: str) -> list[int]:
     agents = catalog.column("agent")
     return [number for number in numbers if agents[number].casefold() == agent.casefold()]
-
-
-def _incoming_bullets(catalog: Catalog) -> list[int]:
-    """What other branches add to a page of the checkout. The index has them as memories."""
-    paths = catalog.column("path")
-    in_pages = [number for number in catalog.where("kind", "memory") if paths[number][-10:].lower() == "/memory.md"]
-    return [number for number in in_pages if layout.kind_of(paths[number]) == "page"]
 
 
 def _listed(catalog: Catalog, filters: Filters) -> list[int]:

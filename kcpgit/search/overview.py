@@ -1,20 +1,22 @@
 """What a set of memories is about, in a few words."""
 
 import posixpath
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from kcpgit.memory.citations import is_glob, split_citation
 from kcpgit.memory.model import Memory
-from kcpgit.search import analysis, lexicon
+from kcpgit.search import lexicon
 from kcpgit.search.catalog import Catalog
 
 FEW = 8
 """Up to this many memories are better listed than summed up."""
 
-_SAMPLE = 200
-_SHORTEST_SUBJECT = 3
-_NO_SUBJECTS = lexicon.ENGLISH | lexicon.SPANISH | lexicon.EVERYDAY
+_SAMPLE = 100
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_KINDS_OF_NOTE = "context convention decision fact feedback finding implementation memory note overview pattern summary"
+_NO_SUBJECTS = lexicon.ENGLISH | lexicon.SPANISH | lexicon.EVERYDAY | set(_KINDS_OF_NOTE.split())
 
 
 class Overview(NamedTuple):
@@ -23,7 +25,7 @@ class Overview(NamedTuple):
     """All of them, the newest first, if they are `FEW`. Otherwise none, and the lists below are filled."""
     categories: list[tuple[str, int]]
     subjects: list[str]
-    """The tags and the words of titles that several share, the commonest first."""
+    """Tags and words of titles: those that many share first, then one for each memory that shares none."""
     folders: list[str]
     """Those that their `paths` cite, the commonest first."""
 
@@ -40,22 +42,26 @@ def of(catalog: Catalog, numbers: list[int]) -> Overview:
 
 
 def _subjects(memories: list[Memory]) -> list[str]:
-    counts: Counter[str] = Counter()
-    for memory in memories:
-        words = {word for word in analysis.words(memory.title) if _is_subject(word)}
-        counts.update(sorted(words - set(memory.tags)))
-        counts.update(dict.fromkeys(memory.tags, 2))  # Someone chose a tag, so one use of it is enough.
-    subjects: dict[str, str] = {}
-    for word, count in counts.most_common():
-        if count > 1:
-            subjects.setdefault(word.removesuffix("s"), word)
-    return list(subjects.values())
+    subjects_of_each = [_subjects_of(memory) for memory in memories]
+    counts = Counter(subject for subjects in subjects_of_each for subject in subjects)
+    chosen = [subject for subject, count in counts.most_common() if count > 1]
+    for subjects in subjects_of_each:
+        if set(subjects).isdisjoint(chosen):
+            chosen += subjects[:1]
+    without_plurals: dict[str, str] = {}
+    for subject in chosen:
+        without_plurals.setdefault(subject.removesuffix("s"), subject)
+    return list(without_plurals.values())
+
+
+def _subjects_of(memory: Memory) -> list[str]:
+    words = [word for word in _WORD.findall(memory.title.lower()) if _is_subject(word)]
+    return list(dict.fromkeys([*memory.tags, *words]))
 
 
 def _is_subject(word: str) -> bool:
-    if len(word) < _SHORTEST_SUBJECT or not word.isalpha():
-        return False
-    return word not in _NO_SUBJECTS and word.removesuffix("s") not in _NO_SUBJECTS
+    plain = word.translate(lexicon.WITHOUT_ACCENTS)
+    return plain not in _NO_SUBJECTS and plain.removesuffix("s") not in _NO_SUBJECTS
 
 
 def _folders(memories: list[Memory]) -> list[str]:

@@ -41,7 +41,7 @@ def test_many_memories_are_a_map_and_not_a_list_of_the_newest(store):
         note(store, f"b{number}", f"Invoice {number} was late.", category="bugfix", tags=["billing"])
     built = start.build(store)
     assert built.ids == [] and built.text.endswith(
-        "- 18 memories (decision 12, bugfix 6), on: billing, signed, webhook, invoice, late; about files in: src/hooks"
+        "- 18 memories (decision 12, bugfix 6), on: webhook, signed, billing, invoice, late; about files in: src/hooks"
     )
 
 
@@ -89,6 +89,15 @@ def test_only_this_branchs_last_session_is_told_with_its_loose_ends(world, store
         "- `pytest` failed; not seen to pass.",
         "- app.py:2 TODO: retry",
     ]
+
+
+def test_a_long_account_is_given_only_of_unfinished_work(world, store):
+    account = f"Fixed the logo.\n\n{'It was blurred. ' * 30}Use SVG."
+    digest(store, "on-main", account)
+    digest(store, "on-branch", account, "logo")
+    assert "Fixed the logo." in start.build(store).text and "SVG" not in start.build(store).text
+    world.git(store.root, "switch", "-qc", "logo")
+    assert "Use SVG." in start.build(store).text
 
 
 def test_old_work_on_the_default_branch_is_finished_work(store):

@@ -73,7 +73,7 @@ def test_a_pin_that_a_fresh_clones_start_missed_comes_with_the_next_prompt(store
     note(store, "pin", "Never deploy on Fridays.", folder="memories/2001-01", pinned=True)
     fill(store, 60)
     opening = claude.start()
-    assert "routine" in opening and "Fridays" not in opening
+    assert "still being indexed" in opening and "Fridays" not in opening
     Store.open(store.root).count()
     assert "Fridays" in claude.prompt("ok, go on")
     assert claude.prompt("ok, go on") == ""
