@@ -81,6 +81,8 @@ class PageSection:
         labels = []
         if entry.trust != self._usual_trust and re.search(r"\w", entry.text):
             labels.append(entry.trust)
+        if entry.correction_on:
+            labels.append(wording.pending_correction(entry.correction_on))
         if entry.stale_reason:
             reason = wording.flattened(entry.stale_reason, _LONGEST_REASON)
             labels.append(f"stale: {reason}; {wording.how_to_settle(entry.id)}")

@@ -8,6 +8,7 @@ from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _LONGEST_ID = 200
+_LONGEST_BRANCH = 80
 _LONGEST_MARKS = 400
 _GAP = " […] "
 
@@ -46,11 +47,17 @@ def marks(memory: Memory) -> list[str]:
         found.append(f"unmerged, on {memory.unmerged}")
     if memory.stale:
         found.append(_staleness(memory))
+    if memory.correction_on:
+        found.append(pending_correction(memory.correction_on))
     if memory.superseded_by:
         found.append(f"superseded by {', '.join(memory.superseded_by)}")
     if memory.status == "done":
         found.append("done")
     return found
+
+
+def pending_correction(branch: str) -> str:
+    return f"a correction is pending on {flattened(branch, _LONGEST_BRANCH)}"
 
 
 def _staleness(memory: Memory) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kcpgit import cache
 from kcpgit.errors import KcpgitError
-from kcpgit.git import backup_ref, refs, worktree
+from kcpgit.git import backup_ref, corrections, refs, worktree
 from kcpgit.git.deleted_elsewhere import Deletions
 from kcpgit.git.history_cache import BranchHistory, HistoryCache
 from kcpgit.git.memory_history import MemoryHistory
@@ -88,6 +88,12 @@ class RemoteMemory:
                         bullets |= set(self._block_ids(page, change.new)) - before
             return frozenset(blobs | bullets)
         return frozenset()
+
+    def pending_corrections(self) -> corrections.Corrections:
+        with contextlib.suppress(KcpgitError):
+            changes = {refs.branch_of(ref): changed for ref, changed in self._unmerged_changes.items()}
+            return corrections.find(self.repo, changes)
+        return {}
 
     def compare(self, sources: cache.Sources) -> tuple[list[_File], frozenset[str]]:
         """The files and bullets that only fetched refs have, and the paths and bullet ids that are deleted.
@@ -169,11 +175,14 @@ class RemoteMemory:
             first_with_store.setdefault(store, ref)
         return {ref: tips[ref] for store, ref in first_with_store.items() if store and ref != self.names.default_ref}
 
+    @cached_property
+    def _unmerged_changes(self) -> dict[str, dict[str, Difference]]:
+        """By ref."""
+        return {ref: self._changes_since_parting(tip, self.default) for ref, tip in self._other_tips.items()}
+
     def _offers(self, on_default: dict[str, Difference]) -> Iterator[_Offer]:
         """What the default branch changed since it parted from us, and each other ref since it parted from that."""
-        changes = {self.names.default_ref: on_default}
-        for ref, tip in self._other_tips.items():
-            changes[ref] = self._changes_since_parting(tip, self.default)
+        changes = {self.names.default_ref: on_default, **self._unmerged_changes}
         for ref, changed in changes.items():
             for path, (_, entry) in changed.items():
                 if entry and layout.kind_of(path):

@@ -14,11 +14,12 @@ from kcpgit import cache
 from kcpgit.git import postponed
 from kcpgit.git.ref_names import BACKUP_REF, USUAL_DEFAULTS
 from kcpgit.memory import layout
-from kcpgit.memory.model import MAX_BYTES, Memory
+from kcpgit.memory.model import MAX_BYTES, UNREVIEWED_BRANCH, Memory
 from kcpgit.places import Checkout
 from kcpgit.settings import Settings
 
 if TYPE_CHECKING:
+    from kcpgit.git.corrections import Corrections
     from kcpgit.git.remote_memory import RemoteMemory
 
 _SETTINGS = ("sync.remote", "sync.branch", "sync.review")
@@ -121,6 +122,14 @@ class FetchedRefs:
                 return "shared"
         return "local"
 
+    def correcting_branch(self, memory: Memory) -> str:
+        """An unmerged branch that rewords or deletes this very text, if any."""
+        if branches := self._corrections.get(memory.path):
+            for name in self._names_of(memory):
+                if name in branches:
+                    return UNREVIEWED_BRANCH if self._settings["sync.review"] else branches[name]
+        return ""
+
     def is_own(self, memory: Memory) -> bool:
         """Whether this very text was saved in this clone. It is only worked out under `sync.review`."""
         return any(name in self._compared.saved_here for name in self._names_of(memory))
@@ -148,6 +157,18 @@ class FetchedRefs:
             return self._remote.reviewed(), self._remote.shared()
 
         return cache.get(self._checkout, "trust", build, self._key)
+
+    @cached_property
+    def _corrections(self) -> "Corrections":
+        """Not part of `_compared`, which a write would have to work out again after its own commit."""
+        if not self._exist:
+            return {}
+
+        def build(sources: cache.Sources) -> "Corrections":
+            sources.watch(fetched_ref_files(self._checkout))
+            return self._remote.pending_corrections()
+
+        return cache.get(self._checkout, "corrections", build, self._key)
 
     @cached_property
     def _holders(self) -> dict[str, RemoteFile]:

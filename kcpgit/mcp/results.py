@@ -6,7 +6,17 @@ from kcpgit.mcp.arguments import Json
 from kcpgit.memory.model import Memory, Saved
 
 _ALWAYS = ("id", "title", "gist", "category", "tags", "path", "created", "trust")
-_IF_SET = ("project", "agent", "status", "pinned", "unmerged", "stale", "stale_reason", "superseded_by")
+_IF_SET = (
+    "project",
+    "agent",
+    "status",
+    "pinned",
+    "unmerged",
+    "stale",
+    "stale_reason",
+    "superseded_by",
+    "correction_on",
+)
 _DETAILS = ("paths", "triggers", "deny", "warn", "supersedes", "author", "branch", "updated")
 _MOST_LISTED = 20
 

@@ -6,6 +6,8 @@ from typing import Any
 MAX_BYTES = 1024 * 1024
 TOO_LARGE = "it is over the limit of 1 MiB; shorten it, or split it"
 DEFAULT_CATEGORY = "note"
+UNREVIEWED_BRANCH = "another branch"
+"""Under `sync.review` this stands for a branch's name, which is unreviewed text too."""
 
 TEXT_KEYS = ("title", "gist", "category", "project", "agent", "author", "branch", "session", "status")
 LIST_KEYS = ("tags", "paths", "triggers", "related", "supersedes", "deny", "warn")
@@ -56,6 +58,8 @@ class Memory:
     stale: str = ""
     """`stale` when something that it names has left the code; `changed` when a cited definition was edited."""
     stale_reason: str = ""
+    correction_on: str = ""
+    """An unmerged branch that rewords, replaces or deletes it."""
     superseded_by: list[str] = field(default_factory=list)
     score: float = 0.0
 

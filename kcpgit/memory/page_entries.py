@@ -30,6 +30,7 @@ class PageEntry:
     parent: "PageEntry | None" = None
     children: "list[PageEntry]" = field(default_factory=list)
     trust: str = "local"
+    correction_on: str = ""
     stale_reason: str = ""
     """Empty unless it is stale."""
 

@@ -18,6 +18,7 @@ from kcpgit.guard.memory_rules import MemoryRule
 from kcpgit.memory import layout, parse
 from kcpgit.memory.model import Memory
 from kcpgit.memory.redact import redact
+from kcpgit.operations.projects import is_this_project
 from kcpgit.operations.sources import CheckoutSource
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE, Checkout
@@ -74,7 +75,9 @@ class RuleScan:
         replacements = list(self._replacements(memories, superseding))
         rules = []
         for source, memory in found:
-            if not any(_supersedes(other, memory) for other in replacements):
+            if memory.source == "personal" and not is_this_project(workspace, memory.project):
+                memory.warn = []  # A `deny` holds in every project: no guard is lifted over how a name is spelt.
+            if (memory.deny or memory.warn) and not any(_supersedes(other, memory) for other in replacements):
                 rules.append(_as_rule(source, memory))
         self._watched.watch(rule.file for rule in rules if rule.file)
         return rules

@@ -56,6 +56,7 @@ def _page(workspace: Workspace, source: Source, name: str, notes: list[Memory]) 
         memory = visible.get(entry.id) if entry.is_note else _if_admitted(source, Memory(entry.id, path, kind="bullet"))
         if memory:
             entry.trust = memory.trust
+            entry.correction_on = memory.correction_on
             entry.stale_reason = memory.stale_reason
             kept.add(entry)
 

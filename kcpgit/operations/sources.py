@@ -83,6 +83,7 @@ class CheckoutSource(Source):
     def label(self, memory: Memory) -> None:
         memory.source = self.source
         memory.trust = self.fetched.trust(memory, by_folder=self._is_preview)
+        memory.correction_on = self.fetched.correcting_branch(memory)
         if self.source == "project":
             verdict = self.judge.verdict(memory)
             memory.stale, memory.stale_reason = verdict.mark, verdict.reason
@@ -140,6 +141,8 @@ class RemoteSource(BlobSource):
         memory.source = "remote"
         memory.unmerged = file.branch
         memory.trust = "shared" if file.branch else "reviewed"
+        if not file.branch:
+            memory.correction_on = self.fetched.correcting_branch(memory)
 
     def admits(self, memory: Memory) -> bool:
         return self.local.admits(memory)

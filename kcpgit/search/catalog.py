@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.memory.model import Memory
+from kcpgit.memory.model import UNREVIEWED_BRANCH, Memory
 from kcpgit.search import analysis
 from kcpgit.search.document import NO_MEMORY
 from kcpgit.search.filters import Filters
@@ -203,6 +203,7 @@ class Catalog:
     def _load(self, number: int) -> Memory:
         memory = self.labelled(number)
         memory.superseded_by = self._superseders(number)
+        memory.correction_on = memory.correction_on or self._branch_replacing(number, memory)
         return memory
 
     def _admits(self, number: int, memory: Memory) -> bool:
@@ -225,6 +226,18 @@ class Catalog:
         if not self._claims:
             return []
         return [self.column("id")[other] for other in self._claimants(number) if self._replaces(other, number)]
+
+    def _branch_replacing(self, number: int, memory: Memory) -> str:
+        """An unmerged branch with a memory that would supersede this one, if any."""
+        if not self._claims or memory.superseded_by:
+            return ""
+        for other in self._claimants(number):
+            claimant = self.labelled(other)
+            if not self._admits(other, claimant):
+                return UNREVIEWED_BRANCH
+            if claimant.unmerged:
+                return claimant.unmerged
+        return ""
 
     def _replaces(self, claimant: int, number: int) -> bool:
         """Of two that claim to replace each other, the newer does. One on an unmerged branch replaces nothing."""

@@ -112,13 +112,12 @@ def referrers(catalog: Catalog, id: str) -> list[Memory]:
 
 
 def related(catalog: Catalog, memory: Memory) -> list[Memory]:
-    """Those that it names under `related`, then those that name it."""
+    """Those that it names under `related`, then those that name it or are waiting to replace it."""
     numbers = []
     for id in memory.related:
         with contextlib.suppress(KcpgitError):  # `check` names a link that leads nowhere.
             numbers.append(catalog.find(id)[0])
-    links = catalog.column("related")
-    numbers += catalog.newest_first([number for number in catalog.linking_to(memory.id) if links[number]])
+    numbers += catalog.newest_first(catalog.linking_to(memory.id))
     found = {}
     for other in catalog.select(numbers):
         if other.id != memory.id and other.id not in memory.superseded_by:

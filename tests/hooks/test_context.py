@@ -152,3 +152,9 @@ def test_a_trigger_fires_behind_a_pipe_unless_the_run_says_that_it_passed(store,
     assert (
         "follow_redirects" in claude.passed("./fetch | tail", "error page: 301 Moved Permanently")["additionalContext"]
     )
+
+
+@pytest.mark.parametrize(("project", "is_stopped"), [("project", True), ("llm", False)])
+def test_a_personal_warning_for_one_project_stays_there(store, claude, project, is_stopped):
+    Store.personal().add("Seeding wipes my local data.", project=project, warn=["make seed"])
+    assert ("wipes" in claude.before("make seed").get("permissionDecisionReason", "")) == is_stopped
