@@ -2,27 +2,23 @@
 
     python -m benchmarks.sync [MEMORIES [COMMITS]]        # 10000 and 5000 by default
 
-Start-up is the time that Python takes to start and to import what a sync needs.
+Both are timed as whole processes, in turn. The CPU time, which counts git's children, is steadier under load.
 """
 
 import argparse
+import resource
 import subprocess
-import sys
 import time
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.stores import Prose, scratch_world
 from kcpgit import Store, files
 from kcpgit.memory import layout, write
 from tests.world import World
 
-ROUNDS = 5
-START_UP = [
-    sys.executable,
-    "-c",
-    "import kcpgit.cli.sharing, kcpgit.store, kcpgit.git.sync, filelock, frontmatter, git",
-]
+ROUNDS = 7
 
 
 def grow_history(world: World, root: Path, memories: int, commits: int) -> list[str]:
@@ -64,11 +60,21 @@ def ten_changes(store: Store, unused: list[str], label: str) -> None:
     store.note("reviewer", f"Note {label}")
 
 
-def seconds(world: World, root: Path, *commands: list[str]) -> float:
-    started = time.perf_counter()
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cost(world: World, root: Path, *commands: list[str]) -> Cost:
+    started, cpu_before = time.perf_counter(), cpu_of_children()
     for command in commands:
         subprocess.run(command, cwd=root, env=world.env, check=True, capture_output=True)
-    return time.perf_counter() - started
+    return Cost(time.perf_counter() - started, cpu_of_children() - cpu_before)
 
 
 def main() -> None:
@@ -83,22 +89,21 @@ def main() -> None:
         world.git(theirs, "push", "-q")
         mine = world.clone(remote, "mine")
         stores = [Store.open(theirs), Store.open(mine)]
-        first = seconds(world, mine, *ours)
-        times: dict[str, list[float]] = {"plain": [], "ours": [], "start": []}
+        first = cost(world, mine, *ours)
+        times: dict[str, list[Cost]] = {"plain": [], "ours": []}
         for number in range(ROUNDS):
             for name, commands in (("plain", plain), ("ours", ours)):
                 world.git(theirs, "pull", "-q", "--no-rebase")
                 for side, store in enumerate(stores):
                     ten_changes(store, unused, f"{name}{number}x{side}")
                 world.git(theirs, "push", "-q")
-                times[name].append(seconds(world, mine, *commands))
+                times[name].append(cost(world, mine, *commands))
                 assert world.git(mine, "rev-parse", "HEAD") == world.git(remote, "rev-parse", "main")
-            times["start"].append(seconds(world, mine, START_UP))
-    git, sync, start = (median(times[name]) for name in ("plain", "ours", "start"))
-    print(f"git pull and git push  {git:.2f} s")
-    print(f"kcpgit sync            {sync:.2f} s, of which start-up {start:.2f} s")
-    print(f"without start-up       {(sync - start) / git:.2f} × (target 3)")
-    print(f"a clone's first sync   {first:.2f} s")
+    git, sync = (Cost(*map(median, zip(*times[name], strict=True))) for name in ("plain", "ours"))
+    print(f"git pull and git push  {git.seconds:.2f} s, CPU {git.cpu_seconds:.2f} s")
+    print(f"kcpgit sync            {sync.seconds:.2f} s, CPU {sync.cpu_seconds:.2f} s")
+    print(f"ratio (target 2)       {sync.seconds / git.seconds:.2f}, CPU {sync.cpu_seconds / git.cpu_seconds:.2f}")
+    print(f"a clone's first sync   {first.seconds:.2f} s, CPU {first.cpu_seconds:.2f} s")
 
 
 if __name__ == "__main__":

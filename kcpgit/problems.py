@@ -8,7 +8,7 @@ class Problem(NamedTuple):
     line: int
     kind: str
     """`broken`, `duplicate-id`, `dangling-link`, `conflict`, `secret`, `hidden-character`, `size`, `encoding`,
-    `name` or `outdated-rules`."""
+    `name` or `outdated-rules`; for a file that is left uncommitted, also `ignored` or `outdated`."""
     message: str
     """What is wrong and what to do, without the path or the line."""
 

@@ -53,7 +53,7 @@ def find_outdated(trees: Trees, head: str | None, changed: Mapping[str, Uncommit
 
 
 def _unmerged(path: str) -> Problem:
-    return Problem(path, 1, "conflict", "git could not merge it; settle that, and `git add` it")
+    return Problem(path, 0, "conflict", "git could not merge it; settle that, and `git add` it")
 
 
 def _settle_conflicts(repo: Repo, changed: Mapping[str, Uncommitted]) -> tuple[list[str], list[Problem]]:

@@ -1,7 +1,7 @@
 """The store's history: every known commit, and the commits behind some tips."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kcpgit.cache import stamp_of
@@ -39,6 +39,7 @@ class HistoryCache:
         self.repo = repo
         self.db = HistoryDatabase(repo.checkout)
         self.wordings = cache(self._wordings)
+        self.wordings_of_text = lru_cache(maxsize=16)(items.wordings)
         self.effect = cache(self._effect)
         self.moves = cache(self._moves)
         self.changes_to = cache(self.db.changes_to)
@@ -62,7 +63,7 @@ class HistoryCache:
             return
         with self.db.transaction():
             known = self._known_tips()
-            if new := sorted(wanted.difference(known)):
+            if new := [tip for tip in sorted(wanted) if tip not in known and not self.db.has_commit(tip)]:
                 self._read_commits(new, known)
         self._loaded |= wanted
         for answers in (self.changes_to, self.marks, self.names_of):
@@ -132,7 +133,7 @@ class HistoryCache:
                 yield record, record.state.restored()
 
     def _wordings(self, path: str, blob: str) -> Wordings:
-        return items.wordings(path, self.repo.read(blob))
+        return self.wordings_of_text(path, self.repo.read(blob))
 
     def _effect(self, change: Change) -> Effect:
         if not change.new:
@@ -178,6 +179,18 @@ class HistoryCache:
             unread += found - names
             names |= found
         return frozenset(names)
+
+    def later_names(self, path: str) -> set[str]:
+        """Where any known commit moved the file, and where it went from there."""
+        names: set[str] = set()
+        unread = [path]
+        while unread:
+            name = unread.pop()
+            removals = [self.moves(change.commit) for change in self.changes_to(name) if not change.new]
+            found = {target for moves in removals for target, source in moves.items() if source == name}
+            unread += found - names
+            names |= found
+        return names
 
     def _copies_in_other_folders(self, path: str) -> set[str]:
         """When a folder was renamed, git's merges put a new file into the new one, and no commit shows that move."""

@@ -104,6 +104,9 @@ class HistoryDatabase:
         self._db.executemany("insert into marks values (?, ?, ?, ?)", [(seq, key, *state) for key, state in marks])
         self._db.executemany("insert into seen values (?, ?)", [(seq, version) for version in seen])
 
+    def has_commit(self, commit: str) -> bool:
+        return self._db.execute("select 1 from commits where id = ?", [commit]).fetchone() is not None
+
     def note(self, name: str) -> Any:
         """Plain data that was saved under `name`, or None."""
         row = self._db.execute("select value from notes where name = ?", [name]).fetchone()

@@ -102,7 +102,7 @@ class _Writer:
         self._record(Record(file.known.ids[file.path], (WHOLE_FILE,), state, tuple(sorted(versions))))
 
     def record_item(self, file: MemoryHistory, item: str, identity: str, *, alive: bool) -> None:
-        state = history_rule.state_of(file, identity)
+        state = _state_to_outrank(file, identity)
         names = tuple(dict.fromkeys([item, identity]))
         self._record(Record(file.known.ids[file.path], names, state.restored() if alive else state.deleted()))
 
@@ -143,15 +143,15 @@ class _Writer:
                 self._add_item(file, item, identity, to_new_file=old is None)
             elif item not in before and item in file.known.hashes[identity]:
                 # To the previous release, which follows hashes, an item that is wrapped as it once was is a return.
-                self.intent.marks[mark_key(file.path, item)] = history_rule.state_of(file, identity).restored()
+                self.intent.marks[mark_key(file.path, item)] = _state_to_outrank(file, identity).restored()
         for item, identity in before.items():
             if item not in after:
-                self._mark_deleted(file.path, item, history_rule.state_of(file, identity))
+                self._mark_deleted(file.path, item, _state_to_outrank(file, identity))
             if identity not in held_after and self._needs_record(file, identity):
                 self.record_item(file, item, identity, alive=False)
 
     def _add_item(self, file: MemoryHistory, item: str, identity: str, *, to_new_file: bool) -> None:
-        state = history_rule.state_of(file, identity)
+        state = _state_to_outrank(file, identity)
         if state == NEVER_SEEN or (state.alive and (to_new_file or identity not in file.within(self.here).held)):
             return
         self.intent.marks[mark_key(file.path, item)] = state.restored()
@@ -214,6 +214,13 @@ class _Writer:
             if id := records.written_id(path, b"---\n" + os.fsencode(text)):
                 paths.setdefault(id, set()).add(path)
         return paths
+
+
+def _state_to_outrank(file: MemoryHistory, identity: str) -> ItemState:
+    """The item's state, in the generation of its latest trailer: release 0.2 counts those of a rewrap too."""
+    state = history_rule.state_of(file, identity)
+    generations = [mark.state.generation for mark in file.known.trailers(identity)]
+    return state._replace(generation=max([state.generation, *generations]))
 
 
 def _is_page_text(path: str, item: str) -> bool:

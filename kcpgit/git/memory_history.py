@@ -3,7 +3,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from kcpgit.git import records
@@ -25,10 +25,12 @@ class KnownFile:
     hash of its words. Where the same words have stood in two places of the file, the item's own hash has to serve.
     """
 
-    def __init__(self, cache: HistoryCache, paths: Iterable[str], ids: dict[str, str]) -> None:
-        self.cache = cache
+    def __init__(self, history_cache: HistoryCache, paths: Iterable[str], ids: dict[str, str]) -> None:
+        self.cache = history_cache
         self.names = frozenset(name for path in paths for name in self.cache.names_of(path))
         self._given_ids = ids
+        self.added_by = cache(self._added_by)
+        self.removed_by = cache(self._removed_by)
 
     @property
     def changes(self) -> list[Change]:
@@ -59,24 +61,30 @@ class KnownFile:
     def identities(self, wordings: Wordings) -> dict[str, str]:
         return {item: item if wording in self.repeated else wording for item, wording in wordings.items()}
 
-    def added_by(self, change: Change) -> set[str]:
+    def _added_by(self, change: Change) -> set[str]:
         effect = self.cache.effect(change)
         return set(self.identities(effect.added).values()).difference(effect.carried)
 
-    def removed_by(self, change: Change) -> set[str]:
+    def _removed_by(self, change: Change) -> set[str]:
         effect = self.cache.effect(change)
         return set(self.identities(effect.removed).values()).difference(effect.carried)
 
     def marks(self, identity: str) -> list[Mark]:
-        hashes = self.hashes.get(identity, set())
-        keys = [mark_key(name, item) for name in self.names for item in hashes]
-        keys += [mark_key(id, item) for id in set(self.ids.values()) for item in {identity, *hashes}]
-        marks = [mark for key in keys for mark in self.cache.marks(key)]
-        if not marks:
-            return []
-        # A trailer names a hash. Where the item lives on under another hash, it was not deleted.
-        rewrapped = {change.commit for change in self.changes if identity in self.cache.effect(change).carried}
-        return [mark for mark in marks if mark.state.alive or mark.commit not in rewrapped]
+        """From records, and from trailers. A trailer names a hash, so a rewrap can have one that says nothing of it."""
+        names = {identity, *self.hashes.get(identity, ())}
+        recorded = [mark for id in set(self.ids.values()) for mark in self._marks(id, names)]
+        trailers = self.trailers(identity)
+        if not trailers:
+            return recorded
+        rewraps = {change.commit for change in self.changes if identity in self.cache.effect(change).carried}
+        copied = [mark for mark in trailers if mark.state.alive and mark.kind.is_copy]
+        return recorded + [mark for mark in trailers if mark.commit not in rewraps or mark in copied]
+
+    def trailers(self, identity: str) -> list[Mark]:
+        return [mark for name in self.names for mark in self._marks(name, self.hashes.get(identity, ()))]
+
+    def _marks(self, file: str, items: Iterable[str]) -> list[Mark]:
+        return [mark for item in items for mark in self.cache.marks(mark_key(file, item))]
 
 
 class MemoryHistory:

@@ -43,6 +43,11 @@ class CommitKind(Enum):
     PLAIN = "plain"
 
     @property
+    def is_copy(self) -> bool:
+        """Whether it only passes on what other commits did."""
+        return self in (CommitKind.SYNC, CommitKind.MERGE)
+
+    @property
     def is_by_hand(self) -> bool:
         """Whether its changes have to speak for themselves, as nothing would have marked a deliberate one."""
         return self in (CommitKind.REVERT, CommitKind.SQUASH, CommitKind.PLAIN)

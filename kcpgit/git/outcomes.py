@@ -119,10 +119,10 @@ class Committed:
 
 
 def reasons_by_path(problems: list[Problem]) -> dict[str, str]:
-    """The first reason for each file, as a clause that follows its name."""
+    """The first reason for each file, as a clause that follows its name. Line 0 stands for the whole file."""
     reasons: dict[str, str] = {}
     for problem in problems:
-        reasons.setdefault(problem.path, held_because(problem))
+        reasons.setdefault(problem.path, held_because(problem) if problem.line else problem.message)
     return reasons
 
 

@@ -33,9 +33,9 @@ _SAME_COMMAND = 5
 
 
 class Reason(Enum):
-    RESET = "a `git reset` left it behind; `kcpgit sync` or `git restore` brings it up to date"
+    RESET = "a `git reset` left it behind; `kcpgit sync` brings it up to date"
     OLD_CHECKOUT = (
-        "git left it missing or at an older version; `git restore --staged --worktree` brings it up to date, "
+        "git left it missing or at an older version; `git restore --staged --worktree FILE` brings it up to date, "
         "and `kcpgit restore` or `kcpgit delete` makes such a change on purpose"
     )
     CASE_TWIN = "git has another file whose name differs only in case; `kcpgit sync` joins them"
@@ -49,7 +49,7 @@ class Outdated(NamedTuple):
     """By hand, or by the commits that a reset dropped."""
 
     def problem(self, path: str) -> Problem:
-        return Problem(path, 1, "outdated", self.reason.value)
+        return Problem(path, 0, "outdated", self.reason.value)
 
 
 class _BeforeReset(NamedTuple):
@@ -86,7 +86,7 @@ class _Finder:
         if state.committed is None and not self.cache.changes_to(path):
             return None
         data = worktree.read(self.repo, path)
-        if state.committed and self._shows_its_twin(path):
+        if state.committed and data is not None and self._shows_its_twin(path, data):
             return Outdated(Reason.CASE_TWIN, data)
         if data is None:
             reason = self._why_missing(path, state)
@@ -109,7 +109,8 @@ class _Finder:
             return None
         never_on_disk = path in self._never_checked_out
         if path in self._moved_by_a_reset and (never_on_disk or state.staged is None):
-            return Reason.RESET
+            was_deleted_here = state.committed in self._held_before_the_reset(path)
+            return None if was_deleted_here else Reason.RESET
         if never_on_disk or self._came_with_old_code(path):
             return Reason.OLD_CHECKOUT
         if state.staged is None and any(map(self._is_staged_from_a_commit, self.changed)):
@@ -142,21 +143,24 @@ class _Finder:
         """The version in HEAD's history that the file started from. Of equally close ones, the newest."""
         versions = self.history.versions(path)[::-1]
         if reason is Reason.RESET:  # It cannot be one that the branch only got by the reset.
-            before = self._moved_by_a_reset[path].commit
-            self.cache.load(before)
-            held_before = self.cache.for_tips(before).versions(path)
+            held_before = self._held_before_the_reset(path)
             versions = [blob for blob in versions if blob in held_before]
         staged = [blob for blob in versions if blob == self.changed[path].staged]
         candidates = [*staged, *versions[:_COMPARED_VERSIONS]]
         return min(candidates, key=lambda blob: distance(self.repo.read(blob), data), default=None)
 
-    def _shows_its_twin(self, path: str) -> bool:
-        """A file system that ignores case has one file for two of git's names."""
+    def _held_before_the_reset(self, path: str) -> list[str]:
+        before = self._moved_by_a_reset[path].commit
+        self.cache.load(before)
+        return self.cache.for_tips(before).versions(path)
+
+    def _shows_its_twin(self, path: str, data: bytes) -> bool:
+        """A file system that ignores case has one file for two of git's names. It belongs to the closer version."""
         if not worktree.ignores_case(self.repo):
             return False
         files = self.trees.files(self.head)
-        twins = [other for other in files if other != path and other.casefold() == path.casefold()]
-        return any(worktree.holds(self.repo, path, files[twin].oid) for twin in twins)
+        names = sorted(name for name in files if name.casefold() == path.casefold())
+        return path != min(names, key=lambda name: distance(self.repo.read(files[name].oid), data), default=path)
 
     @cached_property
     def _never_checked_out(self) -> set[str]:

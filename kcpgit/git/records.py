@@ -95,14 +95,9 @@ def paths_named(records: Collection[Record], files: Files) -> set[str]:
     ids = {record.id for record in records if record.state.is_deleted}
     if not ids:
         return set()
-    paths = set(deleted_paths(records, files))
-    for path in files:
-        name = path.rpartition("/")[2]
-        is_page = name.lower() == "memory.md"
-        id = layout.derived_id(path) if is_page else name.removesuffix(".md").rpartition("-")[2]
-        if id in ids and not is_record(path):
-            paths.add(path)
-    return paths
+    pages = [path for path in files if path.endswith(("/MEMORY.md", "/memory.md"))]
+    by_name = [path for path in files if path[path.rfind("-") + 1 : -len(".md")] in ids]
+    return {*deleted_paths(records, files), *by_name, *(page for page in pages if layout.derived_id(page) in ids)}
 
 
 def id_of(path: str, data: bytes) -> str:

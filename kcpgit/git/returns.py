@@ -71,8 +71,7 @@ def _lands_again(file: MemoryHistory, item: str, change: Change) -> bool:
 
 def _was_restored_on_a_branch(file: MemoryHistory, item: str, deleted: ItemState) -> bool:
     """A squash drops the trailer of a restore, but the branch that it came from still has it."""
-    copies = (CommitKind.SYNC, CommitKind.MERGE)
-    return any(mark.state == deleted.restored() and mark.kind not in copies for mark in file.known_marks(item))
+    return any(mark.state == deleted.restored() and not mark.kind.is_copy for mark in file.known_marks(item))
 
 
 def _comes_from_an_old_branch(file: MemoryHistory, item: str, change: Change) -> bool:

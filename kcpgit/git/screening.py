@@ -23,7 +23,7 @@ class Screening:
     def hold_ignored(self, repo: Repo, paths: list[str]) -> None:
         for path in sorted(repo.ignored(paths)) if paths else []:
             del self.ready[path]
-            self.held_back.append(Problem(path, 1, "ignored", "git is told to ignore it; change that rule"))
+            self.held_back.append(Problem(path, 0, "ignored", "git is told to ignore it; change that rule"))
 
 
 def screen_files(repo: Repo, paths: Iterable[str], committed: Files) -> Screening:
@@ -33,7 +33,7 @@ def screen_files(repo: Repo, paths: Iterable[str], committed: Files) -> Screenin
         try:
             data = _read(repo, path)
         except KcpgitError as error:
-            result.held_back.append(Problem(path, 1, "broken", str(error)))
+            result.held_back.append(Problem(path, 0, "broken", str(error)))
             continue
         if data is None:
             result.ready[path] = None

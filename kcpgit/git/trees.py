@@ -1,18 +1,20 @@
 """The store's files in a commit, as a plain mapping. Git lists, compares and builds the trees."""
 
+import contextlib
 import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from kcpgit.git.repo import Repo, split_nul, store_pathspec
+from kcpgit.git.repo import GitError, Repo, split_nul, store_pathspec
 from kcpgit.memory import layout
 from kcpgit.places import STORE
 
 FILE = "100644"
 
 _SCRATCH_REF = "refs/kcpgit/scratch"
+_LISTED_FILE = re.compile(r"\0(100\d+) blob (\w+)\t([^\0]*)")
 _NEEDS_ESCAPE = re.compile(rb'["\\\n]')
 
 
@@ -61,35 +63,32 @@ def parse_raw_diff(output: str) -> dict[str, Difference]:
     fields = split_nul(output)
     for facts, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_oid, new_oid, _ = facts.removeprefix(":").split()
-        difference = Difference(entry_or_none(old_mode, old_oid), entry_or_none(new_mode, new_oid))
-        if all(is_memory_file(path, entry.mode) for entry in difference if entry):
+        difference = Difference(_file_or_none(old_mode, old_oid), _file_or_none(new_mode, new_oid))
+        if any(difference) and layout.is_inside(path):
             found[path] = difference
     return found
 
 
-def entry_or_none(mode: str, oid: str) -> Entry | None:
-    """Git prints zeros for a file that is not there."""
-    return Entry(mode, oid) if mode.strip("0") else None
+def _file_or_none(mode: str, oid: str) -> Entry | None:
+    """A symlink or a submodule counts as no file."""
+    return Entry(mode, oid) if mode.startswith("100") else None
 
 
 class Trees:
-    """Where a commit is asked for, None stands for one without files."""
+    """Where a commit is asked for, None stands for one without files. `files` and `code` remember their answers."""
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.files = lru_cache(maxsize=8)(self._all_files)
+        self.code = lru_cache(maxsize=8)(self._code)
+        self._listed: tuple[str, Files] | None = None
 
     def some_files(self, commit: str | None, paths: Sequence[str]) -> Files:
         """At least these files and folders. In a large store that is much quicker than `files`."""
         if commit is None or not paths:
             return {}
-        found = {}
-        for row in split_nul(self.repo.run("ls-tree", "-rz", commit, "--", *store_pathspec(paths))):
-            facts, _, path = row.partition("\t")
-            if facts.startswith("100"):
-                mode, _, oid = facts.split()
-                found[path] = Entry(mode, oid)
-        return found
+        listing = self.repo.run("ls-tree", "-rz", commit, "--", *store_pathspec(paths))
+        return {path: Entry(mode, oid) for mode, oid, path in _LISTED_FILE.findall("\0" + listing)}
 
     def diff(self, old: str | None, new: str | None) -> dict[str, Difference]:
         """The memory files that differ between two commits."""
@@ -103,13 +102,6 @@ class Trees:
         """The tree of the store in each commit, if it has one."""
         return self.repo.lookup([f"{commit}:{STORE}" for commit in commits])
 
-    def code(self, commit: str | None) -> list[str]:
-        """Equal for two commits that differ only inside the store."""
-        if commit is None:
-            return []
-        rows = split_nul(self.repo.run("ls-tree", "-z", commit))
-        return [row for row in rows if not (row.startswith("040000") and row.endswith(f"\t{STORE}"))]
-
     def write(self, base: str | None, changes: Changes, also: bytes = b"") -> str:
         """Store the tree of the commit `base` with these changes, and return its id.
 
@@ -121,7 +113,22 @@ class Trees:
         return answer.split()[2]
 
     def _all_files(self, commit: str | None) -> Files:
-        return self.some_files(commit, [STORE])
+        """Only the first commit is listed. The others are compared with it, at a cost that follows the change."""
+        if commit is None:
+            return {}
+        if self._listed:
+            listed_commit, listed = self._listed
+            with contextlib.suppress(GitError):  # `git gc` may have removed that commit since.
+                return with_changes(listed, {path: new for path, (_, new) in self.diff(listed_commit, commit).items()})
+        self._listed = commit, self.some_files(commit, [STORE])
+        return self._listed[1]
+
+    def _code(self, commit: str | None) -> list[str]:
+        """Equal for two commits that differ only inside the store."""
+        if commit is None:
+            return []
+        rows = split_nul(self.repo.run("ls-tree", "-z", commit))
+        return [row for row in rows if not (row.startswith("040000") and row.endswith(f"\t{STORE}"))]
 
 
 def import_commit(

@@ -4,16 +4,25 @@ import posixpath
 
 from kcpgit.git import worktree
 from kcpgit.git.merge_text import merge_text
-from kcpgit.git.trees import Files
+from kcpgit.git.trees import Entry, Files, changes_between
 from kcpgit.memory import layout
 from kcpgit.sync.merge_commits import MergedMemory
 from kcpgit.sync.state import SyncState
 
 
-def without_case_twins(state: SyncState, merged: MergedMemory) -> Files:
-    """Where this clone ignores case, two pages become one, and any other twin gets a name of its own."""
+def changes_for_checkout(state: SyncState, committed: Files, merged: MergedMemory) -> dict[str, Entry | None]:
+    """What turns the `committed` files into the merged ones, in a form that this clone can hold."""
     if not worktree.ignores_case(state.repo):
-        return merged.files
+        return dict(changes_between(committed, merged.files))
+    files = _without_twins(state, merged)
+    changes = dict(changes_between(committed, files))
+    # Two twins are one file on disk, so the one that stays has to be written again.
+    leaving = {path.casefold() for path, entry in changes.items() if entry is None}
+    return changes | {path: entry for path, entry in files.items() if path.casefold() in leaving}
+
+
+def _without_twins(state: SyncState, merged: MergedMemory) -> Files:
+    """Two pages become one, and any other twin gets a name of its own."""
     files = dict(merged.files)
     first_names: dict[str, str] = {}
     for path in sorted(files):

@@ -59,7 +59,8 @@ class _Merger:
         paths = set(suspects)
         for side in self.sides[1:]:
             paths.update(differences(first, side.files))
-        paths.update([name for path in paths for name in self.cache.names_of(path)])
+        for path in list(paths):
+            paths.update(self.cache.names_of(path), self.cache.later_names(path))
         held = [path for path in sorted(paths) if any(path in side.files for side in self.sides)]
         changes: dict[str, Entry | None] = dict.fromkeys(held)
         for names in self._group_by_file(held):

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kcpgit.git import history_rule
+from kcpgit.git.history_db import Change
 from kcpgit.git.item_state import DELETED, ItemState, latest, mark_key
 from kcpgit.git.memory_history import MemoryHistory
 from kcpgit.git.merge_text import distance, merge_text
+from kcpgit.git.messages import CommitKind
 from kcpgit.git.trees import Entry, Trees
 from kcpgit.memory import items, layout
 from kcpgit.memory.conflicts import rival_copy, unsettled
@@ -79,7 +81,7 @@ class MergePolicy:
         return items.without(self.file.path, data, unwanted) if unwanted else data
 
     def _identities(self, data: bytes) -> dict[str, str]:
-        return self.file.known.identities(items.wordings(self.file.path, data))
+        return self.file.known.identities(self.file.cache.wordings_of_text(self.file.path, data))
 
 
 def merge_versions(trees: Trees, file: MemoryHistory, versions: Sequence[Version]) -> MergedVersions:
@@ -92,10 +94,10 @@ def merge_versions(trees: Trees, file: MemoryHistory, versions: Sequence[Version
     policy = MergePolicy(file, versions)
     result = MergedVersions(marks=_marks(policy, distinct))
     data = without_markers(repo.read(first.oid))
-    tips = [version.tip for version in versions if version.entry == first]
+    done = [version for version in versions if version.entry == first]
     for other in distinct[1:]:
-        data = _merge_in(trees, policy, data, tips, other, result)
-        tips += [version.tip for version in versions if version.entry == other.entry]
+        data = _merge_in(trees, policy, data, done, other, result)
+        done += [version for version in versions if version.entry == other.entry]
     if len(distinct) == 1:
         data = policy.cleaned(data)
     data = _without_new_twins(file, data)
@@ -107,12 +109,13 @@ def merge_versions(trees: Trees, file: MemoryHistory, versions: Sequence[Version
 
 
 def _merge_in(
-    trees: Trees, policy: MergePolicy, ours: bytes, tips: list[str], other: Version, result: MergedVersions
+    trees: Trees, policy: MergePolicy, ours: bytes, done: list[Version], other: Version, result: MergedVersions
 ) -> bytes:
-    """`ours` is the merge of the versions at `tips`."""
+    """`ours` is the merge of the versions that are `done`."""
     file = policy.file
     theirs = without_markers(trees.repo.read(other.entry.oid))
-    base = without_markers(_base(trees, file, tips, other, ours, theirs))
+    bases = [trees.repo.read(blob) for blob in _possible_bases(trees, file, done, other)]
+    base = without_markers(min(bases, key=lambda base: distance(base, ours) + distance(base, theirs), default=b""))
     prepared = policy.prepare(base, ours, theirs)
     merged = merge_text(file.path, *prepared)
     if merged:
@@ -127,33 +130,50 @@ def _merge_in(
     return ours
 
 
-def _base(trees: Trees, file: MemoryHistory, tips: list[str], other: Version, ours: bytes, theirs: bytes) -> bytes:
-    """The newest version that both sides held: that of git's merge base, unless a later one reached both of them."""
-    repo = trees.repo
+def _possible_bases(trees: Trees, file: MemoryHistory, done: list[Version], other: Version) -> list[str]:
+    """The newest versions that both sides held: any that reached both after they parted, then git's own base."""
+    tips = [version.tip for version in done]
     our_side = file.within(file.cache.for_tips(*tips))
     their_side = file.up_to(other.tip)
     copied = _held_by_both(our_side, their_side)[:_CANDIDATE_BASES]
-    shared = [change.new for change in our_side.changes if change.new and change.commit in their_side.history]
-    if len(set(shared)) > 1:
-        at_fork = trees.some_files(repo.merge_base(other.tip, *tips), sorted(file.known.names))
-        blobs = {at_fork[name].oid for name in file.known.names if name in at_fork}
-        if len(blobs) < 2:  # Otherwise it had the file twice, and only the first version is sure to be behind both.
-            shared = list(blobs) or shared[-1:]
-    candidates = [repo.read(blob) for blob in copied + shared[:1]]
-    return min(candidates, key=lambda base: distance(base, ours) + distance(base, theirs), default=b"")
+    # A version under a name that only one of the two has had is behind only that one.
+    our_names = {name for version in done for name in file.cache.names_of(version.path)}
+    names = sorted(our_names & file.cache.names_of(other.path))
+    changes = our_side.history.changes_across_renames(names)
+    shared = [change.new for change in changes if change.new and change.commit in their_side.history]
+    if len(set(shared)) < 2:
+        return copied + shared[:1]
+    at_fork = trees.some_files(trees.repo.merge_base(other.tip, *tips), names)
+    blobs = {at_fork[name].oid for name in names if name in at_fork}
+    if len(blobs) > 1:  # It had the file twice, and only the first version is sure to be behind both.
+        return copied + shared[:1]
+    return copied + (list(blobs) or shared[-1:])
 
 
 def _held_by_both(one: MemoryHistory, other: MemoryHistory) -> list[str]:
-    """The versions that one side made by a commit of its own, and the other side made or merged too. Newest first."""
-    made = [
-        [change for change in side.changes if change.new and change.commit not in opposite.history]
-        for side, opposite in ((one, other), (other, one))
-    ]
+    """The versions that reached both sides after they parted, newest first."""
+    ours = _own_changes(one, other)
+    theirs = _own_changes(other, one)
     found = []
-    for changes, opposite, made_there in ((made[0], other, made[1]), (made[1], one, made[0])):
-        blobs_there = {change.new for change in made_there}
-        found += [change for change in changes if change.new in blobs_there or opposite.commits_that_saw(change.new)]
+    for changes, opposite_changes, opposite in ((ours, theirs, other), (theirs, ours, one)):
+        held = {change.new for change in opposite_changes} | _squashed_away(opposite, opposite_changes)
+        found += [change for change in changes if change.new in held or opposite.commits_that_saw(change.new)]
     return list(dict.fromkeys(change.new for change in sorted(found, reverse=True)))
+
+
+def _own_changes(side: MemoryHistory, opposite: MemoryHistory) -> list[Change]:
+    return [change for change in side.changes if change.new and change.commit not in opposite.history]
+
+
+def _squashed_away(side: MemoryHistory, changes: list[Change]) -> set[str]:
+    """The versions that led to those which a squash brought, as far as this clone saw its branch."""
+    if any(change.kind is CommitKind.SQUASH for change in changes):
+        side.cache.load_everything()
+    versions = {change.new for change in changes if change.kind.is_by_hand}
+    for change in reversed(side.known.changes):
+        if change.new in versions and change.commit not in side.history:
+            versions.update(change.old)
+    return versions
 
 
 def _has_no_past(file: MemoryHistory) -> bool:

@@ -16,7 +16,7 @@ from kcpgit.git.trees import Changes, Entry, Files, changes_between, differences
 from kcpgit.memory.commit_checks import screen
 from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.sync import last_sync, report
-from kcpgit.sync.case_twins import without_case_twins
+from kcpgit.sync.case_twins import changes_for_checkout
 from kcpgit.sync.merge_commits import MergedMemory
 from kcpgit.sync.report import Note
 from kcpgit.sync.state import SyncState
@@ -57,7 +57,7 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
 
     tips = [head, upstream, memory]
     merged = state.merge(tips, _suspects(state, tips))
-    changes = dict(changes_between(committed, without_case_twins(state, merged)))
+    changes = changes_for_checkout(state, committed, merged)
     seen = worktree.stamps(state.repo, changes)
     texts, edited = _local_changes(state, head, changes)
     if edited and not skip_edited:
@@ -79,6 +79,8 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
 
     _report(state, merged, files, [committed, state.trees.files(upstream)], edited)
     state.report.received += received
+    pending = state.report.committed
+    pending.held_back = [problem for problem in pending.held_back if problem.path not in changes]
     if is_behind and not joins and changes and not edited:
         state.note(Note.ONLY_MEMORY)
     has_upstream = joins or _contains(state, head, state.upstream)
@@ -199,7 +201,8 @@ def _suspects(state: SyncState, tips: list[str | None]) -> set[str]:
     else:
         paths = cache.db.paths_changed_often() | {path for side in sides for path in side if records.is_record(path)}
     new_records = _records_among(state, paths, sides)
-    return paths.union(*(records.paths_named(new_records, side) for side in sides))
+    # A file that the first side lacks is in dispute anyway.
+    return paths.union(*(records.paths_named(new_records, side) for side in sides[:1]))
 
 
 def _records_among(state: SyncState, paths: set[str], sides: list[Mapping[str, Entry]]) -> list[records.Record]:
