@@ -7,6 +7,7 @@ from tests.history.samples import Transcript
 from tests.world import write
 
 TWO_PRICES = "Customers saw two prices, because each worker kept its own copy."
+PARTLY = "This reverts the main part of commit 3f79695be9, but keeps the comment."
 CLASH = "Error: Bind for 0.0.0.0:5432 failed: port is already allocated"
 
 
@@ -42,7 +43,7 @@ def test_a_dismissal_outlasts_a_rebase_and_a_rebuild_and_can_be_undone(world, st
     assert "lists them" in world.kcp(store.root, "suggest", "--dismiss", "../x", check=False).stderr
 
 
-@pytest.mark.parametrize("reason", ["", "Pushed by mistake, it was not ready.", "This is no longer needed."])
+@pytest.mark.parametrize("reason", ["", "Pushed by mistake, it was not ready.", "This is no longer needed.", PARTLY])
 def test_a_revert_that_teaches_nothing_is_not_suggested(store, history, reason):
     history.revert(history.commit("Cache prices", {"app.py": "cached()\n"}), reason)
     assert store.suggestions() == []

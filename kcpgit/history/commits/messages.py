@@ -17,7 +17,8 @@ _FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|avoid|prevent|work.?aroun
 # What git and forges write in a revert, and lines that only refer to something else.
 _BOILERPLATE = re.compile(
     r"""
-    This\ reverts\ commit\ [0-9a-f]+(?:\s+\(".*?"\))?(?:,\ reversing\s+changes\ made\ to\ [0-9a-f]+)?[.,]?
+    This\ (?:\w+\ )?reverts\ (?:(?:\w+\ ){1,3}of\s)?commit\s[0-9a-f]+(?:\s+\(".*?"\))?
+      (?:,\ reversing\s+changes\ made\ to\ [0-9a-f]+)?[.,]?
     | \(cherry\ picked\ from\ commit\ \w+\)
     | ^[ *]*(?:\S+:\ )?(?:Revert|Reapply)\ ".*
     | ^[\w -]{0,20}:?\ *(?:[\w./-]*\#+\d+[,.\ ]*)+$

@@ -24,7 +24,7 @@ _WORDS_OF_AN_EXPLANATION = 8
 _TEACHES_NOTHING = re.compile(
     r"""\b(?:
     by\ (?:mistake|accident) | (?:accidentally|mistakenly)\ (?:committed|pushed|merged|included) | not\ intended\ for
-    | wrong\ (?:branch|commit|patch|version) | commit\ message | premature\w* | retake
+    | wrong\ (?:branch|commit|patch|version) | commit\ message | premature\w* | retake | accidental
     | (?:will|can|to)\ (?:be\ )?re-?(?:appl|land|do|enabl)\w* | (?:next|following|separate|later)\ (?:commit|patch)\w*
     | temporarily | temporary\ (?:fix|workaround|hack|change|measure) | no\ longer\ (?:needed|necessary|required)
     | not\ (?:needed|necessary)\ any\w* | (?:fixed|resolved)\ (?:upstream|now) | now\ (?:that|fixed|enabled|supported)
