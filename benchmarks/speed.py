@@ -24,6 +24,7 @@ from tests.world import World, write
 
 FLOOR = [sys.executable, "-I", "-S", "-c", "pass"]
 HOOK = [sys.executable, "-ESP", str(Path(hooks.__file__).with_name("launch.py")), "claude-code"]
+CLIENT = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "b", "version": "1"}}
 Row = tuple[str, str]
 
 
@@ -96,14 +97,26 @@ class Bench:
         for name in jobs:
             yield f"{name}, × floor", ratio(times[name], times["floor"])
 
+    def listing_tools(self) -> Iterator[Row]:
+        sdk = [sys.executable, "-c", "import mcp, os; os._exit(0)"]
+
+        def start_and_list(_: int) -> None:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            with subprocess.Popen(["kcpgit", "mcp"], cwd=self.store.root, env=self.world.env, **pipes) as server:
+                _ask(server, "initialize", CLIENT)
+                _ask(server, "tools/list", {})
+                server.kill()
+
+        times = interleaved(7, ours=start_and_list, sdk=lambda _: self.run(sdk))
+        yield "Starting the MCP server and listing its tools, × importing the SDK", ratio(times["ours"], times["sdk"])
+
     def memory(self) -> Iterator[Row]:
         report = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))"
         script = f"{report}\nfrom kcpgit.__main__ import main; main()"
         yield "Peak memory of `kcpgit search`", _peak(self.run([sys.executable, "-c", script, "search", "file name"]))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(["kcpgit", "mcp"], cwd=self.store.root, env=self.world.env, **pipes) as server:
-            client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "b", "version": "1"}}
-            _ask(server, "initialize", client)
+            _ask(server, "initialize", CLIENT)
             print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin, flush=True)
             for _ in range(100):
                 _ask(server, "tools/call", {"name": "memory_search", "arguments": {"query": self.prose.question()}})
@@ -183,6 +196,7 @@ def main() -> None:
         for size in arguments.sizes:
             bench = Bench(world, size)
             steps = [bench.indexing(), bench.searching(), bench.processes(), bench.memory(), bench.first_hook()]
+            steps.append(bench.listing_tools())
             steps += [bench.writing(70), *([bench.after_writes(arguments.writes)] if arguments.writes else [])]
             for name, figure in (row for step in steps for row in step):
                 table.setdefault(name, []).append(figure)

@@ -42,10 +42,13 @@ def _project_folder(given: str | None) -> str | None:
     """An editor with no folder open has none to give. A relative `--store` is meant from where the server starts."""
     if given and os.path.isdir(given):
         return given
-    named_by_host = os.environ.get("CLAUDE_PROJECT_DIR", "")
-    if os.path.isdir(named_by_host) and places.enclosing(named_by_host) and not names_a_store():
-        return named_by_host
-    return None
+    folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    project = places.enclosing(folder) if os.path.isdir(folder) else None
+    if project is None or names_a_store():
+        return None
+    here = places.enclosing(os.getcwd())
+    is_in_a_worktree_of_it = here is not None and here.common_dir == project.common_dir
+    return None if is_in_a_worktree_of_it else folder
 
 
 def _is_wanted(only_in: str | None, unless_installed: str | None) -> bool:

@@ -73,13 +73,13 @@ class Listing:
 def in_full(memory: Memory, related: Sequence[Memory]) -> ListItem:
     text = wording.item_text(wording.titled(memory, memory.content))
     full = wording.bullet(memory, wording.without_middle(text, LONGEST_TEXT))
-    return ListItem(full + _related_line(related), _by_title(memory), memory.id, key=memory.id)
+    return ListItem(full + _related_line(related), by_title(memory), memory.id, key=memory.id)
 
 
 def by_gist(memory: Memory) -> ListItem:
     gist = wording.flattened(wording.titled(memory, memory.gist), _LONGEST_GIST + _LONGEST_TITLE)
     is_everything = gist == wording.item_text(wording.titled(memory, memory.content)) and not memory.related
-    return ListItem(wording.bullet(memory, gist), _by_title(memory), memory.id, key=memory.id if is_everything else "")
+    return ListItem(wording.bullet(memory, gist), by_title(memory), memory.id, key=memory.id if is_everything else "")
 
 
 def plain(text: str) -> ListItem:
@@ -87,7 +87,8 @@ def plain(text: str) -> ListItem:
     return ListItem(f"- {text}")
 
 
-def _by_title(memory: Memory) -> str:
+def by_title(memory: Memory) -> str:
+    """The dots show that there is more to it."""
     title = wording.flattened(memory.title, _LONGEST_TITLE)
     return wording.bullet(memory, title.removesuffix("…") + "…")
 

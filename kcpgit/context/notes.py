@@ -11,8 +11,9 @@ from kcpgit.store import Store
 
 BUDGET = 2800
 
+_MOST_NOTES = 5
 _MOST_WRITTEN = 3
-_MOST_DIGESTS = 2
+"""What people wrote comes first, and leaves room for digests."""
 _LONGEST_DIGEST = 800
 _LONGEST_HEADING = 300
 
@@ -29,7 +30,7 @@ def build(
     written = [memory for memory in candidates if memory.kind != "session"]
     written.sort(key=lambda memory: memory.stale == "stale")
     digests = [memory for memory in candidates if memory.kind == "session"]
-    chosen = written[:_MOST_WRITTEN] + digests[:_MOST_DIGESTS]
+    chosen = [*written[:_MOST_WRITTEN], *digests][:_MOST_NOTES]
 
     items = []
     for key, memory in reading.as_notes(chosen, why, about).items():
@@ -44,8 +45,8 @@ def build(
 
 
 def _digest_item(excerpt: Memory, key: str) -> ListItem:
-    text = wording.flattened(reading.shortened(excerpt.content, _LONGEST_DIGEST), _LONGEST_DIGEST)
-    return ListItem(wording.bullet(excerpt, text or excerpt.title), id=excerpt.id, key=key)
+    text = wording.flattened(reading.shortened(excerpt.content, _LONGEST_DIGEST) or excerpt.title, _LONGEST_DIGEST)
+    return ListItem(wording.bullet(excerpt, text), listing.by_title(excerpt), excerpt.id, key)
 
 
 def _advice(why: str) -> str:

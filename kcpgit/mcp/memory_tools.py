@@ -146,7 +146,9 @@ def agent_memory(
     if agent is None:
         return store.agents()
     if content is None:
-        return store.agent_page(agent)
+        from kcpgit.memory.redact import redact
+
+        return redact(store.agent_page(agent), keep_harmless=True).text
     committed = store.note(agent, content, section)
     page = layout.find_page(store.root, agent)
     return {"agent": agent, "path": page} | results.notices(committed.notices, committed.commit)

@@ -69,6 +69,11 @@ def test_claude_codes_project_folder_is_served_from_anywhere(world, project):
     assert Store.open(project).count() == 1
 
 
+def test_a_server_started_in_a_worktree_of_that_project_stays_there(world, project, worktree):
+    with over_stdio(world, worktree, env={"CLAUDE_PROJECT_DIR": str(project)}) as agent:
+        assert agent.call("memory_config")["store"] == str(worktree / "agent-memory")
+
+
 def test_a_named_store_is_served_whatever_the_client_says(world, project):
     other = world.project("other")
     elsewhere = {"env": {"CLAUDE_PROJECT_DIR": str(other)}, **rooted_at([other])}

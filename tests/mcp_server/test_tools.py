@@ -141,6 +141,12 @@ def test_a_secret_is_redacted_with_a_notice(agent, store):
     assert TOKEN not in store.get(saved["id"]).content and "token" in saved["notices"][0]
 
 
+def test_a_page_is_read_without_the_secrets_of_a_hand_edit(agent, store):
+    write(store.root / "agent-memory/reviewer/MEMORY.md", f"- Use {TOKEN}\n- Be kind\n")
+    page = agent.text("agent_memory", agent="reviewer")
+    assert "- Be kind" in page and TOKEN not in page
+
+
 def test_personal_memory_is_found_changed_and_deleted_from_a_project(agent, store):
     id = agent.call("memory_add", content="I prefer tabs", personal=True)["id"]
     assert agent.call("memory_search", query="tabs")[0]["source"] == "personal"
