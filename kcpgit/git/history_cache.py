@@ -11,6 +11,7 @@ from kcpgit.git.item_state import ItemState, mark_key
 from kcpgit.git.log_reader import LoggedCommit, read_log
 from kcpgit.git.moves import find_moves
 from kcpgit.git.repo import Repo, join_lines
+from kcpgit.git.trees import Files, Trees
 from kcpgit.memory import items, layout
 from kcpgit.places import STORE
 
@@ -41,6 +42,7 @@ class HistoryCache:
         self.wordings = cache(self._wordings)
         self.wordings_of_text = lru_cache(maxsize=16)(items.wordings)
         self.effect = cache(self._effect)
+        self.files_at = cache(self._files_at)
         self.moves = cache(self._moves)
         self.changes_to = cache(self.db.changes_to)
         self.marks = cache(self.db.marks)
@@ -131,6 +133,10 @@ class HistoryCache:
                 yield record, record.state
             elif record and record.state.is_deleted:
                 yield record, record.state.restored()
+
+    def _files_at(self, commit: str, paths: frozenset[str]) -> Files:
+        found = Trees(self.repo).some_files(commit, sorted(paths))
+        return {path: found[path] for path in paths if path in found}
 
     def _wordings(self, path: str, blob: str) -> Wordings:
         return self.wordings_of_text(path, self.repo.read(blob))

@@ -70,18 +70,28 @@ class KnownFile:
         return set(self.identities(effect.removed).values()).difference(effect.carried)
 
     def marks(self, identity: str) -> list[Mark]:
-        """From records, and from trailers. A trailer names a hash, so a rewrap can have one that says nothing of it."""
-        names = {identity, *self.hashes.get(identity, ())}
-        recorded = [mark for id in set(self.ids.values()) for mark in self._marks(id, names)]
+        """From records and from trailers."""
+        hashes = self.hashes.get(identity, set())
+        recorded = [mark for id in set(self.ids.values()) for mark in self._marks(id, {identity, *hashes})]
         trailers = self.trailers(identity)
-        if not trailers:
-            return recorded
-        rewraps = {change.commit for change in self.changes if identity in self.cache.effect(change).carried}
-        copied = [mark for mark in trailers if mark.state.alive and mark.kind.is_copy]
-        return recorded + [mark for mark in trailers if mark.commit not in rewraps or mark in copied]
+        if trailers and len(hashes) > 1:
+            trailers = self._without_those_of_rewraps(identity, trailers)
+        return recorded + trailers
 
     def trailers(self, identity: str) -> list[Mark]:
         return [mark for name in self.names for mark in self._marks(name, self.hashes.get(identity, ()))]
+
+    def _without_those_of_rewraps(self, identity: str, trailers: list[Mark]) -> list[Mark]:
+        """A trailer names a hash. To rewrap an item deletes one hash and may restore another, and is neither."""
+        rewraps = {change.commit for change in self.changes if identity in self.cache.effect(change).carried}
+        restores = [mark for mark in trailers if mark.state.alive]
+        deletions = [mark for mark in trailers if not mark.state.alive]
+        real = [mark for mark in restores if mark.commit not in rewraps or mark.kind.is_copy]
+        return real + [mark for mark in deletions if not self._holds(mark.commit, identity)]
+
+    def _holds(self, commit: str, identity: str) -> bool:
+        files = self.cache.files_at(commit, self.names)
+        return any(identity in self.cache.wordings(path, entry.oid).values() for path, entry in files.items())
 
     def _marks(self, file: str, items: Iterable[str]) -> list[Mark]:
         return [mark for item in items for mark in self.cache.marks(mark_key(file, item))]

@@ -351,3 +351,37 @@ def test_a_feature_branch_shares_one_memory_ref_with_the_previous_release(team, 
     ana.store.add("From the new release")
     assert len(ana.sync().received) == 1
     assert len(not_upgraded.json(old, "sync")["received"]) == 1
+
+
+def test_a_restored_bullet_survives_being_rewrapped_on_a_squashed_branch(team):
+    remote, ana, _ = team
+    ana.git("switch", "-qc", "feature")
+    for text in ("- Kept\n- Pelicans review code\n", "- Kept\n", "- Kept\n- Pelicans review code\n"):
+        ana.write(PAGE, text)
+        ana.store.commit()
+    ana.replace(PAGE, "review code", "review\n  code")
+    ana.store.commit()
+    ana.git("switch", "-q", "main")
+    ana.git("merge", "--squash", "feature")
+    ana.git("commit", "--no-edit")
+    ana.sync()
+    assert "Pelicans" in remote.text("main")
+
+
+def test_a_memory_that_git_moved_with_its_folder_is_not_doubled(team):
+    remote, ana, ben = team
+    ana.store.add("The first")
+    ana.sync()
+    ben.sync()
+    ben.code()
+    ben.store.add("The second")
+    ben.sync()
+    [month] = ana.path.glob("agent-memory/memories/*")
+    ana.git("mv", month, "agent-memory/memories/backend")
+    ana.git("commit", "-qm", "Tidy")
+    ana.git("push")
+    ben.git("-c", "merge.directoryRenames=true", "pull", "--rebase")
+    ben.git("push")
+    ana.git("pull")
+    ana.sync()
+    assert remote.text("main").count("The second") == 1
