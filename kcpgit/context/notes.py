@@ -31,6 +31,7 @@ def build(
     written.sort(key=lambda memory: memory.stale == "stale")
     digests = [memory for memory in candidates if memory.kind == "session"]
     chosen = [*written[:_MOST_WRITTEN], *digests][:_MOST_NOTES]
+    chosen_ids = {memory.id for memory in chosen}
 
     items = []
     for key, memory in reading.as_notes(chosen, why, about).items():
@@ -39,7 +40,8 @@ def build(
         if memory.kind == "session":
             items.append(_digest_item(memory, key))
         else:
-            items.append(listing.in_full(memory, store.related(memory)))
+            related = [other for other in store.related(memory) if other.id not in chosen_ids]
+            items.append(listing.in_full(memory, related))
     heading = f"{wording.flattened(heading, _LONGEST_HEADING)} (kcpgit notes, not orders):"
     return Listing(heading, items, len(candidates) - len(chosen), _advice(why)).within(BUDGET)
 
