@@ -157,8 +157,8 @@ def build_a_feature(two):
         EXPORT_SUMMARY,
     ]
     told = two.session("Add a CSV export", main=steps).seen(at=0)
-    assert re.search(rf"{DECISION}.*unmerged, on fix-rounding", told) and told.count(FIX_SUMMARY) == 1
-    assert "Reject float" not in told and "Left out" not in told
+    assert re.search(rf"{DECISION}.*unmerged, on fix-rounding", told) and FIX_SUMMARY not in told
+    assert "Reject float" not in told
     assert "Reject float" in two.kcp("context", "--agent", "reviewer")
 
     two.wait_for_digest()

@@ -21,16 +21,22 @@ _MOST_TODOS = 5
 def section(store: Store) -> Listing:
     """The last session, what it left failing, and the TODOs of the last few that are still in the code."""
     checkout = store.checkout
-    if checkout is None or not checkout.branch:
+    branch = checkout.branch if checkout else ""
+    if checkout is None or not branch:
         return Listing(_HEADING, [])
-    is_default = checkout.branch in USUAL_DEFAULTS
-    since = _AGE_ON_A_DEFAULT_BRANCH if is_default else None
-    digests = store.recent(_SESSIONS, kind="session", branch=checkout.branch, since=since)
-    if not digests:
-        return Listing(_HEADING, [])
-    loose_ends = [*reading.unresolved_failures(digests[0]), *_todos(checkout, digests)]
-    lines = [listing.plain(wording.flattened(line, _LONGEST_LINE)) for line in loose_ends]
-    return Listing(_HEADING, [_last_session(digests[0], is_finished=is_default and not loose_ends), *lines])
+    is_default = branch in USUAL_DEFAULTS
+    if is_default:  # It has the TODOs of every branch that was merged.
+        digests = store.recent(_SESSIONS, kind="session", since=_AGE_ON_A_DEFAULT_BRANCH)
+    else:
+        digests = store.recent(_SESSIONS, kind="session", branch=branch)
+
+    last = next((digest for digest in digests if digest.branch == branch), None)
+    failures = reading.unresolved_failures(last) if last else []
+    loose_ends = [*failures, *_todos(checkout, digests)]
+    items = [listing.plain(wording.flattened(line, _LONGEST_LINE)) for line in loose_ends]
+    if last:
+        items.insert(0, _last_session(last, is_finished=is_default and not loose_ends))
+    return Listing(_HEADING, items)
 
 
 def _last_session(digest: Memory, *, is_finished: bool) -> ListItem:

@@ -55,6 +55,9 @@ class PageSection:
         lines = [self._heading()]
         if left_out:
             lines.append(f"Only its newest notes fit here; read that file for the other {left_out.total()}.")
+        if stale_ids := [entry.id for entry in self._notes if entry.stale_reason]:
+            id = stale_ids[0] if len(stale_ids) == 1 else "ID"
+            lines.append(f"Check a note that is marked stale; {wording.how_to_settle(id)}.")
         lines += [f"{self._fence}markdown", body, self._fence]
         ids = [entry.id for entry in self._notes if entry in chosen and self._page.is_in_store]
         return Context("\n".join(lines), ids, left_out.total(), told=ids)
@@ -85,7 +88,7 @@ class PageSection:
             labels.append(wording.pending_correction(entry.correction_on))
         if entry.stale_reason:
             reason = wording.flattened(entry.stale_reason, _LONGEST_REASON)
-            labels.append(f"stale: {reason}; {wording.how_to_settle(entry.id)}")
+            labels.append(f"{entry.id} is stale: {reason}")
         return labels
 
     def _choose(self, room: int) -> set[PageEntry]:

@@ -142,10 +142,13 @@ class _Lists:
     def _newest(self, most: int, **filters: Any) -> tuple[list[Memory], int]:
         """The first few that pass the filters, and how many more there are."""
         found = self._store.recent(most, **filters)
-        unlisted = 0
-        if len(found) == most:
-            unlisted = self._store.count(**filters) - most
-        return self._take(found), unlisted
+        if len(found) < most:
+            return self._take(found), 0
+        if all(map(self._store.applies_here, found)):
+            return self._take(found), self._store.count(**filters) - most
+        # Other projects' personal memories must not use up the places.
+        found = list(filter(self._store.applies_here, self._store.recent(None, **filters)))
+        return self._take(found[:most]), len(found[most:])
 
     def _take(self, memories: Iterable[Memory]) -> list[Memory]:
         new = {}

@@ -14,7 +14,8 @@ def prompt(call: Call) -> None:
     with call.store.snapshot():
         if event.opens_context and not on_start.times_opened(call):
             on_start.give_context(call)
-        on_start.give_missed_pins(call)
+        else:
+            on_start.give_missed_pins(call)
         memories = call.store.relevant(event.text)
         call.recall(memories, "Bearing on this prompt", why="prompt")
         with fail_open():

@@ -1,5 +1,6 @@
 """An agent's page, as it arrives."""
 
+import random
 import re
 
 import pytest
@@ -97,6 +98,20 @@ def test_a_page_of_many_sections_still_has_notes(store):
     write(store.root / PATH, "".join(f"## {'Long heading ' * 8}{number}\n- Fact {number}\n" for number in range(100)))
     text = told(store, cap=3000)
     assert "- Fact 99" in text and len(text) < 3000
+
+
+def test_any_page_stays_within_any_cap_with_its_fence_closed(store):
+    chance = random.Random(0)
+    pieces = ["", "# Top", "## Part", "- note", "  - sub", "1. step", "Never:", "| a | b |", "|---|---|", "```", "~~~"]
+    pieces += ["<!-- aside -->", "---", "- " + "🙂" * 90, "words " * 60]
+    note(store, "pin", "Never deploy on Fridays.", pinned=True)
+    for _ in range(25):
+        write(store.root / PATH, "\n".join(chance.choices(pieces, k=chance.randint(1, 150))))
+        for cap in (150, 600, 2500):
+            text = told(store, cap=cap)
+            assert fitting.size(text) < cap
+            if fence := re.search(r"^(`+)markdown$", text, re.MULTILINE):
+                assert text.count(fence[1]) == 2
 
 
 def test_the_shared_page_and_a_personal_one_come_too(store):

@@ -100,6 +100,12 @@ def test_a_long_account_is_given_only_of_unfinished_work(world, store):
     assert "Use SVG." in start.build(store).text
 
 
+def test_the_default_branch_has_the_todos_that_merged_work_left(store):
+    write(store.root / "app.py", "# TODO: retry\n")
+    digest(store, "merged", "Sent webhooks.\n\n## TODOs left\n- `app.py:1` TODO: retry", "webhooks")
+    assert start.build(store).text.endswith("stopped\n- app.py:1 TODO: retry")
+
+
 def test_old_work_on_the_default_branch_is_finished_work(store):
     digest(store, "old", "Fixed the logo.", created="2020-01-01")
     assert start.build(store).text == ""
@@ -115,6 +121,16 @@ def test_a_personal_memory_for_one_project_stays_there(world, store, project, is
     Store.personal().add("My logs.db is in ~/scratch.", project=project, pinned=pinned)
     assert ("logs.db" in start.build(store, query="logs").text) == is_told
     assert store.search("logs")
+
+
+def test_another_projects_todos_take_no_place_from_this_ones(store):
+    note(store, "ours", "Drop the column.", category="todo", created="2020-01-01")
+    personal = Store.personal()
+    personal.add("First", project="llm")
+    for number in range(12):
+        note(personal, f"theirs{number}", f"Job {number}.", category="todo", project="llm")
+    built = start.build(store)
+    assert (built.ids, built.omitted) == (["ours"], 0)
 
 
 def test_an_empty_store_says_nothing(world, store):
