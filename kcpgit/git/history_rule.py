@@ -83,18 +83,24 @@ def _state_after(file: MemoryHistory, item: str, event: Event, states: list[tupl
     if not event.added:
         return before.deleted()
     if not before.is_deleted:
-        return first_time
+        return ADDED
+    return _state_after_return(earlier, item, change, before)
+
+
+def _state_after_return(file: MemoryHistory, item: str, change: Change, deleted: ItemState) -> ItemState:
+    """`file` is the history up to `change`, which brings the item back. ADDED is outranked, and so changes nothing."""
     if item == WHOLE_FILE and change.kind.is_by_hand:
-        if change.path in file.cache.moves(change.commit) and any(mark.state == before for mark in earlier.recorded()):
-            return first_time  # To move a deleted memory is not to restore it.
-        if has_unseen_text(earlier, change.new):
-            return before.restored()
-    if returns.is_deliberate(earlier, item, change, before):
-        return before.restored()
+        is_move = change.path in file.cache.moves(change.commit)
+        if is_move and any(mark.state == deleted for mark in file.recorded()):
+            return ADDED
+        if has_unseen_text(file, change.new):
+            return deleted.restored()
+    if returns.is_deliberate(file, item, change, deleted):
+        return deleted.restored()
     if not change.kind.is_by_hand:
-        return first_time
+        return ADDED
     # A clone that cannot tell will take this for a restored item. The state must outrank that.
-    return before.restored().deleted()
+    return deleted.restored().deleted()
 
 
 def _may_follow_a_revert(file: MemoryHistory, item: str, change: Change) -> bool:

@@ -19,6 +19,9 @@ from kcpgit.git.trees import Files
 from kcpgit.memory import items, layout
 from kcpgit.places import STORE
 
+Identities = Mapping[str, str]
+"""The items of one version: each hash with its identity."""
+
 
 class Edit(NamedTuple):
     old: str | None
@@ -48,13 +51,13 @@ def intent_of(
 
     `carried` are paths in which nothing counts as restored, since a reset has only made committed text look new.
     """
-    return _Writer(cache, head).write(edits, restored, carried)
+    return _Writer(cache, head, restored, carried).write(edits)
 
 
 def intent_to_delete_elsewhere(cache: HistoryCache, path: str, blob: str, item: str) -> Intent:
     """For an item, or WHOLE_FILE, of a version that only another branch has."""
     cache.load_everything()
-    writer = _Writer(cache, None)
+    writer = _Writer(cache, None, (), ())
     file = MemoryHistory(cache.everything, path)
     if item == WHOLE_FILE:
         writer.delete_file(file, blob)
@@ -66,32 +69,32 @@ def intent_to_delete_elsewhere(cache: HistoryCache, path: str, blob: str, item: 
 class _Writer:
     """States are taken from every known commit, since what is written must outrank them all."""
 
-    def __init__(self, cache: HistoryCache, head: str | None) -> None:
+    def __init__(
+        self, cache: HistoryCache, head: str | None, restored: Collection[str], carried: Collection[str]
+    ) -> None:
         self.cache = cache
+        self.restored = restored
+        self.carried = carried
         self.repo = cache.repo
         self.defaults = refs.remote_defaults(self.repo)
         cache.load(head, *self.defaults)
         self.here = cache.for_tips(head)
         self.intent = Intent()
 
-    def write(self, edits: Mapping[str, Edit], restored: Collection[str], carried: Collection[str]) -> Intent:
+    def write(self, edits: Mapping[str, Edit]) -> Intent:
         edits = {path: edit for path, edit in edits.items() if not records.is_record(path)}
         deleted = {path: self.repo.read(old) for path, (old, new) in edits.items() if old and new is None}
         added = {path: new for path, (old, new) in edits.items() if new is not None and not old}
         moves = find_moves(deleted, added)
+        moved_away = set(moves.values())
         for path, (old, new) in edits.items():
             if new is not None:
                 source = moves.get(path, path)
-                file = MemoryHistory(self.cache.everything, path, [source], records.id_of(path, new))
-                if path not in carried and self._brings_file_back(
-                    file, edits[source].old, new, restored, path in moves
-                ):
-                    self._add_file(file, is_move=path in moves)
-                self._edit_items(file, edits[source].old, new, restored, is_carried=path in carried)
+                self._change_file(path, source, edits[source].old, new)
             elif old:
                 file = MemoryHistory(self.cache.everything, path)
                 self._mark_deleted(path, WHOLE_FILE, history_rule.state_of_version(file, old))
-                if path not in moves.values() and not self._has_a_twin(path, deleted[path]):
+                if path not in moved_away and not self._has_a_twin(path, deleted[path]):
                     self.delete_file(file.within(self.here), old)
         return self.intent
 
@@ -106,48 +109,53 @@ class _Writer:
         names = tuple(dict.fromkeys([item, identity]))
         self._record(Record(file.known.ids[file.path], names, state.restored() if alive else state.deleted()))
 
-    def _brings_file_back(
-        self, file: MemoryHistory, old: str | None, new: bytes, restored: Collection[str], is_move: bool
-    ) -> bool:
-        """Whether the change would restore the file, if that were deleted. To move a deleted memory is not to."""
-        if old is None or WHOLE_FILE in restored:
-            return True
-        state = history_rule.state_of(file, WHOLE_FILE)
-        if not state.is_deleted:
-            return is_move
-        if is_move:
-            return all(mark.state != state for mark in file.recorded())
-        # A file that is only here because an edit beat its deletion must not go when that edit is undone.
-        adds_nothing = file.held.issuperset(file.known.identities(items.wordings(file.path, new)).values())
-        return adds_nothing and history_rule.has_unseen_text(file, old)
-
-    def _add_file(self, file: MemoryHistory, *, is_move: bool) -> None:
-        state = history_rule.state_of(file, WHOLE_FILE)
-        if state.is_deleted or (state.alive and file.within(self.here).events(WHOLE_FILE)):
-            self.intent.marks[mark_key(file.path, WHOLE_FILE)] = state.restored()
-        if not is_move and (state.is_deleted or self._recorded(file, WHOLE_FILE)):
-            self._record(Record(file.known.ids[file.path], (WHOLE_FILE,), state.restored()))
-
-    def _edit_items(
-        self, file: MemoryHistory, old: str | None, new: bytes, restored: Collection[str], *, is_carried: bool
-    ) -> None:
-        id = file.known.ids[file.path]
+    def _change_file(self, path: str, source: str, old: str | None, new: bytes) -> None:
+        """`source` is where the file was before, and `old` what it held there."""
+        id = records.id_of(path, new)
+        file = MemoryHistory(self.cache.everything, path, [source], id)
         if not file.changes and not self.cache.db.has_changes_under(f"{layout.RECORDS}/{id}-"):
             return
-        file.known.repeated.update(items.repeated_wordings(file.path, new))
+        file.known.repeated.update(items.repeated_wordings(path, new))
         before = file.items_in(old) if old else {}
-        after = file.known.identities(items.wordings(file.path, new))
-        held_before, held_after = set(before.values()), set(after.values())
-        for item, identity in () if is_carried else after.items():
-            if item in restored or (item not in before and identity not in held_before):
-                self._add_item(file, item, identity, to_new_file=old is None)
+        after = file.known.identities(items.wordings(path, new))
+        if path not in self.carried:
+            if old is None or WHOLE_FILE in self.restored or _undoes_the_saving_edit(file, old, after):
+                self._add_file(file)
+            elif source != path:
+                self._move_file(file)
+            self._add_items(file, before, after)
+        self._remove_items(file, before, after)
+
+    def _add_file(self, file: MemoryHistory) -> None:
+        state = history_rule.state_of(file, WHOLE_FILE)
+        if state.is_deleted or file.within(self.here).events(WHOLE_FILE):
+            self.intent.marks[mark_key(file.path, WHOLE_FILE)] = state.restored()
+        if state.is_deleted or self._recorded(file, WHOLE_FILE):
+            self._record(Record(file.known.ids[file.path], (WHOLE_FILE,), state.restored()))
+
+    def _move_file(self, file: MemoryHistory) -> None:
+        """A move to a name that the file had before brings that name back. It restores no deleted memory."""
+        state = history_rule.state_of(file, WHOLE_FILE)
+        if any(mark.state == state and state.is_deleted for mark in file.recorded()):
+            return
+        if state.is_deleted or file.within(self.here).events(WHOLE_FILE):
+            self.intent.marks[mark_key(file.path, WHOLE_FILE)] = state.restored()
+
+    def _add_items(self, file: MemoryHistory, before: Identities, after: Identities) -> None:
+        held = set(before.values())
+        for item, identity in after.items():
+            if item in self.restored or identity not in held:
+                self._add_item(file, item, identity, to_new_file=not before)
             elif item not in before and item in file.known.hashes[identity]:
-                # To the previous release, which follows hashes, an item that is wrapped as it once was is a return.
+                # Release 0.1 follows hashes, and to it an item that is wrapped as it once was is a return.
                 self.intent.marks[mark_key(file.path, item)] = _state_to_outrank(file, identity).restored()
+
+    def _remove_items(self, file: MemoryHistory, before: Identities, after: Identities) -> None:
+        still_held = set(after.values())
         for item, identity in before.items():
             if item not in after:
                 self._mark_deleted(file.path, item, _state_to_outrank(file, identity))
-            if identity not in held_after and self._needs_record(file, identity):
+            if identity not in still_held and self._needs_record(file, identity):
                 self.record_item(file, item, identity, alive=False)
 
     def _add_item(self, file: MemoryHistory, item: str, identity: str, *, to_new_file: bool) -> None:
@@ -216,8 +224,15 @@ class _Writer:
         return paths
 
 
+def _undoes_the_saving_edit(file: MemoryHistory, old: str, after: Identities) -> bool:
+    """Whether the file is only here because an edit beat its deletion, and may now lose what that edit added."""
+    if not history_rule.state_of(file, WHOLE_FILE).is_deleted:
+        return False
+    return file.held.issuperset(after.values()) and history_rule.has_unseen_text(file, old)
+
+
 def _state_to_outrank(file: MemoryHistory, identity: str) -> ItemState:
-    """The item's state, in the generation of its latest trailer: release 0.2 counts those of a rewrap too."""
+    """The item's state, in the generation of its latest trailer: release 0.1 counts those of a rewrap too."""
     state = history_rule.state_of(file, identity)
     generations = [mark.state.generation for mark in file.known.trailers(identity)]
     return state._replace(generation=max([state.generation, *generations]))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import worktree
+from kcpgit.git import records, worktree
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Files
 from kcpgit.memory.commit_checks import screen
@@ -21,7 +21,11 @@ class Screening:
     """Secrets in pages, which are `ready` without them."""
 
     def hold_ignored(self, repo: Repo, paths: list[str]) -> None:
-        for path in sorted(repo.ignored(paths)) if paths else []:
+        """A record is committed even where a rule ignores hidden files, since its deletion is."""
+        paths = [path for path in paths if not records.is_record(path)]
+        if not paths:
+            return
+        for path in sorted(repo.ignored(paths)):
             del self.ready[path]
             self.held_back.append(Problem(path, 0, "ignored", "git is told to ignore it; change that rule"))
 

@@ -35,7 +35,7 @@ def install(names: Iterable[str], target: Target, *, hooks: bool = True) -> Edit
 
 
 def _clear_old_layout(chosen: Sequence[Host], checkout: Checkout, edits: Edits) -> None:
-    """Release 0.2 wrote a clone's own installation into files that git sees. What was not committed is taken out."""
+    """Release 0.1 wrote a clone's own installation into files that git sees. What was not committed is taken out."""
     if not any(found.is_misplaced for host in chosen for found in launchers.in_project_settings(host, checkout, edits)):
         return
     target = Target(PROJECT, checkout)
@@ -111,7 +111,7 @@ def _add_agents(host: Host, target: Target, roster: agents.Roster, edits: Edits)
 
 
 def _remove_unread_sections(chosen: Sequence[Host], target: Target, edits: Edits) -> None:
-    """Such as the CLAUDE.md that release 0.2 created, which hides AGENTS.md."""
+    """Such as the CLAUDE.md that release 0.1 created, which hides AGENTS.md."""
     in_use = _files_in_use(target, edits, apart_from=())
     for host in chosen:
         for section in guidance.sections(host, target):

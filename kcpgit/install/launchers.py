@@ -23,7 +23,7 @@ class Installed(NamedTuple):
     scope: str
     piece: Launcher
     is_misplaced: bool = False
-    """Release 0.2 put a clone's own entries in the project's settings, where other worktrees do not find them."""
+    """Release 0.1 put a clone's own entries in the project's settings, where other worktrees do not find them."""
 
 
 class Listing(Piece):
@@ -158,7 +158,7 @@ def _in_users_settings(host: Host, checkout: Checkout | None, edits: Edits) -> l
 
 
 def _serves_all(piece: Launcher, edits: Edits) -> bool:
-    """Whether an entry of the user's asks no list: one that release 0.2 wrote for `--user`, or the user by hand."""
+    """Whether an entry of the user's asks no list: one that release 0.1 wrote for `--user`, or the user by hand."""
     with parsing(piece.path):
         return not any(PROJECT_LIST in str(command) for command in piece.commands(edits.text(piece.path)))
 

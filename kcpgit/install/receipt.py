@@ -19,7 +19,7 @@ class Receipt:
         """For each file, by a hash of the text that a removal leaves: the span to replace, and with what."""
         self._old_path = os.path.join(places.user_state(), "install-receipt.json")
         self._old_facts: dict[str, list[str]] = files.load_json(self._old_path)
-        """From release 0.2, for each file: `empty`, `unended`, or the keys of its empty JSON values."""
+        """From release 0.1, for each file: `empty`, `unended`, or the keys of its empty JSON values."""
 
     def note_repair(self, path: Path, left: str, original: str) -> None:
         """A removal would leave `left` where the file had `original`."""

@@ -115,13 +115,15 @@ def _prepare_to_replace(
     changed = worktree.changed(repo, paths)
     committed = workspace.trees.some_files(position.head, paths)
     _require_checked_out(workspace, [path for path in paths if path in committed and path not in changed])
+    outdated = find_outdated(workspace.trees, position.head, changed) if is_edit else {}
     conflicts = []
-    for path, file in find_outdated(workspace.trees, position.head, changed).items() if is_edit else ():
+    for path, file in outdated.items():
         data = contents[path]
-        if data is not None and path in committed:
-            merged = merge_text(path, file.base or b"", data, repo.read(committed[path].oid))
-            contents[path] = merged.data if merged else data
-            conflicts += merged.conflicts if merged else []
+        if data is None or path not in committed:
+            continue
+        if merged := merge_text(path, file.base or b"", data, repo.read(committed[path].oid)):
+            contents[path] = merged.data
+            conflicts += merged.conflicts
     # Git does not list a file that it is told to ignore.
     uncommitted = [path for path in paths if path in changed or path not in committed]
     local_copies.keep_what_is_replaced(repo, {path: contents[path] for path in uncommitted})
@@ -171,9 +173,10 @@ def _apply_postponed(workspace: Workspace) -> Committed:
         if present in (None, change.base):
             contents[path] = change.data
         elif change.data is not None:  # A deletion gives way to an edit.
-            merged = merge_text(path, change.base, present or b"", change.data)
-            contents[path] = merged.data if merged else change.data
-            conflicts += merged.conflicts if merged else []
+            contents[path] = change.data
+            if merged := merge_text(path, change.base, present or b"", change.data):
+                contents[path] = merged.data
+                conflicts += merged.conflicts
     summaries = list(dict.fromkeys(change.summary for change in waiting.values()))
     committed = save(workspace, contents, Message(summaries[0], summaries[1:]))
     committed.conflicts += conflicts

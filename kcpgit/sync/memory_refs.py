@@ -62,7 +62,7 @@ def _follows_our_upstream(repo: Repo, names: RefNames, tip: str, own: list[Logge
     named = messages.branch_commits_in(repo.run("log", "--format=%B", tip, "--"))
     if named:
         return any(logged.commit in named for logged in own)
-    # Release 0.2 names no commit. A ref that it wrote before this branch began is another branch's.
+    # Release 0.1 names no commit. A ref that it wrote before this branch began is another branch's.
     return int(repo.run("log", "-1", "--format=%ct", tip, "--")) >= min(logged.time for logged in own)
 
 

@@ -103,36 +103,33 @@ class _Merger:
         return False
 
     def _merge_file(self, paths: list[str]) -> Files:
-        versions = [
-            Version(side.tip, path, side.files[path]) for side in self.sides for path in paths if path in side.files
-        ]
+        """`paths` are the names of one file."""
+        versions = []
+        for side in self.sides:
+            versions += [Version(side.tip, path, side.files[path]) for path in paths if path in side.files]
         states = {path: self._existence(path) for path in paths}
-        newest_name_first = sorted(paths, key=lambda path: -len(self.cache.names_of(path)))
-        home = next((path for path in newest_name_first if states[path].alive), None)
-        file = MemoryHistory(self.history, home or newest_name_first[0], paths)
-        if home is None or (states[home] == ADDED and self._was_deleted_under_another_name(file)):
-            home = None
-            if self._was_edited_meanwhile(file, versions):
-                home = file.path  # It is not marked as restored: whoever has seen the edit may have deleted it too.
-                self.result.undeleted.append(home)
+        name = min(paths, key=lambda path: (not states[path].alive, -len(self.cache.names_of(path))))
+        file = MemoryHistory(self.history, name, paths)
+        is_deleted = not states[name].alive or (states[name] == ADDED and self._was_deleted_under_another_name(file))
+        # An edit beats a deletion. That is not marked as a restore: whoever has seen the edit may have deleted it too.
+        stays = not is_deleted or self._was_edited_meanwhile(file, versions)
+        home = name if stays else None
         for path, state in states.items():
             if state.generation > 0:
                 self.result.marks[mark_key(path, WHOLE_FILE)] = state if path == home else state.deleted()
-        self.result.revived += {
-            version.path for version in versions if version.path != home and self._is_revived(version)
-        }
-        if home is None:
+        dropped = [version for version in versions if version.path != home]
+        self.result.revived += [version.path for version in dropped if self._is_revived(version)]
+        if not stays:
             return {}
-        if home in self.result.undeleted:
-            versions += self._as_last_deleted(file, versions[0].entry)
-        outcome = merge_versions(self.trees, file, versions)
+
+        outcome = merge_versions(self.trees, file, versions, outlives_deletion=is_deleted)
         self.result.marks |= outcome.marks
         self.result.merged_blobs += outcome.merged_blobs
         self.result.conflicts += outcome.conflicts
         if outcome.was_revived:
-            self.result.revived.append(home)
-        if outcome.has_undeleted:
-            self.result.undeleted.append(home)
+            self.result.revived.append(name)
+        if outcome.has_undeleted or (is_deleted and self._sides_without(file)):
+            self.result.undeleted.append(name)
         return outcome.files
 
     def _existence(self, path: str) -> ItemState:
@@ -156,13 +153,11 @@ class _Merger:
         return False
 
     def _was_edited_meanwhile(self, file: MemoryHistory, versions: Iterable[Version]) -> bool:
-        without_it = [side.history for side in self.sides if side.files.keys().isdisjoint(file.known.names)]
-        return any(history_rule.has_unseen_text(file, version.entry.oid, without_it) for version in versions)
+        deleters = self._sides_without(file)
+        return any(history_rule.has_unseen_text(file, version.entry.oid, deleters) for version in versions)
 
-    def _as_last_deleted(self, file: MemoryHistory, like: Entry) -> list[Version]:
-        """If the file is to stay, so must the edits that its deleter had made before."""
-        last = history_rule.deletions_of(file)[-1:]
-        return [Version(change.commit, change.path, like._replace(oid=change.old[0])) for change in last]
+    def _sides_without(self, file: MemoryHistory) -> list[BranchHistory]:
+        return [side.history for side in self.sides if side.files.keys().isdisjoint(file.known.names)]
 
     def _is_revived(self, version: Version) -> bool:
         """Whether the side holds a file that its own history has deleted."""

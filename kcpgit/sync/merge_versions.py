@@ -57,6 +57,13 @@ class MergePolicy:
         self.deleted = {item for item, state in self.states.items() if state.is_deleted}
         self.restored = {item for item, state in self.states.items() if state.alive and state.generation > 0}
 
+    def forget_the_deleters_edits(self) -> None:
+        """What the deleter wrote went with the deletion. So what that had replaced must stay, as it does in git."""
+        commits = {change.commit for change in history_rule.deletions_of(self.file)}
+        commits |= {mark.commit for mark in self.file.recorded() if mark.state.is_deleted}
+        for deleter in map(self.file.up_to, commits):
+            self.deleted = {item for item in self.deleted if not history_rule.state_of(deleter, item).is_deleted}
+
     def prepare(self, base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, bytes]:
         """The three texts, changed so that a three-way merge drops what is deleted and keeps what was restored."""
         in_base, in_ours, in_theirs = (set(self._identities(data).values()) for data in (base, ours, theirs))
@@ -84,14 +91,21 @@ class MergePolicy:
         return self.file.known.identities(self.file.cache.wordings_of_text(self.file.path, data))
 
 
-def merge_versions(trees: Trees, file: MemoryHistory, versions: Sequence[Version]) -> MergedVersions:
+def merge_versions(
+    trees: Trees, file: MemoryHistory, versions: Sequence[Version], *, outlives_deletion: bool
+) -> MergedVersions:
     """The result has the name `file.path`."""
     repo = trees.repo
-    distinct = list({version.entry: version for version in reversed(versions)}.values())[::-1]
+    first_with: dict[Entry, Version] = {}
+    for version in versions:
+        first_with.setdefault(version.entry, version)
+    distinct = list(first_with.values())
     first = distinct[0].entry
     if len(distinct) == 1 and _has_no_past(file) and not has_conflict_markers(repo.read(first.oid)):
         return MergedVersions({file.path: first})
     policy = MergePolicy(file, versions)
+    if outlives_deletion and layout.kind_of(file.path) != "page":
+        policy.forget_the_deleters_edits()
     result = MergedVersions(marks=_marks(policy, distinct))
     data = without_markers(repo.read(first.oid))
     done = [version for version in versions if version.entry == first]

@@ -82,7 +82,7 @@ class Team:
         return sorted({*self.faults, *self.verdicts()})
 
     def acts_for(self, clone):
-        """Release 0.2 doubles or revives reformatted text, and takes what git left behind for edits."""
+        """Release 0.1 doubles or revives reformatted text, and takes what git left behind for edits."""
         acts = [self.add, self.add, self.note, self.note, self.delete, self.unnote, self.renote, self.code, self.stage]
         acts += [self.pull, self.branch, self.revert, *[self.sync] * 5]
         if clone in self.stores:
@@ -136,7 +136,7 @@ class Team:
     def delete(self, clone):
         """A deletion races with edits only if the deleter has the first version.
 
-        A squash drops a deleter's own edits along with the file, so no one outcome would be the right one for those.
+        The deleter's own edits go with the file, and whether others had them by then cannot be told from outside.
         """
         file, id, held = self.some_file(clone)
         if file is None:

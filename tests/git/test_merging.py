@@ -217,13 +217,13 @@ def test_a_rename_alone_does_not_beat_a_deletion(pair):
     assert ben.store.count() == 1
 
 
-def test_an_edit_that_beats_a_deletion_keeps_the_deleters_own_edits_and_is_announced(pair):
+def test_an_edit_that_beats_a_deletion_is_kept_whole_and_announced(pair):
     ana, ben = pair
     ana.store.update("note1", "Opening paragraph here.\n\nSecond paragraph here.")
     ana.store.delete("note1")
     ben.replace(NOTE, "Second", "Closing")
     assert "the other edited" in settle(ana, ben)[1].notices[0]
-    assert ana.store.get("note1").content == "Opening paragraph here.\n\nClosing paragraph here."
+    assert ana.store.get("note1").content == "First paragraph here.\n\nClosing paragraph here."
 
 
 @pytest.mark.parametrize("route", ["branch", "memory branch"])

@@ -2,7 +2,7 @@
 
 In either version of OpenCode, a payload is `{hook, input, output}` in the words of OpenCode 1, with what the plugin
 knows beside them: `cwd`, `session_id` (the main session), `agent_type`, `agent_id` (a subagent's own session) and
-`text`. The plugin of release 0.2 sends OpenCode's events whole, under `input.event`.
+`text`. The plugin of release 0.1 sends OpenCode's events whole, under `input.event`.
 """
 
 import os
