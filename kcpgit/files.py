@@ -2,7 +2,6 @@
 
 import codecs
 import contextlib
-import marshal
 import os
 import stat
 import time
@@ -106,22 +105,6 @@ def _move_over(source: str, target: str | os.PathLike[str]) -> None:
         else:
             return
     os.replace(source, target)
-
-
-def load_cache(path: str, key: object) -> Any:
-    """What `save_cache` kept under this `key`; None if it is missing, outdated or damaged."""
-    try:
-        with open(path, "rb") as file:
-            saved_key, value = marshal.loads(file.read())
-    except (OSError, ValueError, EOFError, TypeError):
-        return None
-    return value if saved_key == key else None
-
-
-def save_cache(path: str, key: object, value: object) -> None:
-    """Keep plain data for `load_cache`. A cache is never worth a failure."""
-    with contextlib.suppress(OSError):
-        replace(path, marshal.dumps((key, value)), private=True, durable=False)  # type: ignore[arg-type]
 
 
 def load_json(path: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from tests.history.samples import Transcript
 from tests.world import write
 
 SOURCE = "def refresh():\n    # TODO: rotate the signing key\n    return 1\n"
+FILE_CLOCK_LAG = 0.02  # The clock that stamps files is a few milliseconds behind the one that stamps events.
 
 
 def built(checkout, session="s1"):
@@ -36,12 +37,19 @@ def edit(root, session, path, text):
     session.file_change(str(write(file, text)), before, text, "Write")
 
 
+def edit_as_the_user(file, text):
+    """Clearly after the event before, and before the next."""
+    time.sleep(FILE_CLOCK_LAG)
+    write(file, text)
+    time.sleep(0.002)
+
+
 @pytest.fixture
 def run(world, root, capture):
     """Really run a line, and log it as a hook would."""
 
     def run(line):
-        time.sleep(0.02)  # The clock that stamps files lags by a few milliseconds.
+        time.sleep(FILE_CLOCK_LAG)
         done = world.run(root, "sh", "-c", line, check=False)
         time.sleep(0.002)
         capture().command(line, done.stdout, done.returncode)
@@ -183,13 +191,12 @@ def test_an_edit_and_the_pass_may_be_on_one_line(checkout, capture, run):
 
 
 def test_what_others_changed_meanwhile_does_not(root, checkout, capture, run):
-    write(root / "app.py", "edited by the user between two turns")
-    time.sleep(0.002)
+    edit_as_the_user(root / "app.py", "edited between two turns")
     capture().prompt("Look again")
     run("""python3 -c "open('report.xml', 'w'); open('uv.lock', 'w')" """)
-    write(root / "app.py", "edited by the user while the tests ran")
+    edit_as_the_user(root / "app.py", "edited while the tests ran")
     capture().command("pytest", "3 passed", 0)
-    time.sleep(0.02)
+    time.sleep(FILE_CLOCK_LAG)
     edit(root, capture("another"), "other.py", "x = 1")
     run("python3 -c pass")
     assert built(checkout) is None

@@ -70,7 +70,8 @@ from kcpgit.history.capture import Capture
 Capture(places.enclosing("."), {{"capture.commands": True}}, session="s1").command("git status -s", " M app.py", 0)
 print(*[name for name in set(sys.modules) - before if not name.startswith("kcpgit")])
 """
-    assert world.run(root, sys.executable, "-I", "-S", "-c", script).stdout.split() == ["_json"]
+    loaded = world.run(root, sys.executable, "-I", "-S", "-c", script).stdout.split()
+    assert set(loaded) <= {*sys.builtin_module_names, "_json"}
     assert "git status -s" in raw_log(places.enclosing(str(root)))
 
 

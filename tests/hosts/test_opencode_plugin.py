@@ -11,6 +11,7 @@ from tests.world import write
 pytestmark = pytest.mark.hosts
 
 SCRIPT = """
+import { writeFileSync } from "node:fs"
 import plugin from "./plugin.mjs"
 const hooks = await plugin.server({ directory: process.cwd() })
 const emit = (type, properties) => hooks.event({ event: { type, properties } })
@@ -26,9 +27,10 @@ const shell = (sessionID, command) =>
 
 await ask("one")
 const first = await system("one")
-await shell("one", "git commit -m work")
+writeFileSync("importer.py", "def run(): ...")
+await shell("one", "echo 'def run(): ...' > importer.py")
 await emit("message.updated", { info: { id: "a", role: "assistant", sessionID: "one" } })
-const part = { type: "text", text: "Shipped the importer.", sessionID: "one", messageID: "a" }
+const part = { type: "text", text: "Added an importer for the price lists.", sessionID: "one", messageID: "a" }
 await emit("message.part.updated", { part })
 await emit("session.idle", { sessionID: "one" })
 await ask("two")
@@ -46,5 +48,5 @@ def test_a_new_session_ends_the_idle_one_and_the_system_prompt_changes_only_on_c
     seen = json.loads(world.run(store.root, tools.require("node"), script).stdout)
 
     assert len(seen["first"]) == 1 and "Tuesdays" in seen["first"][0]
-    assert "Shipped the importer." in seen["second"][0]
+    assert "Added an importer for the price lists." in seen["second"][0]
     assert seen["unchanged"] == seen["first"] != seen["compacted"]

@@ -25,11 +25,12 @@ CHECK_RATES = (
 CAUSE = "The cause was that the exchange feed sends no zone. The fix is to set zone = UTC in rates.ini."
 FORCE_PUSH = "git push --force origin main"
 # A build that prints much noise around one error, and fails.
-# It pauses before it exits: on a busy machine OpenCode drops output that it has not read by then.
+# On a busy machine OpenCode drops output that it has not read at the exit. So the build writes in blocks, and pauses.
+NOISE = "seq 1 4000 | sed 's|.*|gcc -O2 -c src/file&.c -o build/file&.o|'"
 BUILD = (
-    'all:\n\t@for n in $$(seq 1 4000); do echo "gcc -O2 -c src/file$$n.c -o build/file$$n.o"; done\n'
+    f"all:\n\t@{NOISE}\n"
     "\t@echo 'src/main.c:7:5: error: unknown type name widget'\n\t@sleep 2; exit 3\n"
-    'quiet:\n\t@for n in $$(seq 1 4000); do echo "gcc -O2 -c src/file$$n.c -o build/file$$n.o"; done\n'
+    f"quiet:\n\t@{NOISE}\n"
     "\t@echo Built.; sleep 2\n"
 )
 
