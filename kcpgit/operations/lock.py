@@ -1,6 +1,7 @@
 """Being the only writer of a store, among threads and among processes."""
 
 import contextlib
+import threading
 from collections.abc import Iterator
 
 from kcpgit.errors import KcpgitError
@@ -20,8 +21,8 @@ def write_lock(workspace: Workspace) -> Iterator[Committed]:
             yield Committed()
             return
         with locks.writing(workspace.repo):
-            workspace.holds_write_lock = True
+            workspace.writing_thread = threading.get_ident()
             try:
                 yield checkout.recover(workspace.trees)
             finally:
-                workspace.holds_write_lock = False
+                workspace.writing_thread = None

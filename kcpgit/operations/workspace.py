@@ -74,7 +74,7 @@ class Workspace:
         self.options = options
         self.is_personal = personal
         self.thread_lock = threading.RLock()
-        self.holds_write_lock = False
+        self.writing_thread: int | None = None
         self.snapshot: Catalog | None = None
         """What every read uses while `read.snapshot` is in force."""
         self._settings: Settings | None = None
@@ -95,6 +95,11 @@ class Workspace:
     @property
     def exists(self) -> bool:
         return self.optional_checkout is not None and self.optional_checkout.has_store
+
+    @property
+    def holds_write_lock(self) -> bool:
+        """Whether this thread does. In a server, others go on reading meanwhile."""
+        return self.writing_thread == threading.get_ident()
 
     @property
     def settings(self) -> Settings:
