@@ -83,6 +83,10 @@ def _about_anything(digest: Memory) -> str:
     return "\n\n".join([summary_of(digest), *(f"Also: {line}" for line in _bullets(digest, OTHER_CHANGES))])
 
 
+def failure_count(digest: Memory) -> int:
+    return len(_bullets(digest, FAILURES))
+
+
 def unresolved_failures(digest: Memory) -> list[str]:
     """Its lines on the tests and checks that were failing when it ended."""
     return [line for line in _bullets(digest, FAILURES) if line.endswith(NOT_SEEN_TO_PASS)]

@@ -1,7 +1,7 @@
 """The filters of `history` and `stats`, as SQL.
 
 They are `project` (a path or a folder's name), `agent`, `host`, `since` and `before` (dates or ages), and for entries
-also `category`, `kind` and `session`. An empty value filters nothing. Only this project's rows pass, unless
+also `category`, `kind`, `session` and `failed`. An empty value filters nothing. Only this project's rows pass, unless
 `everywhere` adds those that `scan --all` brought in.
 """
 
@@ -19,6 +19,8 @@ KIND_OF_ENTRY = """CASE
     WHEN parent != '' THEN 'subagent'
     ELSE 'session'
 END"""
+IS_FAILURE = f"(coalesce(exit, 0) != 0 OR error != '' OR category = '{categories.FAILED_TURN}')"
+"""A failure behind a pipe has the exit code 0, and an error."""
 
 
 class Where(NamedTuple):
@@ -40,7 +42,7 @@ def _where(everywhere: bool, filters: dict[str, Any], *, started: str, ended: st
     values = []
     for name, value in filters.items():
         if value:
-            condition = _condition(name, storable(value), started, ended)
+            condition = _condition(name, storable(str(value)), started, ended)
             conditions.append(condition.sql)
             values += condition.values
     return Where(" AND ".join(conditions), values)
@@ -60,6 +62,8 @@ def _condition(name: str, value: str, started: str, ended: str) -> Where:
             return Where(f"{KIND_OF_ENTRY} = ?", [value])
         case "session":
             return Where("(instr(session, ?) = 1 OR instr(root, ?) = 1)", [value, value])
+        case "failed":
+            return Where(IS_FAILURE, [])
         case "since":
             return Where(f"{ended} >= ?", [parse_bound(value)])
         case "before":

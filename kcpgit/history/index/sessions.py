@@ -1,22 +1,28 @@
 """`history list`, `show` and `tree`: reading whole sessions."""
 
 import json
+from collections import Counter
 from typing import Any, NamedTuple
 
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.history.index import database
 from kcpgit.history.index.database import Database, Record, storable
-from kcpgit.history.index.filters import KIND_OF_ENTRY, for_sessions
+from kcpgit.history.index.filters import IS_FAILURE, KIND_OF_ENTRY, for_sessions
 from kcpgit.places import Checkout
 
 ENTRY_COLUMNS = f"""
-    id, ts, {KIND_OF_ENTRY} AS kind, category, host, session, parent, agent, project, tool, cmd, path, exit, text
+    id, ts, {KIND_OF_ENTRY} AS kind, category, host, session, parent, agent, project, tool, cmd, path, exit, text,
+    {IS_FAILURE} AS failed
 """
 MOST_ROWS = 1_000_000
 """Any larger limit is cut to this, since SQLite refuses a number of more than 64 bits."""
 
 _SESSION_COLUMNS = "id, host, agent, parent, project, branch, title, started, ended, turns, tool_calls"
 _ENTRIES_BEFORE_A_MATCH = 2
+_IS_SHOWN = """text != '' AND (
+    event = '' OR category = 'blocked' OR NOT (SELECT transcribed FROM sessions WHERE sessions.id = session)
+)"""
+"""A transcript's entries, with the events that it cannot show; or all the events, if there is no transcript."""
 
 
 class _Named(NamedTuple):
@@ -41,8 +47,21 @@ def newest(
         return history.select(statement, *where.values, min(limit, MOST_ROWS), min(offset, MOST_ROWS))
 
 
+def failure_counts(checkout: Checkout | None) -> Counter[str]:
+    """By session, how many of the commands and turns that `show` gives have failed."""
+    statement = f"SELECT session, count(*) AS count FROM entries WHERE {IS_FAILURE} AND {_IS_SHOWN} GROUP BY session"
+    with database.opened(checkout) as history:
+        return Counter({row["session"]: row["count"] for row in history.select(statement)})
+
+
 def show(
-    checkout: Checkout | None, name: str, limit: int | None = None, offset: int = 0, *, everywhere: bool = False
+    checkout: Checkout | None,
+    name: str,
+    limit: int | None = None,
+    offset: int = 0,
+    *,
+    everywhere: bool = False,
+    only_failures: bool = False,
 ) -> Record:
     """A session with its `subagents`, the memories it was `given`, and `limit` of its `total` `entries` from `offset`.
 
@@ -56,13 +75,17 @@ def show(
         entries = [wanted] if wanted and not session["id"] else _entries(history, session["id"], match)
         subagents = _subagents(history, session["id"])
         given = _given(history, session["id"])
-    if match:
+    failures = [entry for entry in entries if entry["failed"]]
+    if only_failures:
+        entries = failures
+    elif match:
         position = [entry["id"] for entry in entries].index(match)
         offset += max(0, position - min(_ENTRIES_BEFORE_A_MATCH, limit - 1))
     return session | {
         "subagents": subagents,
         "given": given,
         "match": match,
+        "failures": len(failures),
         "total": len(entries),
         "offset": offset,
         "entries": entries[offset : offset + limit],
@@ -119,12 +142,7 @@ def _session_of(history: Database, entry: Record) -> Record:
 
 
 def _entries(history: Database, session: str, wanted_id: str) -> list[Record]:
-    """The transcript's entries, with the events that it cannot show; or all the events, if there is no transcript."""
-    statement = f"""
-        SELECT {ENTRY_COLUMNS} FROM entries WHERE session = ? AND (id = ? OR text != '' AND (
-            event = '' OR category = 'blocked' OR NOT (SELECT transcribed FROM sessions WHERE sessions.id = session)
-        )) ORDER BY ts, number
-    """
+    statement = f"SELECT {ENTRY_COLUMNS} FROM entries WHERE session = ? AND (id = ? OR {_IS_SHOWN}) ORDER BY ts, number"
     return history.select(statement, session, wanted_id)
 
 
