@@ -8,18 +8,8 @@ import click
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell, text_argument
 from kcpgit.context.wording import flattened
 from kcpgit.memory.model import MAX_BYTES, Memory
-from kcpgit.tidy.concerns import Action, Concern, ConcernKind, Verb
+from kcpgit.tidy.concerns import HEADINGS, Action, Concern, Verb
 
-_HEADINGS = {
-    ConcernKind.STALE: "Stale",
-    ConcernKind.CONTRADICTION: "Contradictions",
-    ConcernKind.DUPLICATE: "Duplicates",
-    ConcernKind.CONFLICT: "Unsettled conflicts",
-    ConcernKind.TODO: "Todos that look done",
-    ConcernKind.PAGE: "Pages near their limit",
-    ConcernKind.UNUSED: "Often given, never used",
-    ConcernKind.DIGESTS: "Old digests",
-}
 _MOST_OF_A_KIND = 20
 
 
@@ -151,7 +141,7 @@ def _settle(action: Action, as_json: bool, content: str | None = None) -> None:
 def _listing(concerns: list[Concern], most: int | None) -> Iterator[str]:
     for kind, group in itertools.groupby(concerns, key=lambda concern: concern.kind):
         of_this_kind = list(group)
-        yield f"{_HEADINGS[kind]} ({len(of_this_kind):,})"
+        yield f"{HEADINGS[kind]} ({len(of_this_kind):,})"
         for concern in of_this_kind[:most]:
             yield from _entry(concern)
         if most and len(of_this_kind) > most:

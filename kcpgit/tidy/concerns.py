@@ -23,6 +23,18 @@ class ConcernKind(enum.StrEnum):
     DIGESTS = "digests"
 
 
+HEADINGS = {
+    ConcernKind.STALE: "Stale",
+    ConcernKind.CONTRADICTION: "Contradictions",
+    ConcernKind.DUPLICATE: "Duplicates",
+    ConcernKind.CONFLICT: "Unsettled conflicts",
+    ConcernKind.TODO: "Todos that look done",
+    ConcernKind.PAGE: "Pages near their limit",
+    ConcernKind.UNUSED: "Often given, never used",
+    ConcernKind.DIGESTS: "Old digests",
+}
+
+
 class Verb(enum.StrEnum):
     """`_COMMANDS` shows the targets that each takes."""
 
@@ -91,6 +103,9 @@ class Concern:
     path: str = ""
     """For a concern about a file or a folder."""
     gone: tuple[Gone, ...] = ()
+    disputed: str = ""
+    """For a conflict: what there are two `versions` of, such as `its title`."""
+    versions: tuple[str, ...] = ()
     settlement: Settlement | None = None
     """What is recorded if things are kept as they are. None where that cannot be."""
 
@@ -106,5 +121,7 @@ class Concern:
             "command": self.actions[0].command,
             "actions": [action.to_json() for action in self.actions],
             "gone": [gone._asdict() for gone in self.gone],
+            "disputed": self.disputed,
+            "versions": list(self.versions),
             "memories": [memory.to_json() for memory in self.memories],
         }

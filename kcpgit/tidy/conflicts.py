@@ -32,12 +32,22 @@ class Conflict(NamedTuple):
     """For `first`, `second` or `both`: the file once that is kept. None deletes it."""
     bullets: tuple[str, ...] = ()
     """On a page, the ids of the two versions."""
+    disputed: str = ""
+    versions: tuple[str, ...] = ()
 
 
 def concerns(path: str, data: bytes) -> Iterator[Concern]:
     for conflict in conflicts_in(path, data):
         actions = [Action(Verb.RESOLVE, (path, conflict.name, side), _LABELS[side]) for side in conflict.outcomes]
-        yield Concern(ConcernKind.CONFLICT, conflict.description, actions, ids=list(conflict.bullets), path=path)
+        yield Concern(
+            ConcernKind.CONFLICT,
+            conflict.description,
+            actions,
+            ids=list(conflict.bullets),
+            path=path,
+            disputed=conflict.disputed,
+            versions=tuple(redact(version).text for version in conflict.versions),
+        )
 
 
 def conflicts_in(path: str, data: bytes) -> list[Conflict]:
@@ -69,7 +79,8 @@ def _in_header(path: str, note: str, without_note: bytes, key: str, other: str) 
     present = getattr(parse.parse(path, without_note), key)
     value = str(frontmatter.load(f"value: {other}").get("value", ""))
     description = f"Its {key} has two versions: {_quoted(present)} and {_quoted(value)}."
-    return Conflict(_name(note), description, {"first": without_note, "second": edited(without_note, {key: value})})
+    outcomes: dict[str, bytes | None] = {"first": without_note, "second": edited(without_note, {key: value})}
+    return Conflict(_name(note), description, outcomes, disputed=f"its {key}", versions=(present, value))
 
 
 def _in_body(path: str, data: bytes, note: str, without_note: bytes) -> Conflict:
@@ -85,7 +96,7 @@ def _in_body(path: str, data: bytes, note: str, without_note: bytes) -> Conflict
             outcomes[side] = chosen
     description = f"A merge kept two versions: {_quoted(first.words)} and {_quoted(second.words)}."
     bullets = [layout.derived_id(path, block.key) for block in sides if layout.kind_of(path) == "page"]
-    return Conflict(_name(note), description, outcomes, tuple(bullets))
+    return Conflict(_name(note), description, outcomes, tuple(bullets), "a passage", (first.words, second.words))
 
 
 def _name(note: str) -> str:
