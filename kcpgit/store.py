@@ -128,13 +128,19 @@ class Store:
         content: str | None = None,
         *,
         expect_version: str | None = None,
+        base: Memory | None = None,
         confirm: bool = False,
         **fields: Any,
     ) -> Saved:
         """Change what is named, and leave the rest. With `expect_version`, refuse if the file has changed since.
 
+        With `base`, the memory as it was read, the edit is merged with any change since, as in a sync. Where both
+        changed the same text, nothing is saved, and `EditConflictError` has the two versions.
+
         `confirm` says that the memory still holds, which clears its stale mark for the whole team.
         """
+        if base:
+            return operations.concurrent_edits.update(self._workspace, id, content, fields, base, confirm=confirm)
         if confirm:
             return operations.settle.confirm(self._workspace, id, content, fields, expect_version)
         return operations.write.update(self._workspace, id, content, fields, expect_version)
@@ -146,6 +152,18 @@ class Store:
     def delete(self, id: str, *, expect_version: str | None = None) -> Saved:
         """Delete a memory, on whichever branch it is, and the links to it. `restore` brings both back."""
         return operations.write.delete(self._workspace, id, expect_version)
+
+    def file_text(self, path: str) -> str:
+        """The whole text of a memory file or a page, even of one that cannot be parsed, without its secrets."""
+        return operations.file_texts.text_of(self._workspace, path)
+
+    def save_file(self, path: str, text: str, base: str) -> Settled:
+        """Save an edit of `base`, which `file_text` gave. It is merged as in `update`, and `undo` takes it back."""
+        return operations.file_texts.save(self._workspace, path, text, base)
+
+    def delete_file(self, path: str) -> Settled:
+        """Delete a file that cannot be read, and so has no id. `undo` brings it back."""
+        return operations.file_texts.delete(self._workspace, path)
 
     def save_digest(self, session: str, content: str, **fields: Any) -> Saved:
         """Write a session's one digest, or bring it up to date."""
@@ -311,6 +329,14 @@ class Store:
         """As `log`, with each commit's diff. `restore(id, at=commit)` returns to one."""
         return self.log(id, limit, diffs=True)
 
+    def uncommitted_versions(self, id: str) -> list[dict[str, Any]]:
+        """A memory's hand edit, then what only this clone has kept. `restore` takes a `version` as `at`."""
+        return operations.restore.list_uncommitted(self._workspace, id)
+
+    def authors(self, paths: Sequence[str]) -> dict[str, str]:
+        """For each of these files that git has, who first committed it."""
+        return operations.restore.authors(self._workspace, paths)
+
     def restore(self, id: str, at: str | None = None) -> Saved:
         """Bring back a deleted memory, or copy one from another branch into this checkout.
 
@@ -350,6 +376,10 @@ class Store:
     def tidy(self) -> list[Concern]:
         """What needs upkeep, the worst first. Each concern has the actions that settle it. Nothing is changed."""
         return operations.tidy.concerns(self._workspace)
+
+    def conflicts(self, path: str) -> list[Concern]:
+        """The unsettled conflicts in one file, as `tidy` lists them."""
+        return operations.tidy.conflicts_in(self._workspace, path)
 
     def settle(self, action: Action, content: str | None = None) -> Settled:
         """Do one of a concern's actions, as one commit. `content` is the text for a merged memory."""

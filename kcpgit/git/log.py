@@ -12,8 +12,10 @@ from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.git import backup_ref, local_copies, messages, records
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.history_db import Change
+from kcpgit.git.ref_names import BACKUP_REF
 from kcpgit.git.repo import Repo, join_lines, split_nul
 from kcpgit.memory import dates, items, layout, parse
+from kcpgit.memory.redact import redact
 from kcpgit.places import STORE
 
 _MOST_DESCRIBED = 50
@@ -64,6 +66,19 @@ def entries(cache: HistoryCache, paths: Sequence[str], limit: int, *, diffs: boo
     return found
 
 
+def first_authors(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
+    """On any branch, since a sync may have committed a teammate's file again in this user's name."""
+    options = (f"--exclude={BACKUP_REF}", "--all", "--diff-filter=A", "--no-renames", "--name-only", "-z")
+    authors = {}
+    author = ""
+    for field_text in split_nul(repo.run("log", *options, "--format=/%an", "--", *paths)):  # Newest first.
+        if field_text.startswith("/"):
+            author = field_text.removeprefix("/")
+        else:
+            authors[field_text.lstrip("\n")] = author
+    return authors
+
+
 def last_version(cache: HistoryCache, id: str) -> FormerVersion:
     """The newest version of a memory that no read shows, wherever this clone still has it."""
     cache.load_everything()
@@ -109,12 +124,21 @@ def _former_versions(cache: HistoryCache, kinds: Sequence[str]) -> Iterator[Form
     repo = cache.repo
     changes = [change for change in cache.db.all_changes() if layout.kind_of(change.path) in kinds]
     committed = dict.fromkeys((change.path, change.new) for change in changes if change.new)
+    last_written = {change.path: change.time for change in sorted(changes, key=lambda one: one.time) if change.new}
+
+    def rank(path: str, blob: str, time: int) -> int:
+        """An edit that was set aside just before a deletion is newer than what the deletion's commit removed."""
+        if (path, blob) in committed or last_written.get(path, 0) > time:
+            return time
+        return time + MOMENT
+
     dated: list[tuple[int, str, str | bytes]] = []
-    for copy in local_copies.all_copies(repo.checkout):
-        dated.append((copy.time + MOMENT, copy.path, copy.file.read_bytes()))
     dated += [(change.time, change.path, change.old[0]) for change in changes if change.old and not change.new]
+    for copy in local_copies.all_copies(repo.checkout):
+        data = copy.file.read_bytes()
+        dated.append((rank(copy.path, layout.blob_id(data), copy.time), copy.path, data))
     for path, blob, time in backup_ref.versions(repo):
-        dated.append((time if (path, blob) in committed else time + MOMENT, path, blob))
+        dated.append((rank(path, blob, time), path, blob))
     newest_first = [(path, version) for _, path, version in sorted(dated, key=lambda row: -row[0])]
     for path, version in dict.fromkeys([*newest_first, *committed]):
         if layout.kind_of(path) in kinds:
@@ -160,10 +184,16 @@ def _agent(repo: Repo, change: Change) -> str:
 
 
 def _diff(repo: Repo, change: Change) -> str:
+    old = repo.read(change.old[0]) if change.old else b""
+    new = repo.read(change.new) if change.new else b""
+    return diff_of(change.path, old, new)
+
+
+def diff_of(path: str, old: bytes, new: bytes) -> str:
+    """A unified diff without secrets. It is empty if either version is not text."""
     try:
-        old = files.decode(repo.read(change.old[0])).text if change.old else ""
-        new = files.decode(repo.read(change.new)).text if change.new else ""
+        old_text, new_text = (redact(files.decode(data).text, keep_harmless=True).text for data in (old, new))
     except KcpgitError:
         return ""
-    lines = difflib.unified_diff(old.splitlines(), new.splitlines(), change.path, change.path, lineterm="")
+    lines = difflib.unified_diff(old_text.splitlines(), new_text.splitlines(), path, path, lineterm="")
     return "".join(f"{line}\n" for line in lines)

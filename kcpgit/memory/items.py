@@ -53,6 +53,14 @@ def bullet_items(path: str, data: bytes) -> dict[str, str]:
     return {layout.derived_id(path, block.key): block_item(block) for block in blocks}
 
 
+def with_sub_bullets(path: str, data: bytes, item: str) -> frozenset[str]:
+    found = {item}
+    for node in _nodes(path, data):
+        if node.kind == "bullet" and block_item(node.blocks[0]) == item:
+            found.update(block_item(below.blocks[0]) for below in node.descendants())
+    return frozenset(found)
+
+
 def same_items(path: str, old: bytes, new: bytes) -> dict[str, str]:
     """For each item of `old` that `new` holds in the same words, its hash there.
 

@@ -80,6 +80,14 @@ class Saved(Memory):
     """Sentences for the caller: what was redacted, what looks alike, why nothing was committed."""
 
 
+@dataclass
+class SavedEdit(Saved):
+    """A memory just after an edit was merged into it."""
+
+    replaced: dict[str, Any] = field(default_factory=dict)
+    """The values that the edit changed, as they were before it. Saving them, with this as the base, undoes it."""
+
+
 def normal_tag(tag: str) -> str:
     """Tags ignore case and a leading `#`."""
     return " ".join(tag.strip().lstrip("#").lower().split())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kcpgit import files, places
 from kcpgit.errors import ChangedError
-from kcpgit.memory import frontmatter, layout, parse
+from kcpgit.memory import frontmatter, layout, matching, parse
 from kcpgit.memory.blocks import split_blocks, split_fences
 from kcpgit.memory.items import body_without, notes_about
 from kcpgit.memory.lines import ended, line_end, lines_of
@@ -90,6 +90,17 @@ def with_block_replaced(path: str, data: bytes, id: str, text: str | None) -> by
         return "".join(lines)
 
     return _with_body(data, replace)
+
+
+def successor_of(path: str, id: str, old_page: bytes, new_page: bytes) -> str | None:
+    """The id in `new_page` of the note `id` of `old_page`, which may have been reworded or moved. None if it went."""
+    old, new = (BodyTree(parse.tidy(parse.parts_of(page).body)) for page in (old_page, new_page))
+    partners = matching.match(old, new)
+    partners |= matching.replacements(old, partners)
+    for node in old.nodes:
+        if node in partners and layout.derived_id(path, node.blocks[0].key) == id:
+            return layout.derived_id(path, partners[node].blocks[0].key)
+    return None
 
 
 def new_bullet(path: str, before: bytes, after: bytes) -> Memory | None:

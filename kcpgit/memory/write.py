@@ -34,6 +34,12 @@ def edited(data: bytes, fields: Mapping[str, Any], content: str | None = None) -
     return source.encode(opening + header + closing + body)
 
 
+def with_text(data: bytes, text: str) -> bytes:
+    """`data` with a new text, frontmatter and all, in its own encoding and line ends."""
+    source = files.decode(data)
+    return source.encode(_edited_body(source.text, parse.tidy(text), line_end(source.text)))
+
+
 def _edited_header(header: str, fields: Mapping[str, Any], newline: str) -> str:
     written = parse.raw_fields(header)
     current = written | parse.read_fields(header)

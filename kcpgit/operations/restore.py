@@ -5,12 +5,13 @@ Where an id is asked for, an agent's name stands for its page.
 
 import contextlib
 import os
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.git import log as git_log
-from kcpgit.git import lost, records, worktree
+from kcpgit.git import lost, records, uncommitted_versions, worktree
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.history_db import Change
 from kcpgit.git.item_state import WHOLE_FILE
@@ -55,6 +56,28 @@ def list_lost(workspace: Workspace, since: float = 0, *, only_by_accident: bool 
         {"version": version.name, "path": version.path, "date": dates.from_unix(version.time), "text": _text(version)}
         for version in versions
     ]
+
+
+def list_uncommitted(workspace: Workspace, id: str) -> list[dict[str, Any]]:
+    """Each has its `diff` from the last commit before it."""
+    workspace = write.owner_of(workspace, id)
+    workspace.require_store()
+    repo = workspace.repo
+    with HistoryCache(repo) as cache:
+        paths = _paths_of(workspace, cache, id)
+        commits = cache.for_tips(repo.head()).changes_across_renames(paths)
+        versions = uncommitted_versions.find(cache, paths)
+    listed = []
+    for version in versions:
+        earlier = [change.new for change in commits if change.new and version.follows(change)]
+        diff = git_log.diff_of(paths[0], repo.read(earlier[-1]) if earlier else b"", version.data)
+        date = dates.from_unix(version.time)
+        listed.append({"version": version.name, "date": date, "is_on_disk": version.is_on_disk, "diff": diff})
+    return listed
+
+
+def authors(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]:
+    return git_log.first_authors(workspace.repo, paths) if paths else {}
 
 
 def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
@@ -112,9 +135,12 @@ def _paths_of(workspace: Workspace, cache: HistoryCache, id: str) -> list[str]:
 
 
 def _version_at(workspace: Workspace, cache: HistoryCache, id: str, at: str) -> _Wanted:
-    commit_named = workspace.repo.commit_named(at)
+    """`at` is a commit, or the name of an uncommitted version."""
     paths = _paths_of(workspace, cache, id)
-    then = workspace.trees.some_files(commit_named, paths)
+    for version in uncommitted_versions.find(cache, paths):
+        if version.name == at:
+            return _Wanted(paths[0], version.data, was_deleted=not _lookup(workspace, id))
+    then = workspace.trees.some_files(workspace.repo.commit_named(at), paths)
     for path in paths:
         if path in then:
             return _Wanted(paths[0], workspace.repo.read(then[path].oid), was_deleted=not _lookup(workspace, id))
@@ -133,8 +159,10 @@ def _version_to_restore(workspace: Workspace, cache: HistoryCache, id: str) -> _
 
 
 def _last_version(cache: HistoryCache, id: str) -> _Wanted:
+    """A bullet comes back with the sub-bullets that went with it."""
     former = git_log.last_version(cache, id)
-    return _Wanted(former.path, former.data, frozenset(filter(None, [former.item])), was_deleted=True)
+    only = items.with_sub_bullets(former.path, former.data, former.item) if former.item else frozenset()
+    return _Wanted(former.path, former.data, only, was_deleted=True)
 
 
 def _named_lost_version(workspace: Workspace, cache: HistoryCache, id: str) -> _Wanted | None:

@@ -55,6 +55,10 @@ def count(workspace: Workspace) -> int | None:
     return inspect(workspace, answer)
 
 
+def conflicts_in(workspace: Workspace, path: str) -> list[Concern]:
+    return list(choices.concerns(path, worktree.read(workspace.repo, path, MAX_BYTES + 1) or b""))
+
+
 def inspect(workspace: Workspace, answer: "Callable[[Inspection], T]") -> T:
     workspace.require_store()
     read.is_indexed(workspace)  # A reader's view saves the index, and knows what other branches have deleted.

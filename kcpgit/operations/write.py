@@ -203,6 +203,10 @@ def _change(
         settled |= leaving.settlement_for(workspace.repo, dataclasses.replace(memory, content=content))
     before = file_of(workspace, memory)
     fields = {key: value for key, value in fields.items() if value != getattr(memory, key)}
+    if fields.get("pinned") and memory.superseded_by:
+        raise KcpgitError(f"{memory.id} is superseded, so no agent would be given it; pin {memory.superseded_by[0]}.")
+    if memory.category == "todo" and "category" in fields:
+        fields.setdefault("status", "")  # Or it would stay among the open todos.
     data = keep_hidden(before, edited(before, fields, content))
     has_frontmatter = parse.parts_of(data).opening
     if has_frontmatter and data != before:
@@ -345,8 +349,9 @@ def _cited_versions(workspace: Workspace, paths: list[str]) -> list[str]:
 
 def _confirmation(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
     """The file that clears a memory's stale mark, if it has one."""
-    workspace.source.judge.look_again(allowance.PATIENT)
-    facts = workspace.source.judge.verdict(memory).facts
+    with workspace.options.indexes.lock:  # Readers on other threads share the judge.
+        workspace.source.judge.look_again(allowance.PATIENT)
+        facts = workspace.source.judge.verdict(memory).facts
     return Settlement((memory.id,), facts).as_new_file() if facts else {}
 
 
