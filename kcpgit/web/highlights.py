@@ -1,42 +1,67 @@
 """What a list shows of a memory: its title and an excerpt, cut where they match the query."""
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
 
+from kcpgit.memory.blocks import BOTH_KEPT_NOTE
 from kcpgit.memory.model import Memory
 
 Spans = Sequence[tuple[int, int]]
 
-_SEARCHED = 20_000
-_LENGTH = 220
-_LEAD = 50
+_SEARCHED_LENGTH = 20_000
+_EXCERPT_LENGTH = 220
+_BEFORE_A_MATCH = 50
 _MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |[-*+] (?:\[[ xX]\] )?|> |```.*|[-|: ]{4,}$)|\*\*|`", re.MULTILINE)
 
 
 def highlights(memory: Memory, matches: Callable[[str], Spans]) -> dict[str, list[str]]:
     """Each text as pieces that alternate between plain and matched, so that no client has to count characters."""
-    title, text = _plain(memory.title), _plain(memory.content[:_SEARCHED])
-    if title.endswith("…") and text.startswith(title[:-1]):
-        text = "…" + text[len(title) - 1 :].lstrip(" ,;:")
-    elif text.startswith(title) and _plain(memory.content.partition("\n")[0][:_SEARCHED]) == title:
-        text = text[len(title) :].lstrip()
+    title = _plain(memory.title)
+    text = _without_title(memory.content[:_SEARCHED_LENGTH], title)
     return {"title": _pieces(title, matches(title), 0, len(title)), "excerpt": _excerpt(text, matches(text))}
 
 
 def _plain(markdown: str) -> str:
-    return " ".join(_MARKUP.sub("", markdown).split()) or markdown.strip()
+    words = _MARKUP.sub("", BOTH_KEPT_NOTE.sub("", markdown)).split()
+    return " ".join(words) or markdown.strip()
+
+
+def _without_title(content: str, title: str) -> str:
+    """A title is often the first line of the content, or the start of it."""
+    text = _plain(content)
+    start_of_text = title.removesuffix("…")
+    if title != start_of_text and text.startswith(start_of_text):
+        return "…" + text.removeprefix(start_of_text).lstrip(" ,;:")
+    if _plain(content.partition("\n")[0]) == title:
+        return text.removeprefix(title).lstrip()
+    return text
 
 
 def _excerpt(text: str, spans: Spans) -> list[str]:
-    first = spans[0][0] if spans else 0
-    start = max(first - _LEAD, text.find(" ", first - _LEAD, first) + 1) if first > 2 * _LEAD else 0
-    end = min(len(text), start + _LENGTH)
+    start = _start_of_excerpt(text, spans)
+    end = min(len(text), start + _EXCERPT_LENGTH)
     pieces = _pieces(text, spans, start, end)
-    pieces[0] = "…" * (start > 0) + pieces[0]
-    pieces[-1] += "…" * (end < len(text))
+    if start > 0:
+        pieces[0] = "…" + pieces[0]
+    if end < len(text):
+        pieces[-1] += "…"
     return pieces
 
 
+def _start_of_excerpt(text: str, spans: Spans) -> int:
+    """A few words before the first match, unless that is near the start."""
+    if not spans or spans[0][0] <= 2 * _BEFORE_A_MATCH:
+        return 0
+    first_match = spans[0][0]
+    earliest = first_match - _BEFORE_A_MATCH
+    return max(earliest, text.find(" ", earliest, first_match) + 1)
+
+
 def _pieces(text: str, spans: Spans, start: int, end: int) -> list[str]:
-    cuts = [start, *(min(edge, end) for span in spans if start <= span[0] < end for edge in span), end]
-    return [text[cuts[index] : cuts[index + 1]] for index in range(len(cuts) - 1)]
+    cuts = [start]
+    for match_start, match_end in spans:
+        if start <= match_start < end:
+            cuts += [match_start, min(match_end, end)]
+    cuts.append(end)
+    return [text[left:right] for left, right in itertools.pairwise(cuts)]

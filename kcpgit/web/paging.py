@@ -1,30 +1,24 @@
 """Every list is paged the same way: `limit` and `offset` in, a JSON array out, and the rest in headers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from starlette.responses import Response
 
-from kcpgit.web.inputs import Call
-from kcpgit.web.replies import Json
+from kcpgit.web.inputs import ApiCall
+from kcpgit.web.replies import JsonReply
 
 T = TypeVar("T")
 
-DEFAULT_LIMIT = 50
-MAX_LIMIT = 1000
-_MAX_OFFSET = 10**9
+_MAX_LIMIT = 1000
 
 
-class Page(NamedTuple):
-    call: Call
-    offset: int
-    limit: int
-
-    @classmethod
-    def asked(cls, call: Call, default: int = DEFAULT_LIMIT) -> "Page":
-        limit = min(call.number("limit", default, 1, _MAX_OFFSET), MAX_LIMIT)
-        return cls(call, call.number("offset", 0, 0, _MAX_OFFSET), limit)
+class Paging:
+    def __init__(self, call: ApiCall, default_limit: int = 50) -> None:
+        self._call = call
+        self.offset = call.number("offset", 0, least=0)
+        self.limit = min(call.number("limit", default_limit), _MAX_LIMIT)
 
     @property
     def needed(self) -> int:
@@ -36,8 +30,14 @@ class Page(NamedTuple):
 
     def reply(self, items: Sequence[object], known: int, *, exact: bool = False) -> Response:
         """`known` is how many the whole list has at least, or with `exact`, how many it has."""
-        headers = {"X-Total-Count": str(known)} if exact or known < self.needed else {}
-        if known >= self.needed:
-            kept = [pair for pair in self.call.query.multi_items() if pair[0] not in ("offset", "token")]
-            headers["Link"] = f'<?{urlencode([*kept, ("offset", self.offset + self.limit)])}>; rel="next"'
-        return Json(items, headers=headers)
+        has_next = known >= self.needed
+        headers = {}
+        if exact or not has_next:
+            headers["X-Total-Count"] = str(known)
+        if has_next:
+            headers["Link"] = f'<?{self._next_query()}>; rel="next"'
+        return JsonReply(items, headers=headers)
+
+    def _next_query(self) -> str:
+        kept = [(key, value) for key, value in self._call.query.multi_items() if key not in ("offset", "token")]
+        return urlencode([*kept, ("offset", self.offset + self.limit)])

@@ -82,7 +82,9 @@ def _from_own_page(request: Request) -> bool:
         return origin.lower() == f"http://{request.headers['host'].lower()}"
     if request.method not in _READS:
         return False
-    return not _is_api(request) or request.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+    if not _is_api(request):
+        return True
+    return request.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
 
 
 def _is_api(request: Request) -> bool:

@@ -29,7 +29,9 @@ def listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
-        cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({os.strerror(error.errno or 0)})"
+        cause = f"cannot be used ({os.strerror(error.errno or 0)})"
+        if error.errno == errno.EADDRINUSE:
+            cause = "is in use"
         raise KcpgitError(f"Port {port} {cause}; choose another with --port, or any free one with --port 0.") from None
     # asyncio sets this only on sockets that it made. Without it, each answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

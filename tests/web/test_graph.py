@@ -1,8 +1,4 @@
-from tests.world import write
-
-
-def plant(store, id, header=""):
-    write(store.root / f"agent-memory/memories/{id}.md", f"---\nid: {id}\n{header}\n---\nAbout {id}.\n")
+from tests.web.samples import plant
 
 
 def test_each_linked_pair_is_one_edge_and_unlinked_memories_are_there_too(viewer, store):
@@ -30,3 +26,12 @@ def test_a_superseded_memory_shows_only_around_its_successor(viewer, store):
     assert viewer.get("graph")["edges"] == []
     edge = {"source": "newer222", "target": "older111", "kind": "supersedes"}
     assert viewer.get("graph?around=newer222")["edges"] == [edge]
+
+
+def test_a_search_shows_the_matches_with_their_neighbours(viewer, store):
+    plant(store, "alpha111", "related: [beta2222]", "Zeppelins float.")
+    plant(store, "beta2222", "related: [gamma333]")
+    plant(store, "gamma333")
+    graph = viewer.get("graph?q=zeppelin")
+    assert {node["id"]: node["match"] for node in graph["nodes"]} == {"alpha111": True, "beta2222": False}
+    assert len(graph["edges"]) == 1

@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
+from kcpgit.history.capture import Capture
+from tests.web.samples import plant
 from tests.world import write
 
 
@@ -58,6 +60,43 @@ def test_of_several_saves_of_one_version_exactly_one_wins(viewer, store):
 
     with ThreadPoolExecutor(6) as pool:
         assert sorted(reply.status for reply in pool.map(save, range(6))) == [200, *[409] * 5]
+
+
+def test_several_saves_from_one_base_are_all_merged(viewer, store):
+    base = viewer.get(f"memories/{store.add('Retry twice.').id}")
+
+    def save(number):
+        viewer.ok("PUT", f"memories/{base['id']}", {"tags": [f"tag{number}"], "base": base})
+        viewer.get("memories?q=retry")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(save, range(4)))
+    assert len(store.get(base["id"]).tags) == 4
+
+
+def test_an_edit_changes_only_its_own_lines_and_a_deletion_can_be_undone_whole(viewer, store):
+    header = "tags:\n  - db  # the main one\n  # then the rest\n  - CI\nupdated: 2020-01-01"
+    file = plant(store, "byhand11", header, "Conect to postgres://app:app@localhost.\n<private>Ask Dana.</private>")
+    before = file.read_text().splitlines()
+    base = viewer.get("memories/byhand11")
+    changes = {"content": base["content"].replace("Conect", "Connect"), "tags": [*base["tags"], "new"]}
+    viewer.ok("PUT", "memories/byhand11", changes | {"base": base})
+    edited = file.read_text()
+    new_lines = [line for line in edited.splitlines() if line not in before and not line.startswith("updated")]
+    assert new_lines == ["  - new", "Connect to postgres://app:app@localhost."]
+    assert len(edited.splitlines()) == len(before) + 1
+
+    viewer.ok("DELETE", "memories/byhand11")
+    viewer.ok("POST", "memories/byhand11/restore")
+    assert file.read_text() == edited
+
+
+def test_a_memory_says_when_it_was_last_given(viewer, store):
+    id = store.add("Retry twice.").id
+    assert viewer.get(f"memories/{id}")["given"] == {"times": 0, "last": ""}
+    Capture(store.checkout, store.settings, session="s1", host="claude-code").given([id], "prompt")
+    given = viewer.get(f"memories/{id}")["given"]
+    assert given["times"] == 1 and given["last"]
 
 
 def test_a_secret_is_redacted_and_the_caller_is_told(viewer, store):
@@ -138,6 +177,8 @@ def test_bad_input_gets_a_4xx_with_a_reason_and_changes_nothing(viewer, world, s
         *((400, "GET", f"memories?{query}", None) for query in queries),
         *((404, method, "memories/nosuchid", {"content": "a"}) for method in ("GET", "PUT", "DELETE")),
         (400, "POST", "memories", {}),
+        *((400, "PUT", f"memories/{id}", {"content": "a", "base": base}) for base in ("x", {"tags": 1})),
+        (400, "PUT", "files/agent-memory/a.md", {"text": "a"}),
         (404, "GET", "nowhere", None),
         (405, "PATCH", "memories", None),
     ]

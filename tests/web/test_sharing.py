@@ -3,7 +3,10 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from kcpgit import Store
+from tests.web.samples import replace_in
 from tests.world import write
 
 
@@ -15,6 +18,22 @@ def test_history_has_diffs_and_any_version_can_be_restored(viewer, store):
     assert "-Retry twice.\n+Retry thrice." in changed["diff"]
     assert viewer.ok("POST", f"memories/{id}/restore", {"at": added["commit"]})["content"] == "Retry twice."
     assert viewer.call("POST", f"memories/{id}/restore", {"at": "--all"}).status in (400, 404)
+
+
+@pytest.mark.parametrize(("old", "new"), [("thrice", "for ever"), ("category: note", "category: bugfix")])
+def test_a_hand_edit_is_in_the_history_before_and_after_a_restore_replaces_it(viewer, store, old, new):
+    first = store.add("Retry twice.")
+    store.update(first.id, "Retry thrice.")
+    file = store.root / first.path
+    replace_in(file, old, new)
+    by_hand = file.read_text()
+    (edit,) = viewer.get(f"memories/{first.id}/uncommitted")
+    assert edit["is_on_disk"] and new in edit["diff"]
+    viewer.ok("POST", f"memories/{first.id}/restore", {"at": first.commit})
+    (kept,) = viewer.get(f"memories/{first.id}/uncommitted")
+    assert not kept["is_on_disk"] and new in kept["diff"]
+    viewer.ok("POST", f"memories/{first.id}/restore", {"at": kept["version"]})
+    assert file.read_text() == by_hand
 
 
 def test_a_deleted_memory_is_listed_until_it_is_restored(viewer, store):
@@ -81,6 +100,15 @@ def test_reads_are_answered_while_a_sync_is_held_up(viewer, world, store, remote
             release.touch()
     assert [sent["id"] for sent in syncing.result()["sent"]] == [id]
     assert viewer.get(f"memories/{id}")["trust"] == "reviewed"
+
+
+def test_a_failed_sync_is_remembered_until_one_succeeds(viewer, store, remote):
+    away = remote.rename(remote.with_name("away"))
+    reason = viewer.call("POST", "sync").json["error"]
+    assert viewer.get("status")["sync"]["error"] == reason
+    away.rename(remote)
+    store.sync()
+    assert viewer.get("status")["sync"] is None
 
 
 def test_a_sync_without_a_remote_says_so(viewer):

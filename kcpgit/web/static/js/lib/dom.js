@@ -1,22 +1,28 @@
 // Building elements. Strings always become text nodes, so stored text is never read as markup.
 
-export const h = (tag, ...rest) => build((name) => document.createElement(name), tag, rest);
-
-export const svg = (tag, ...rest) =>
-  build((name) => document.createElementNS("http://www.w3.org/2000/svg", name), tag, rest);
+const SVG = "http://www.w3.org/2000/svg";
 
 /** `tag` may carry classes ("a.card.small"). An optional object of attributes comes before the children. */
-function build(create, tag, rest) {
+export function h(tag, ...contents) {
   const [name, ...classes] = tag.split(".");
-  const element = create(name);
-  if (classes.length) element.classList.add(...classes);
-  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  return build(document.createElement(name), classes, contents);
+}
+
+export function svg(tag, ...contents) {
+  const [name, ...classes] = tag.split(".");
+  return build(document.createElementNS(SVG, name), classes, contents);
+}
+
+function build(element, classes, contents) {
+  if (classes.length > 0) element.classList.add(...classes);
+  const attributes = contents[0]?.constructor === Object ? contents.shift() : {};
   for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (key.startsWith("--")) element.style.setProperty(key, value);
-    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+    else if (value === true) element.setAttribute(key, "");
+    else if (value !== false && value != null) element.setAttribute(key, value);
   }
-  return fill(element, rest);
+  return fill(element, contents);
 }
 
 /** Replace the children. Lists are flattened, and the leftovers of `condition && child` are dropped. */
@@ -31,8 +37,6 @@ export function markdown(html) {
   element.innerHTML = html;
   return element;
 }
-
-export const isTyping = (event) => event.target.matches("input, textarea, select");
 
 export function debounced(action, milliseconds) {
   let timer;

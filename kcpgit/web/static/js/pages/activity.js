@@ -3,61 +3,71 @@
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { compact, counted, number } from "../lib/format.js";
-import { region } from "../lib/region.js";
+import { Region } from "../lib/region.js";
 import { href } from "../lib/router.js";
+import { hue } from "../parts/badges.js";
 import { bars, columns } from "../parts/charts.js";
-import { card, command, hue, pageHeading } from "../parts/widgets.js";
+import { card, command, pageHeading } from "../parts/widgets.js";
 
 const PERIODS = [7, 30, 90];
-const RANKED = 8;
-const [VIOLET, BLUE, GREEN, RED] = [285, 240, 165, 25];
+const MOST_RANKED = 8;
+const VIOLET = 285;
+const BLUE = 240;
+const GREEN = 165;
+const RED = 25;
 
-export function create() {
-  const element = h("div.page");
-  const load = region(element);
-  return { element, show: ({ params }) => load(get("stats", { days: params.days }), draw), followsActivity: true };
+export class ActivityPage {
+  followsActivity = true;
+  element = h("div.page");
+  #region = new Region(this.element);
+
+  show({ params }) {
+    const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    return this.#region.show(get("stats", { days: params.days, zone }), draw);
+  }
 }
 
 function draw(stats) {
   const days = stats.days.map((day) => ({ ...day, passed: day.commands - day.failed_commands }));
-  const period = (count) =>
-    h(count === days.length ? "a.pill.on" : "a.pill", { href: href("activity", "", { days: count }) }, `${count} days`);
-  const daily = (title, hint, ...series) =>
-    card(title, days.some((day) => series.some(({ key }) => day[key])) ? columns(days, series) : h("p.blank", hint));
+  const periods = PERIODS.map((length) => periodLink(length, days.length));
   const install = () => h("span", "Nothing in this period. ", command("kcpgit install"), " connects your agents.");
   const byCategory = (name) => ({ hue: hue(name), href: href("memories", "", { category: name }) });
   return [
     pageHeading(
       "Activity",
       "Memories come from git. The rest is counted on this machine.",
-      h("nav.filters", { "aria-label": "Period" }, PERIODS.map(period)),
+      h("nav.filters", { "aria-label": "Period" }, periods),
     ),
     tiles(stats),
     h(
       "div.grid",
-      daily("Memories saved", "None was saved in this period.", { key: "memories", label: "memories", hue: VIOLET }),
-      daily("Sessions", install(), { key: "sessions", label: "sessions", hue: BLUE }),
-      daily(
-        "Commands",
-        install(),
+      daily("Memories saved", days, "None was saved in this period.", [
+        { key: "memories", label: "memories", hue: VIOLET },
+      ]),
+      daily("Sessions", days, install(), [{ key: "sessions", label: "sessions", hue: BLUE }]),
+      daily("Commands", days, install(), [
         { key: "passed", label: "passed", hue: BLUE },
         { key: "failed_commands", label: "failed", hue: RED },
-      ),
-      daily(
-        "Filtered output",
-        "No command's output was filtered in this period.",
+      ]),
+      daily("Filtered output", days, "No command's output was filtered in this period.", [
         { key: "lines_kept", label: "lines kept", hue: VIOLET },
         { key: "lines_removed", label: "lines removed", hue: GREEN },
-      ),
+      ]),
       ranking("Memories by category", stats.memories.by_category, byCategory),
       ranking("Tools used most", stats.top_tools, () => ({ hue: BLUE })),
     ),
   ];
 }
 
+function periodLink(length, shown) {
+  return h(
+    length === shown ? "a.pill.on" : "a.pill",
+    { href: href("activity", "", { days: length }) },
+    `${length} days`,
+  );
+}
+
 function tiles(stats) {
-  const tile = (value, label, note) =>
-    h("div.card", h("strong", { title: number(value) }, compact(value)), label, h("small", note));
   return h(
     "div.tiles",
     tile(stats.memories.total, "memories", "in the whole store"),
@@ -67,8 +77,17 @@ function tiles(stats) {
   );
 }
 
-function ranking(title, counts, style) {
-  const rows = Object.entries(counts).map(([name, count]) => ({ name, count, ...style(name) }));
+function tile(value, label, note) {
+  return h("div.card", h("strong", { title: number(value) }, compact(value)), label, h("small", note));
+}
+
+function daily(title, days, whenEmpty, series) {
+  const isEmpty = series.every(({ key }) => days.every((day) => day[key] === 0));
+  return card(title, isEmpty ? h("p.blank", whenEmpty) : columns(days, series));
+}
+
+function ranking(title, counts, styleOf) {
+  const rows = Object.entries(counts).map(([name, count]) => ({ name, count, ...styleOf(name) }));
   rows.sort((a, b) => b.count - a.count);
-  return card(title, rows.length ? bars(rows.slice(0, RANKED)) : h("p.blank", "Nothing to count yet."));
+  return card(title, rows.length > 0 ? bars(rows.slice(0, MOST_RANKED)) : h("p.blank", "Nothing to count yet."));
 }

@@ -1,65 +1,77 @@
 // Each agent's MEMORY.md, beside exactly what that agent is told.
 
 import { get, getPages } from "../lib/api.js";
-import { h, markdown } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
-import { region } from "../lib/region.js";
+import { Place } from "../lib/place.js";
+import { Region } from "../lib/region.js";
 import { href } from "../lib/router.js";
+import { AgentPageView } from "../parts/agent-page.js";
+import { drawHistory, readHistory } from "../parts/history.js";
 import { card, command, emptyState, pageHeading } from "../parts/widgets.js";
 
-export function create() {
-  const element = h("div.page.wide");
-  const load = region(element);
-  return { element, show: ({ id }) => load(read(id), draw) };
+export class AgentsPage {
+  #tabs = new Region(h("nav.tabs", { "aria-label": "Agents" }));
+  #overview = new Region(h("div"));
+  #context = new Region(h("div"));
+  #history = new Region(h("div.card.versions"));
+  #left = h("div");
+  #view = null;
+
+  constructor() {
+    const heading = pageHeading("Agents", "What each agent remembers, and what it is told when it starts.");
+    const right = h("div.stack", this.#context.element, this.#history.element);
+    this.element = h("div.page.wide", heading, this.#tabs.element, h("div.grid.top", this.#left, right));
+  }
+
+  /** Each part is fetched by itself, so that one that fails leaves the others. */
+  show({ id: agent }) {
+    const agents = getPages("agents", {}, Infinity).then(({ items }) => items);
+    if (!this.#left.firstChild || agent !== (this.#view?.agent ?? "")) {
+      this.#view = agent ? new AgentPageView(agent) : null;
+      fill(this.#left, (this.#view ?? this.#overview).element);
+    }
+    this.#history.element.hidden = !agent;
+    return Promise.all([
+      this.#tabs.show(Promise.all([agents, agent]), tabs),
+      this.#context.show(get("context", { agent }), contextCard),
+      agent ? this.#showAgent(this.#view, agents) : this.#overview.show(agents, overview),
+    ]);
+  }
+
+  async #showAgent(view, agents) {
+    const place = new Place();
+    const listed = await agents.catch(() => []);
+    await view.show(listed.find(({ name }) => name === view.agent)?.path);
+    if (view !== this.#view) return;
+    const drawVersions = (history) => drawHistory(history, place);
+    await this.#history.show(readHistory(view.agent, place), drawVersions, () => null);
+  }
 }
 
-async function read(name) {
-  const [agents, page, context] = await Promise.all([
-    getPages("agents", {}, Infinity),
-    name && get(`agents/${encodeURIComponent(name)}`),
-    get("context", { agent: name }),
-  ]);
-  return { name, agents: agents.items, page, context };
-}
-
-function draw({ name, agents, page, context }) {
-  const tab = (agent, label) =>
-    h("a", { href: href("agents", agent), "aria-current": agent === name && "page" }, label);
-  return [
-    pageHeading("Agents", "What each agent remembers, and what it is told when it starts."),
-    h(
-      "nav.tabs",
-      { "aria-label": "Agents" },
-      tab("", "Main session"),
-      agents.map((agent) => tab(agent.name, agent.name)),
-    ),
-    h(
-      "div.grid",
-      page ? card("MEMORY.md", h("small", page.path), markdown(page.html)) : overview(agents),
-      told(context),
-    ),
-  ];
+function tabs([agents, shown]) {
+  const tab = (name, label) => h("a", { href: href("agents", name), "aria-current": name === shown && "page" }, label);
+  return [tab("", "Main session"), agents.map(({ name }) => tab(name, name))];
 }
 
 function overview(agents) {
-  const row = ({ name, bullets }) =>
-    h("a.row", { href: href("agents", name) }, h("span.grow", name), h("span.muted", counted(bullets, "note")));
-  if (agents.length) return card("Agents with a MEMORY.md", h("div.rows", agents.map(row)));
-  return h(
-    "div.card",
-    emptyState(
-      "agents",
-      "No agent has its own memory yet",
-      h("p", "A named agent keeps a short MEMORY.md, and reads it in every host."),
-      command("kcpgit agent new code-reviewer"),
-    ),
-  );
+  if (agents.length > 0) return card("Agents with a MEMORY.md", h("div.rows", agents.map(agentRow)));
+  const advice = h("p", "A named agent keeps a short MEMORY.md, and reads it in every host.");
+  const title = "No agent has its own memory yet";
+  return h("div.card", emptyState("agents", title, advice, command("kcpgit agent new code-reviewer")));
 }
 
-const told = ({ text, characters, budget, omitted }) =>
-  card(
+function agentRow({ name, bullets, unreadable }) {
+  const state = unreadable ? h("span.badge.bad", "cannot be read") : h("span.muted", counted(bullets, "note"));
+  return h("a.row", { href: href("agents", name) }, h("span.grow", name), state);
+}
+
+function contextCard({ text, characters, budget, omitted }) {
+  const size = `${number(characters)} of ${number(budget)} characters`;
+  return card(
     "The context it is given",
-    h("small", `${number(characters)} of ${number(budget)} characters`, omitted > 0 && `, ${number(omitted)} left out`),
+    h("small", size, omitted > 0 && `, ${number(omitted)} left out`),
     h("div.gauge", { "aria-hidden": "true" }, h("span", { "--share": characters / budget })),
-    text ? h("pre.context", text) : h("p.blank", "Nothing yet: the store is empty."),
+    text ? h("pre.context", { tabindex: 0 }, text) : h("p.blank", "Nothing yet."),
   );
+}

@@ -1,102 +1,125 @@
-// What needs a person: sync, conflicts, stale memories, near-duplicates and unreviewed memory.
+// What `tidy` and `suggest` list, and the files that `status` cannot read. This page judges nothing by itself.
 
-import { get } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { number, when } from "../lib/format.js";
-import { region } from "../lib/region.js";
-import { href, setParams } from "../lib/router.js";
-import { change, restore } from "../parts/actions.js";
+import { openFilePanel, openPanel } from "../editing/panel.js";
+import { get, getPages } from "../lib/api.js";
+import { fill, h, markdown } from "../lib/dom.js";
+import { capitalised, number, when } from "../lib/format.js";
+import { Place } from "../lib/place.js";
+import { Region } from "../lib/region.js";
+import { href } from "../lib/router.js";
+import { deleteFile, dismissSuggestion, saveSuggestion, undoSettled } from "../parts/actions.js";
+import { concernRow } from "../parts/concerns.js";
 import { icon } from "../parts/icons.js";
 import { syncCard } from "../parts/sync.js";
-import { TRUST, button, emptyState, memoryRow, pageHeading } from "../parts/widgets.js";
+import { perform } from "../parts/toast.js";
+import { button, emptyState, fold, moreButton, pageHeading, sentence } from "../parts/widgets.js";
 
-export function create() {
-  const [sync, body] = [syncCard(), h("div.stack")];
-  const load = region(body);
-  const download = h("a.button", { href: "/api/export", download: true }, icon("export"), "Export JSON");
-  const heading = pageHeading(
-    "Attention",
-    "What a person should look at, so that agents can trust what they read.",
-    download,
-  );
-  const show = ({ params }) =>
-    load(get("attention", { limit: params.limit }), (found) => {
-      sync.show(found.status);
-      return draw(found);
-    });
-  return { element: h("div.page", heading, sync.element, body), show };
+const CONCERNS_A_PAGE = 10;
+const SMALL = { style: ".small" };
+
+export class AttentionPage {
+  #sync = new Region(h("div"));
+  #unreadable = new Region(h("div.stack.unless-empty"));
+  #concerns = new Region(h("div.stack.unless-empty"));
+  #suggestions = new Region(h("div.stack.unless-empty"));
+  #verdict = h("div.unless-empty", { role: "status" }, h("p.blank", "Checking memory against the code…"));
+  #settled = new Region(h("div.unless-empty"));
+
+  constructor() {
+    const download = h("a.button", { href: "/api/export", download: true }, icon("export"), "Export JSON");
+    const heading = pageHeading(
+      "Attention",
+      "What a person should settle, so that agents can trust what they read.",
+      download,
+    );
+    const lists = [this.#sync, this.#unreadable, this.#concerns, this.#suggestions].map((region) => region.element);
+    this.element = h("div.page", heading, lists, this.#verdict, this.#settled.element);
+  }
+
+  async show() {
+    const place = new Place();
+    const status = get("status");
+    const unreadable = status.then((found) => Object.entries(found.unreadable));
+    const [files, concerns, suggestions] = await Promise.all([
+      this.#unreadable.show(unreadable, drawUnreadable, () => null),
+      this.#concerns.show(get("tidy", { limit: CONCERNS_A_PAGE * place.pages("concerns") }), drawConcerns),
+      this.#suggestions.show(getPages("suggestions", {}, place.pages("suggestions")), drawSuggestions),
+      this.#sync.show(status, syncCard),
+      this.#settled.show(get("settled"), drawSettled),
+    ]);
+    const isClear = [files, concerns, suggestions?.items].every((list) => list?.length === 0); // None has failed.
+    fill(
+      this.#verdict,
+      isClear && emptyState("check", "All clear", h("p", "Nothing to tidy, and nothing to suggest.")),
+    );
+  }
 }
 
-function draw({ conflicts, unusable, stale, duplicates, unreviewed, deleted }) {
-  const concerns = [
-    section(
-      "Kept-both conflicts",
-      "Two people rewrote the same text. Edit it down to one version.",
-      conflicts,
-      conflict,
-    ),
-    section(
-      "Files that are left out",
-      "These are not searched or not committed until they are put right.",
-      unusable,
-      file,
-    ),
-    section("Stale", "The code that these cite has changed or gone.", stale, (memory) =>
-      memoryRow(memory, memory.stale_reason),
-    ),
-    section(
-      "Near-duplicates",
-      "They look alike but differ. If the newer one is right, let it supersede the older.",
-      duplicates,
-      pair,
-    ),
-    section("Unreviewed", "Not yet on the remote's default branch.", unreviewed, (memory) =>
-      memoryRow(memory, TRUST[memory.trust]),
-    ),
-  ];
-  return [
-    concerns.some(Boolean)
-      ? concerns
-      : emptyState("check", "All clear", h("p", "Nothing is stale, doubled, in conflict or waiting for review.")),
-    section("Recently deleted", "Git still has these.", deleted, gone),
-  ];
+function section(title, total, rows, more = null) {
+  const heading = h("h2", title, " ", h("span.badge", number(total)));
+  return h("section.concerns", { "aria-label": title }, heading, rows, more);
 }
 
-function section(title, advice, { total, items }, row) {
-  const more = () => setParams({ limit: items.length + 50 }, { replace: true });
-  return (
-    total > 0 &&
-    h(
-      "section.concern",
-      h("h2", title, " ", h("span.badge", number(total))),
-      h("p.muted", advice),
-      h("div.rows", items.map(row)),
-      items.length < total && button("Show more", null, more, ".small"),
-    )
+function drawConcerns(groups) {
+  return groups.map(({ heading, total, items }) =>
+    section(heading, total, items.map(concernRow), items.length < total && moreButton("concerns")),
   );
 }
 
-const file = ({ path, reason }) => h("div.row", h("span.grow", h("code", path), h("small", reason)));
-
-function conflict({ path, agent, memory }) {
-  if (memory) return memoryRow(memory, path);
-  return agent ? h("a.row", { href: href("agents", agent) }, h("code", path)) : file({ path });
+function drawUnreadable(files) {
+  return files.length > 0 && section("Files that cannot be read", files.length, files.map(unreadableRow));
 }
 
-function pair([older, newer]) {
-  const supersede = () => change(newer, { supersedes: [...newer.supersedes, older.id] }, `Superseded “${older.title}”`);
+function unreadableRow([path, reason]) {
   return h(
-    "div.pair",
-    memoryRow(older, "older"),
-    memoryRow(newer, "newer"),
-    button("Keep the newer", null, supersede, ".small"),
+    "article.concern",
+    { "data-name": path },
+    h("h3", h("code", path)),
+    h("p.reason", sentence(`No agent is given it: ${reason}.`)),
+    h(
+      "div.actions",
+      button("Edit the file", () => openFilePanel(path), SMALL),
+      button("Delete", () => perform(() => deleteFile(path)), SMALL),
+    ),
   );
 }
 
-const gone = ({ id, title, date }) =>
-  h(
-    "div.row",
-    h("span.grow", title),
-    h("span.muted", when(date)),
-    button("Restore", "restore", () => restore(id), ".small"),
+function drawSuggestions({ items, total, more }) {
+  return total > 0 && section("Worth remembering?", total, items.map(suggestionRow), more && moreButton("suggestions"));
+}
+
+function suggestionRow({ id, kind, title, summary, html, evidence, paths, draft }) {
+  const badge = h("span.badge", capitalised(kind.replaceAll("_", " ")));
+  const files = paths.map((path) => h("code", path));
+  const edit = () => openPanel({ kind: "suggestion", id, base: draft });
+  return h(
+    "article.concern",
+    { "data-name": id },
+    h("div.quote", h("div.meta", badge, files), h("h3", title), summary !== title && markdown(html)),
+    fold({ name: id, summary: `Evidence (${evidence.length})` }, h("div.rows", evidence.map(evidenceRow))),
+    h(
+      "div.actions",
+      button("Save as a memory", () => perform(() => saveSuggestion(id)), SMALL),
+      button("Dismiss", () => perform(() => dismissSuggestion(id)), SMALL),
+      h("span.grow"),
+      button("Edit first", edit, { icon: "edit", style: ".small.quiet" }),
+    ),
   );
+}
+
+function evidenceRow({ source, id, ts, text }) {
+  const cells = [h("span.grow", text), h("span.muted", when(ts))];
+  if (source === "session") return h("a.row", { href: href("sessions", id) }, icon("sessions"), cells);
+  return h("div.row", h("code", id.slice(0, 7)), cells);
+}
+
+function drawSettled(settled) {
+  if (settled.length === 0) return null;
+  const summary = `Done since the viewer started (${number(settled.length)})`;
+  return fold({ name: "settled", summary }, h("div.rows", settled.map(settledRow)));
+}
+
+function settledRow({ undo: token, summary, date }) {
+  const undo = button("Undo", () => perform(() => undoSettled(token)), { icon: "restore", style: ".small" });
+  return h("div.row", { "data-name": token }, h("span.grow", summary), h("span.muted", when(date)), undo);
+}

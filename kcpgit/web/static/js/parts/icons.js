@@ -1,3 +1,5 @@
+// The icons, drawn on a grid of 24 by 24.
+
 import { svg } from "../lib/dom.js";
 
 const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
@@ -14,6 +16,7 @@ const PATHS = {
   export: "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   graph: `${circle(6, 7, 2.5)}${circle(18, 6, 2.5)}${circle(12, 18, 2.5)}M8.5 7l7-.7M7.2 9.3l3.6 6.4M17 8.3l-4 7.4`,
+  guard: "M12 3l7.5 3v6c0 4.5-3.2 7.5-7.5 9-4.3-1.5-7.5-4.5-7.5-9V6z",
   keys: "M3 7h18v11H3zM7 11h.1M12 11h.1M17 11h.1M8 14.5h8",
   memories: "M6 3h12v18l-6-4.5L6 21z",
   minus: "M5 12h14",

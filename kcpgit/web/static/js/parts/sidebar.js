@@ -1,48 +1,53 @@
+// The store's name, the links to the pages, and the buttons that every page has.
+
+import { openPanel } from "../editing/panel.js";
 import { fill, h } from "../lib/dom.js";
+import { capitalised } from "../lib/format.js";
 import { href } from "../lib/router.js";
-import { openEditor } from "./editor.js";
 import { icon } from "./icons.js";
 import { showKeys } from "./keys.js";
-import { button, iconButton, withKey } from "./widgets.js";
+import { button, iconButton } from "./widgets.js";
 
-const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+export class Sidebar {
+  #name = h("strong", "kcpgit");
+  #branch = h("small");
+  #links = new Map();
 
-export function sidebar(pages) {
-  const [name, branch] = [h("strong", "kcpgit"), h("small")];
-  const links = pages.map((page, index) =>
-    withKey(index + 1, h("a", { href: href(page) }, icon(page), h("span", capitalised(page)))),
-  );
-  fill(
-    document.getElementById("sidebar"),
-    h("a.brand", { href: "/" }, h("img", { src: "/static/icon.svg", alt: "" }), h("span", name, branch)),
-    withKey(
-      "n",
-      button("New memory", "plus", () => openEditor(), ".primary"),
-    ),
-    h("nav", { "aria-label": "Pages" }, links),
-    h(
-      "div.extras",
-      iconButton("Switch between light and dark", "theme", switchTheme),
-      withKey("?", iconButton("Keyboard shortcuts", "keys", showKeys)),
-    ),
-  );
-  return {
-    showPage(page) {
-      links.forEach((link, index) => (link.ariaCurrent = pages[index] === page ? "page" : null));
-      document.title = `${capitalised(page)} · kcpgit`;
-    },
-    showStore(health) {
-      name.textContent = health.name;
-      branch.textContent = health.branch || "detached HEAD";
-    },
-  };
+  constructor(pages) {
+    for (const [index, page] of pages.entries()) {
+      const link = h("a", { href: href(page), "data-key": index + 1 }, icon(page), h("span", capitalised(page)));
+      this.#links.set(page, link);
+    }
+    const logo = h("img", { src: "/static/icon.svg", alt: "" });
+    fill(
+      document.getElementById("sidebar"),
+      h("a.brand", { href: "/" }, logo, h("span", this.#name, this.#branch)),
+      button("New memory", () => openPanel({ kind: "newMemory" }), { icon: "plus", style: ".primary", key: "n" }),
+      h("nav", { "aria-label": "Pages" }, [...this.#links.values()]),
+      h(
+        "div.extras",
+        iconButton("Switch between light and dark", "theme", switchTheme),
+        iconButton("Keyboard shortcuts", "keys", showKeys, { key: "?" }),
+      ),
+    );
+  }
+
+  showPage(shown) {
+    for (const [page, link] of this.#links) link.ariaCurrent = page === shown ? "page" : null;
+    document.title = `${capitalised(shown)} · kcpgit`;
+  }
+
+  showStore({ name, branch }) {
+    this.#name.textContent = name;
+    this.#branch.textContent = branch || "detached HEAD";
+  }
 }
 
 /** Choosing the system's own theme goes back to following the system. */
 function switchTheme() {
   const { dataset } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const next = (dataset.theme || system) === "dark" ? "light" : "dark";
-  dataset.theme = next === system ? "" : next;
+  const opposite = system === "dark" ? "light" : "dark";
+  dataset.theme = dataset.theme === opposite ? "" : opposite;
   localStorage.setItem("theme", dataset.theme);
 }

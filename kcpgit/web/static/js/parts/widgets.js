@@ -1,66 +1,75 @@
 // Small pieces that several pages share.
 
 import { h } from "../lib/dom.js";
-import { when } from "../lib/format.js";
-import { memoryHref } from "../lib/router.js";
+import { Place } from "../lib/place.js";
+import { redraw } from "../lib/router.js";
+import { TabStorage } from "../lib/storage.js";
 import { icon } from "./icons.js";
 
-const HUES = {
-  bugfix: 22,
-  todo: 68,
-  snippet: 105,
-  convention: 150,
-  pattern: 185,
-  context: 215,
-  note: 245,
-  decision: 290,
-  architecture: 335,
-};
+const DIFF_LINES = { "+": "span.added", "-": "span.removed", "@": "span.hunk" };
 
-export const TRUST = {
-  reviewed: "On the remote's default branch",
-  shared: "Pushed, but not on the default branch",
-  local: "Only on this machine",
-};
+const folds = new TabStorage("fold");
 
-/** Categories are free, so one that is not among the suggested gets a hue from its name. */
-export function hue(category) {
-  if (Object.hasOwn(HUES, category)) return HUES[category];
-  return [...category].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
+/**
+ * Options: an `icon`, a `style` such as ".primary.small", a `key` that presses it, and a `name` if its label changes.
+ *
+ * Until `action` has finished, neither this button nor another of its `.actions` can be pressed. The second click of a
+ * double click does nothing, since another button may have come under the pointer.
+ */
+export function button(label, action, { icon: iconName, style = "", key, name } = {}) {
+  async function onclick(event) {
+    const group = element.closest(".actions") ?? element;
+    if (event.detail > 1 || group.ariaBusy) return;
+    group.ariaBusy = "true";
+    try {
+      await action();
+    } finally {
+      group.ariaBusy = null;
+    }
+  }
+  const attributes = { type: "button", name, "data-key": key, onclick };
+  const element = h(`button.button${style}`, attributes, iconName && icon(iconName), label);
+  return element;
 }
 
-export const categoryBadge = (category) => h("span.badge.category", { "--hue": hue(category) }, category);
+/** A button that shows only its icon. */
+export function iconButton(label, iconName, action, options = {}) {
+  const element = button("", action, { icon: iconName, style: ".quiet.square", name: label, ...options });
+  element.title = label;
+  element.ariaLabel = label;
+  return element;
+}
 
-export const trustBadge = (trust) => h(`span.trust.${trust}`, { title: TRUST[trust] }, trust);
+/** It shows one more page of the list with this name. */
+export function moreButton(list, label = "Show more", place = new Place()) {
+  function showMore() {
+    place.addPage(list);
+    return redraw();
+  }
+  return button(label, showMore, { style: ".more" });
+}
 
-/** Whatever a reader should know before relying on a memory. */
-export const marks = (memory) => [
-  memory.pinned && h("span.badge", icon("pin"), "pinned"),
-  memory.status && h("span.badge", memory.status),
-  memory.source === "personal" && h("span.badge", "personal"),
-  memory.unmerged && h("span.badge.warn", `unmerged: ${memory.unmerged}`),
-  memory.superseded_by.length > 0 && h("span.badge.warn", "superseded"),
-  memory.stale === "stale" && h("span.badge.bad", { title: memory.stale_reason }, "stale"),
-  memory.stale === "changed" && h("span.badge.warn", { title: memory.stale_reason }, "changed since"),
-];
+export function backLink(label, address) {
+  return h("a.button.quiet.small.back", { href: address, "data-key": "Escape" }, icon("back"), label);
+}
 
-export const memoryRow = (memory, note) =>
-  h(
-    "a.row",
-    { href: memoryHref(memory.id) },
-    h("span.dot", { "--hue": hue(memory.category), title: memory.category }),
-    h("span.grow", memory.title, note && h("small", note)),
-    h("span.muted", when(memory.created)),
-  );
+export function togglePill(label, isOn, onclick) {
+  return h("button.pill", { type: "button", "aria-pressed": String(isOn), onclick }, label);
+}
 
-export const button = (label, iconName, onclick, style = "") =>
-  h(`button.button${style}`, { type: "button", onclick }, iconName && icon(iconName), label);
+/** A `details` that stays as the user left it, under a `name` that is unique in the whole viewer. */
+export function fold({ name, summary, open = false }, ...children) {
+  let isOpen = folds.get(name, open);
+  function ontoggle({ target }) {
+    if (target.open !== isOpen) folds.set(name, target.open);
+    isOpen = target.open;
+  }
+  return h("details", { open: isOpen, ontoggle }, h("summary", summary), children);
+}
 
-export const iconButton = (label, iconName, onclick) =>
-  h("button.button.quiet.square", { type: "button", onclick, title: label, "aria-label": label }, icon(iconName));
-
-export const pageHeading = (title, summary, ...actions) =>
-  h("header.heading", h("div.grow", h("h1", title), h("p.muted", summary)), actions);
+export function pageHeading(title, summary, ...actions) {
+  return h("header.heading", h("div.grow", h("h1", title), h("p.muted", summary)), actions);
+}
 
 export const card = (title, ...children) => h("section.card", h("h2", title), children);
 
@@ -68,27 +77,35 @@ export const emptyState = (iconName, title, ...children) => h("div.empty", icon(
 
 export const command = (text) => h("code.command", text);
 
+/** A message of the store's, with what it puts in backticks as code. */
+export function sentence(text) {
+  return text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
+}
+
 /** `pieces` alternate between plain text and text that matched the query. */
-export const highlighted = (pieces) => pieces.map((text, index) => (index % 2 ? h("mark", text) : text));
+export function highlighted(pieces) {
+  return pieces.map((piece, index) => (index % 2 ? h("mark", piece) : piece));
+}
 
 /** A unified diff, from its first hunk on. */
 export function diff(text) {
-  const kinds = { "+": ".added", "-": ".removed", "@": ".hunk" };
   const lines = text.trimEnd().split(/\r?\n/);
-  const body = lines.slice(
-    Math.max(
-      0,
-      lines.findIndex((line) => line.startsWith("@@")),
-    ),
-  );
-  return h(
-    "pre.diff",
-    body.map((line) => h(`span${kinds[line[0]] ?? ""}`, `${line}\n`)),
-  );
+  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
+  if (firstHunk < 0) return h("p.muted", "No text that can be shown has changed.");
+  const drawn = lines.slice(firstHunk).map((line) => h(DIFF_LINES[line[0]] ?? "span", `${line}\n`));
+  return h("pre.diff", drawn);
 }
 
-/** Let a key press click this control while it is visible. */
-export function withKey(key, control) {
-  control.dataset.key = key;
-  return control;
+/** One of two versions of a text, with the words that the `other` lacks marked. */
+export function versionAgainst(text, other) {
+  const otherLines = new Set(other.split("\n"));
+  const ownLines = new Set(text.split("\n"));
+  const rivalLines = [...otherLines].filter((line) => !ownLines.has(line));
+  const rivalWords = new Set(rivalLines.join(" ").split(/\s+/));
+  const markIfNew = (word) => (word.trim() && !rivalWords.has(word) ? h("mark", word) : word);
+  const lines = text.split("\n").map((line) => {
+    if (otherLines.has(line)) return h("span", `${line}\n`);
+    return h("span.differs", line.split(/(\s+)/).map(markIfNew), "\n");
+  });
+  return h("pre.diff", lines);
 }

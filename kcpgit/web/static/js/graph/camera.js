@@ -2,7 +2,9 @@
 
 const MIN_SCALE = 0.1;
 const MAX_SCALE = 4;
-const KEY_STEP = 60;
+const MAX_FITTED_SCALE = 1.6;
+const PANS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
+const ZOOMS = { "+": 1.25, "=": 1.25, "-": 0.8 };
 const MARGIN = 95; // Above and below the drawing, for the caption and the legend.
 
 export class Camera {
@@ -48,29 +50,34 @@ export class Camera {
     this.pan((about.x - this.x) * shrink, (about.y - this.y) * shrink);
   }
 
-  fit(points) {
-    const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
-    const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  /** Show all the points, with `centre` in the middle if there is one. */
+  fit(points, centre) {
+    const across = extent(points, centre, "x");
+    const down = extent(points, centre, "y");
     const { width, height } = this.surface.getBoundingClientRect();
-    const fitting = Math.min((0.8 * width) / (right - left), Math.max(height / 2, height - 2 * MARGIN) / (bottom - top));
-    this.scale = Math.max(MIN_SCALE, Math.min(1.6, fitting));
-    this.x = (-(left + right) / 2) * this.scale;
-    this.y = (-(top + bottom) / 2) * this.scale;
+    const usableHeight = Math.max(height / 2, height - 2 * MARGIN);
+    const fitting = Math.min((0.8 * width) / across.length, usableHeight / down.length, MAX_FITTED_SCALE);
+    const scale = Math.max(MIN_SCALE, fitting);
+    this.moveTo({ x: -across.middle * scale, y: -down.middle * scale, scale });
+  }
+
+  moveTo({ x, y, scale }) {
+    Object.assign(this, { x, y, scale });
     this.onMove();
   }
 
   wheel(event) {
     event.preventDefault();
-    this.zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), this.onSurface(event));
+    const speed = event.ctrlKey ? 0.01 : 0.002; // A pinch on a touchpad comes as small steps, with Ctrl.
+    this.zoom(Math.exp(-event.deltaY * speed), this.onSurface(event));
   }
 
   key(event) {
-    const move = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
-    const factor = { "+": 1.25, "=": 1.25, "-": 0.8 }[event.key];
-    if (event.ctrlKey || event.metaKey || event.altKey || !(move || factor)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key in PANS) this.pan(...PANS[event.key]);
+    else if (event.key in ZOOMS) this.zoom(ZOOMS[event.key]);
+    else return;
     event.preventDefault();
-    if (move) this.pan(move[0] * KEY_STEP, move[1] * KEY_STEP);
-    else this.zoom(factor);
   }
 
   /** One pointer pans; a second one pinches. */
@@ -84,4 +91,12 @@ export class Camera {
     if (other) this.zoom(gap(now) / gap(before), other);
     else this.pan(now.x - before.x, now.y - before.y);
   }
+}
+
+function extent(points, centre, axis) {
+  const values = points.map((point) => point[axis]);
+  const least = Math.min(...values);
+  const most = Math.max(...values);
+  const middle = centre ? centre[axis] : (least + most) / 2;
+  return { middle, length: 2 * Math.max(most - middle, middle - least) };
 }

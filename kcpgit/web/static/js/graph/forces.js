@@ -4,9 +4,10 @@ const REPULSION = 240;
 const REACH = 420;
 const SPRING = 0.27;
 const EDGE_LENGTH = 85;
-const GRAVITY = innerWidth > innerHeight ? { x: 0.018, y: 0.05 } : { x: 0.08, y: 0.014 }; // Fills the window's shape.
 const FRICTION = 0.6;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+// Weaker along the window's longer side, so that the drawing takes its shape.
+const GRAVITY = innerWidth > innerHeight ? { x: 0.018, y: 0.05 } : { x: 0.08, y: 0.014 };
 
 /** A starting place on a spiral, so that the same graph always gets the same layout. */
 export function startingPlace(index) {
@@ -19,22 +20,21 @@ export function step(nodes, edges, heat) {
   for (let first = 0; first < nodes.length; first++) {
     for (let second = first + 1; second < nodes.length; second++) repel(nodes[first], nodes[second], heat);
   }
-  for (const { from, to } of edges) {
-    const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
-    const softness = Math.sqrt(Math.max(from.degree, to.degree));
-    pull(from, to, (SPRING * heat * (distance - EDGE_LENGTH)) / distance / softness);
-  }
-  for (const node of nodes) {
-    node.vx = node.fixed ? 0 : (node.vx - node.x * GRAVITY.x * heat) * FRICTION;
-    node.vy = node.fixed ? 0 : (node.vy - node.y * GRAVITY.y * heat) * FRICTION;
-    node.x += node.vx;
-    node.y += node.vy;
-  }
+  for (const { from, to } of edges) spring(from, to, heat);
+  for (const node of nodes) move(node, heat);
 }
 
 function repel(a, b, heat) {
-  const squared = (b.x - a.x) ** 2 + (b.y - a.y) ** 2;
-  if (squared < REACH ** 2) pull(a, b, (-REPULSION * heat) / Math.max(squared, 100));
+  const squaredDistance = (b.x - a.x) ** 2 + (b.y - a.y) ** 2;
+  if (squaredDistance < REACH ** 2) pull(a, b, (-REPULSION * heat) / Math.max(squaredDistance, 100));
+}
+
+/** The edges of a hub are softer, so that its neighbours have room. */
+function spring(a, b, heat) {
+  const distance = Math.hypot(b.x - a.x, b.y - a.y) || 1;
+  const stretch = (distance - EDGE_LENGTH) / distance;
+  const softness = Math.sqrt(Math.max(a.degree, b.degree));
+  pull(a, b, (SPRING * heat * stretch) / softness);
 }
 
 function pull(a, b, strength) {
@@ -44,4 +44,12 @@ function pull(a, b, strength) {
   a.vy += y;
   b.vx -= x;
   b.vy -= y;
+}
+
+function move(node, heat) {
+  const friction = node.fixed ? 0 : FRICTION;
+  node.vx = (node.vx - node.x * GRAVITY.x * heat) * friction;
+  node.vy = (node.vy - node.y * GRAVITY.y * heat) * friction;
+  node.x += node.vx;
+  node.y += node.vy;
 }
