@@ -16,7 +16,8 @@ from typing import NamedTuple
 from unittest import mock
 
 from kcpgit import settings
-from kcpgit.filter.filtering import filter_output
+from kcpgit.filter.filtering import Filtering
+from kcpgit.shell.commands import simple_commands
 
 SETS = sorted(path for path in (Path(__file__).parent / "data" / "outputs").iterdir() if path.is_dir())
 
@@ -39,7 +40,8 @@ def read_cases(folder: Path) -> list[Case]:
 
 
 def filtered(case: Case) -> str:
-    return filter_output(case.command, case.output, case.exit_code, None, settings.load(None)).text
+    filtering = Filtering(simple_commands(case.command), None, settings.load(None))
+    return filtering.of_text(case.output, case.exit_code).text
 
 
 def last_lines(case: Case) -> str:

@@ -49,11 +49,6 @@ def manifests_command(words: tuple[str, ...], validate: bool, explain: str | Non
         _explain(list(words), as_json)
 
 
-def sentence(problem: Problem) -> str:
-    place = f"{problem.path} (line {problem.line})" if problem.line > 1 else problem.path
-    return f"{place} {problem.message}."
-
-
 def _list(as_json: bool) -> None:
     catalogue = load_catalogue(find_checkout())
     checked = parse.checked_versions()

@@ -16,7 +16,7 @@ from kcpgit.filter.selection import Selection
 from kcpgit.manifests.catalogue import load_catalogue
 from kcpgit.places import Checkout
 from kcpgit.settings import Settings
-from kcpgit.shell.commands import Command, simple_commands
+from kcpgit.shell.commands import Command
 
 SHORT_LINES = 20
 SHORT_BYTES = 8000
@@ -52,13 +52,6 @@ class Filtered(NamedTuple):
         return {key: value for key, value in self._asdict().items() if key not in ("text", "changed", "log")}
 
 
-def filter_output(
-    line: str, output: str, exit_code: int | None, checkout: Checkout | None, settings: Settings
-) -> Filtered:
-    """Filter the output of a command that has ended. `exit_code` is None where the host does not tell."""
-    return Filtering(simple_commands(line), checkout, settings).of_text(output, exit_code)
-
-
 class Filtering:
     """The filter for output that arrives in pieces. Each method returns the bytes to show now; memory stays bounded."""
 
@@ -83,7 +76,7 @@ class Filtering:
         self._line_ends = 0
 
     def of_text(self, output: str, exit_code: int | None) -> Filtered:
-        """Filter a whole output at once."""
+        """Filter a whole output at once. `exit_code` is None where the host does not tell."""
         data = output.encode("utf-8", "replace")
         chunks = (data[start : start + CHUNK] for start in range(0, len(data), CHUNK))
         result = b"".join(self.of_chunks(chunks, exit_code))

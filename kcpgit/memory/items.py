@@ -15,7 +15,6 @@ from kcpgit.memory import frontmatter, layout, parse
 from kcpgit.memory.blocks import BOTH_KEPT_NOTE, Block, split_blocks
 from kcpgit.memory.lines import line_end, lines_of
 from kcpgit.memory.markers import without_markers
-from kcpgit.memory.matching import match
 from kcpgit.memory.model import LIST_KEYS
 from kcpgit.memory.tree import BodyTree, Node
 
@@ -59,22 +58,6 @@ def with_sub_bullets(path: str, data: bytes, item: str) -> frozenset[str]:
         if node.kind == "bullet" and block_item(node.blocks[0]) == item:
             found.update(block_item(below.blocks[0]) for below in node.descendants())
     return frozenset(found)
-
-
-def same_items(path: str, old: bytes, new: bytes) -> dict[str, str]:
-    """For each item of `old` that `new` holds in the same words, its hash there.
-
-    The two differ when the item was rewrapped, re-marked, realigned or moved, or its heading or parent was reworded.
-    """
-    same = {item: item for item in items_of(path, old) & items_of(path, new)}
-    try:
-        old_tree, new_tree = (BodyTree(parts_of(path, without_markers(data)).body) for data in (old, new))
-    except KcpgitError:
-        return same
-    for node, partner in match(old_tree, new_tree).items():
-        if node is not old_tree.root and node.wording == partner.wording:
-            same.update(zip(map(block_item, node.blocks), map(block_item, partner.blocks), strict=False))
-    return same
 
 
 def wordings(path: str, data: bytes) -> dict[str, str]:

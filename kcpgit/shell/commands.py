@@ -24,7 +24,7 @@ from kcpgit.shell.syntax import (
     Variable,
     Word,
 )
-from kcpgit.shell.wrappers import program_name, unwrap_with_folders
+from kcpgit.shell.wrappers import program_name, unwrap
 
 _PARSERS = {Dialect.POSIX: posix.parse, Dialect.POWERSHELL: powershell.parse, Dialect.CMD: cmd.parse}
 _MAX_STEPS = 50_000
@@ -101,7 +101,7 @@ class Command:
             words = _with_commas(argv)
             if stdin is not None:
                 command.feed(stdin)
-        command.argv, folders = unwrap_with_folders(words)
+        command.argv, folders = unwrap(words)
         for folder in folders:
             command.cwd = paths.resolve(folder, command.cwd)
         return command

@@ -61,13 +61,11 @@ def is_python(program: str) -> bool:
     return program.rstrip("0123456789.t") in ("python", "pypy", "py")
 
 
-def unwrap(argv: list[str]) -> list[str]:
-    """The command that `argv` really runs. A wrapper with nothing to run is left as it is."""
-    return unwrap_with_folders(argv)[0]
+def unwrap(argv: list[str]) -> tuple[list[str], list[str]]:
+    """The command that `argv` really runs, and the folders that its wrappers change to first.
 
-
-def unwrap_with_folders(argv: list[str]) -> tuple[list[str], list[str]]:
-    """That command, and the folders that its wrappers change to first."""
+    A wrapper with nothing to run is left as it is.
+    """
     folders: list[str] = []
     while argv:
         inner = _inside(argv, folders)

@@ -1,7 +1,7 @@
 import pytest
 
 from kcpgit import places, settings
-from kcpgit.filter.filtering import Filtering, filter_output
+from kcpgit.filter.filtering import Filtering
 from kcpgit.shell.commands import simple_commands
 from tests.world import write
 
@@ -33,7 +33,7 @@ class Bench:
 
     def filter(self, line, output, exit_code=0):
         text = output if isinstance(output, str) else "".join(f"{one}\n" for one in output)
-        return filter_output(line, text, exit_code, self.checkout, self.settings)
+        return Filtering(simple_commands(line), self.checkout, self.settings).of_text(text, exit_code)
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from benchmarks.guard import as_the_hook_decides
 from kcpgit.shell.commands import simple_commands
-from kcpgit.shell.wrappers import unwrap
 
 RECORDER = "p() { printf '%s\\037' \"$@\" >&9; printf '\\036' >&9; }; exec 9>&1 >/dev/null\n"
 WORDS = [
@@ -49,10 +48,6 @@ def test_arguments_are_those_that_bash_passes(form, first, second):
 )
 def test_wrappers_and_runners_are_taken_off(line, argv):
     assert simple_commands(line)[-1].argv == argv
-
-
-def test_unwrap_needs_no_parse():
-    assert unwrap(["poetry", "run", "python", "-m", "mypy", "."]) == ["mypy", "."]
 
 
 def test_pipes_and_redirects_belong_to_the_right_command():

@@ -259,15 +259,6 @@ def test_other_files_get_gits_merge_or_none():
     assert merged(b"\0\0a", b"\0\0b", b"\0\0c", "agent-memory/x.png") is None
 
 
-def test_an_item_is_followed_from_one_version_to_the_next():
-    old = b"## Bugs\n* a long bullet\n* port is 1\n"
-    new = b"## Pitfalls\n\n- a long\n  bullet\n- port is 2\n"
-    (long_bullet, _), (rewrapped, _) = (
-        [items.bullet_items(PATH, data)[bullet.id] for bullet in parse.bullets(PATH, data)] for data in (old, new)
-    )
-    assert items.same_items(PATH, old, new) == {long_bullet: rewrapped}
-
-
 def test_ids_and_hashes_stay_as_users_repositories_hold_them():
     page = b"---\ntags: a, b\n---\n## Bugs\n- One _two_\n  - child\n\n| a |\n|---|\n\n```sh\nmake\n```\n"
     assert [bullet.id for bullet in parse.bullets(PATH, page)] == ["n60cprdn", "qvmehnnf", "d6wj63x7", "qrdyrzcd"]
