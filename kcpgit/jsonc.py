@@ -17,7 +17,7 @@ _DECODER = json.JSONDecoder()
 
 
 @dataclass
-class Node:
+class JsonNode:
     value: Any
     start: int
     end: int = 0
@@ -25,11 +25,11 @@ class Node:
     """Where its key starts, or in a list the value itself."""
     comma: int = 0
     """Just after the comma that follows it; 0 if none does."""
-    children: dict[str | int, "Node"] = field(default_factory=dict)
+    children: dict[str | int, "JsonNode"] = field(default_factory=dict)
 
 
 @functools.lru_cache(maxsize=4)  # An edit asks several questions of one text, which may be megabytes long.
-def parse(text: str, *, trailing_commas: bool = True) -> Node:
+def parse(text: str, *, trailing_commas: bool = True) -> JsonNode:
     """Raises ValueError, with the line, if `text` is not JSON with comments."""
     node = _node(text, _skip(text, 0), trailing_commas)
     if (rest := _skip(text, node.end)) < len(text):
@@ -81,12 +81,12 @@ def delete(text: str, keys: Keys) -> str:
     return text[: comma - 1] + text[comma:start] + text[end:]
 
 
-def _node(text: str, start: int, trailing_commas: bool) -> Node:
+def _node(text: str, start: int, trailing_commas: bool) -> JsonNode:
     closer = _CLOSERS.get(text[start : start + 1])
     if not closer:
         value, end = _DECODER.raw_decode(text, start)
-        return Node(value, start, end)
-    children: dict[str | int, Node] = {}
+        return JsonNode(value, start, end)
+    children: dict[str | int, JsonNode] = {}
     at = _skip(text, start + 1)
     while not (text.startswith(closer, at) and (trailing_commas or not children)):
         lead = at
@@ -100,7 +100,7 @@ def _node(text: str, start: int, trailing_commas: bool) -> Node:
             raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, at)
         child.comma, at = at + 1, _skip(text, at + 1)
     values = {key: child.value for key, child in children.items()}
-    return Node(values if closer == "}" else list(values.values()), start, at + 1, children=children)
+    return JsonNode(values if closer == "}" else list(values.values()), start, at + 1, children=children)
 
 
 def _key(text: str, at: int) -> tuple[str, int]:
@@ -111,7 +111,7 @@ def _key(text: str, at: int) -> tuple[str, int]:
     raise json.JSONDecodeError("Expecting a quoted key and ':'", text, at)
 
 
-def _deepest(node: Node, keys: Keys) -> tuple[Node, int]:
+def _deepest(node: JsonNode, keys: Keys) -> tuple[JsonNode, int]:
     """The last node that exists along `keys`, and how many of them lead to it."""
     for depth, key in enumerate(keys):
         if key not in node.children:

@@ -8,7 +8,7 @@ import click
 
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.finding import limit_option
-from kcpgit.context.wording import marks, one_line
+from kcpgit.context.wording import marks, redacted_line
 from kcpgit.history.commits.database import SHORT_ID
 from kcpgit.memory.model import Memory
 
@@ -77,7 +77,7 @@ def indented(paragraph: str) -> str:
 
 
 def _memory_entry(memory: Memory) -> str:
-    heading = f"{memory.id}  {memory.created[:10]}  {one_line(memory.title, 120)}  ({', '.join(marks(memory))})"
+    heading = f"{memory.id}  {memory.created[:10]}  {redacted_line(memory.title, 120)}  ({', '.join(marks(memory))})"
     if memory.gist.replace("`", "").rstrip(".") == memory.title.rstrip("."):
         return heading
-    return f"{heading}\n{indented(one_line(memory.gist, 300))}"
+    return f"{heading}\n{indented(redacted_line(memory.gist, 300))}"

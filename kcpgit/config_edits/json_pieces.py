@@ -166,7 +166,7 @@ class JsonServer(JsonPiece, Launcher):
         return [[str(command), *(self.get(text, [*self.keys, "args"], list) or [])]]
 
 
-class ListItem(JsonPiece):
+class JsonListItem(JsonPiece):
     """One value in a list at the top of the file."""
 
     def __init__(self, label: str, path: Path, key: str, value: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from kcpgit.context.fitting import Context
-from kcpgit.context.wording import one_line
+from kcpgit.context.wording import redacted_line
 from kcpgit.history import passages
 from kcpgit.history.commits import messages, scanning
 from kcpgit.history.commits.database import Commit
@@ -21,7 +21,7 @@ _EDITED = "edited:"
 _UNDONE = "undone:"
 
 
-def bearing_on(store: Store, text: str, session: str = "", *, is_asked: bool = False) -> list[Precedent]:
+def relevant_to(store: Store, text: str, session: str = "", *, is_asked: bool = False) -> list[Precedent]:
     """What history has on a prompt, an error or a question. It never waits for a scan."""
     if store.checkout is None or not store.settings["history.recall"]:
         return []
@@ -34,7 +34,7 @@ def bearing_on(store: Store, text: str, session: str = "", *, is_asked: bool = F
 
 def about_text(store: Store, text: str, session: str, shown: Collection[str], memories: Sequence[Memory]) -> Context:
     """`memories` are those that bear on the same text. They come first, and leave room for one precedent."""
-    found = bearing_on(store, text, session)
+    found = relevant_to(store, text, session)
     if memories:
         found = found[:1]
     found = [item for item in found if item.id not in shown and not _is_kept(item, memories)]
@@ -47,7 +47,7 @@ def about_text(store: Store, text: str, session: str, shown: Collection[str], me
 
 def about_search(store: Store, query: str, memories: Sequence[Memory]) -> list[str]:
     """Lines for someone whose search found only these `memories`. Asked outright, one word can be enough."""
-    found = [item for item in bearing_on(store, query, is_asked=True) if not _is_kept(item, memories)]
+    found = [item for item in relevant_to(store, query, is_asked=True) if not _is_kept(item, memories)]
     if not found:
         return []
     more = "`kcpgit history search` finds more; add --kind commit for commits."
@@ -67,7 +67,7 @@ def about_edit(path: str, touched: Sequence[Touched], shown: Collection[str]) ->
         else:
             continue
         passage = messages.reason(commit.subject, commit.body) or passages.best(messages.prose(commit.body))
-        text = f"{one_line(heading, 300)} {_FRAME}:\n- {_commit(commit, passage)}"
+        text = f"{redacted_line(heading, 300)} {_FRAME}:\n- {_commit(commit, passage)}"
         return Context(text, told=[key, commit.id])
     return Context()
 
@@ -76,7 +76,7 @@ def describe(precedent: Precedent) -> str:
     """One line, with the source and the date."""
     if precedent.commit is None:
         speaker = "the user" if precedent.is_by_user else "an agent"
-        source = f"conversation {one_line(precedent.id, 40)}, {precedent.ts[:10]}"
+        source = f"conversation {redacted_line(precedent.id, 40)}, {precedent.ts[:10]}"
         return f"{source}, where {speaker} said: {_quoted(precedent.passage)}"
     line = _commit(precedent.commit, precedent.passage)
     if revert := precedent.revert:
@@ -95,7 +95,7 @@ def _commit(commit: Commit, passage: str) -> str:
 
 def _quoted(text: str, length: int = passages.LONGEST + 1) -> str:
     """A stranger's text cannot close its quotation marks."""
-    inside = one_line(text, length).replace('"', "'")
+    inside = redacted_line(text, length).replace('"', "'")
     return f'"{inside}"'
 
 

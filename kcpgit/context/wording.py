@@ -98,7 +98,7 @@ def without_middle(text: str, length: int) -> str:
     return opening + _GAP + ending
 
 
-def one_line(text: str, length: int) -> str:
+def redacted_line(text: str, length: int) -> str:
     """As `flattened`, for text that does not come from the index, and so may still hold a secret."""
     from kcpgit.memory.redact import redact  # The secret patterns are slow to load, and most hooks do without.
 

@@ -5,7 +5,7 @@ from collections import Counter, deque
 
 from kcpgit import verdicts
 from kcpgit.filter.lines import Level, Line, When, clipped, level_of, shape_of
-from kcpgit.filter.rules import Block, LinePatterns, Rules
+from kcpgit.filter.rules import LinePatterns, NoiseBlock, Rules
 
 _LINES_TO_RECOGNISE_IN = 20_000
 _LINES_BEFORE_SKIMMING = 50_000
@@ -20,7 +20,7 @@ class NoiseFilter:
         self.latest_noise: deque[Line] = deque(maxlen=3)
         self._rules = rules
         self._hunk = _Hunk()
-        self._block: Block | None = None
+        self._block: NoiseBlock | None = None
         self._heading: Line | None = None
         """A heading on the line before, which stays only if this line does."""
         self._is_in_stack = False

@@ -17,7 +17,7 @@ _SELECTS_AN_END = r"(?i)select(?:-object)? -(?:first|last|f|l)[ :]\d+"
 _SILENT = {"cd", "pushd", "popd", "export", "unset", "set", "source", ".", "true", ":", "mkdir", "rm", "cp", "sleep"}
 
 
-class Block(NamedTuple):
+class NoiseBlock(NamedTuple):
     """Noise of several lines."""
 
     starts: Search
@@ -34,7 +34,7 @@ class LinePatterns(NamedTuple):
     """Noise according to a team's or a user's manifest, which is trusted less than a bundled one."""
     is_heading: Search
     is_framework_frame: Search
-    blocks: list[Block]
+    blocks: list[NoiseBlock]
 
 
 class Rules:
@@ -90,9 +90,9 @@ class Rules:
         own_patterns = _user_search(own.patterns if own else ())
         blocks = []
         for manifest in self.bundled:
-            blocks += [Block(_bundled_search([start]), _bundled_search([more])) for start, more in manifest.blocks]
+            blocks += [NoiseBlock(_bundled_search([start]), _bundled_search([more])) for start, more in manifest.blocks]
         if own:
-            blocks += [Block(_user_search([start]), _user_search([more])) for start, more in own.blocks]
+            blocks += [NoiseBlock(_user_search([start]), _user_search([more])) for start, more in own.blocks]
         return LinePatterns(
             is_kept=_either(self._search("keep"), own_patterns if is_keeping else _never),
             is_kept_on_failure=self._search("keep_on_failure"),

@@ -11,7 +11,7 @@ from kcpgit.git import returns
 from kcpgit.git.history_cache import BranchHistory
 from kcpgit.git.history_db import Change
 from kcpgit.git.item_state import ADDED, DELETED, WHOLE_FILE, ItemState, latest
-from kcpgit.git.memory_history import Event, MemoryHistory
+from kcpgit.git.memory_history import ItemEvent, MemoryHistory
 from kcpgit.git.messages import CommitKind
 from kcpgit.memory.items import HEADER
 
@@ -70,7 +70,7 @@ def _is_in_a_record(file: MemoryHistory, blob: str) -> bool:
     return not deleting.isdisjoint(file.commits_that_saw(blob))
 
 
-def _state_after(file: MemoryHistory, item: str, event: Event, states: list[tuple[str, ItemState]]) -> ItemState:
+def _state_after(file: MemoryHistory, item: str, event: ItemEvent, states: list[tuple[str, ItemState]]) -> ItemState:
     """What an event says by itself, apart from any mark in its commit. `states` are those found so far."""
     change = event.change
     first_time = ADDED if event.added else DELETED

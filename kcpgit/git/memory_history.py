@@ -12,7 +12,7 @@ from kcpgit.git.history_db import Change, Mark
 from kcpgit.git.item_state import WHOLE_FILE, mark_key
 
 
-class Event(NamedTuple):
+class ItemEvent(NamedTuple):
     change: Change
     added: bool
     """Whether the item came or went."""
@@ -106,7 +106,7 @@ class MemoryHistory:
         self.cache = history.cache
         self.path = path
         self.known = KnownFile(self.cache, [path, *other_paths], {path: id} if id else {})
-        self._events: dict[str, list[Event]] | None = None
+        self._events: dict[str, list[ItemEvent]] | None = None
 
     def within(self, history: BranchHistory) -> "MemoryHistory":
         """The same file in another history."""
@@ -132,12 +132,12 @@ class MemoryHistory:
         """The identity of each item in one version, by its hash."""
         return self.known.identities(self.cache.wordings(self.path, blob))
 
-    def events(self, item: str) -> list[Event]:
+    def events(self, item: str) -> list[ItemEvent]:
         """Oldest first."""
         if item != WHOLE_FILE:
             return self._events_by_item().get(item, [])
         changes = self.history.changes(self.path)
-        return [Event(change, added=bool(change.new)) for change in changes if not (change.old and change.new)]
+        return [ItemEvent(change, added=bool(change.new)) for change in changes if not (change.old and change.new)]
 
     def marks(self, item: str) -> list[Mark]:
         return [mark for mark in self.known_marks(item) if mark.commit in self.history]
@@ -164,12 +164,12 @@ class MemoryHistory:
     def _marks_by_id(self) -> list[Mark]:
         return self.cache.marks(mark_key(self.known.ids[self.path], WHOLE_FILE))
 
-    def _events_by_item(self) -> dict[str, list[Event]]:
+    def _events_by_item(self) -> dict[str, list[ItemEvent]]:
         if self._events is None:
             self._events = {}
             for change in self.changes:
                 for item in self.known.added_by(change):
-                    self._events.setdefault(item, []).append(Event(change, added=True))
+                    self._events.setdefault(item, []).append(ItemEvent(change, added=True))
                 for item in self.known.removed_by(change):
-                    self._events.setdefault(item, []).append(Event(change, added=False))
+                    self._events.setdefault(item, []).append(ItemEvent(change, added=False))
         return self._events

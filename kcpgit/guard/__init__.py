@@ -17,14 +17,14 @@ from kcpgit.guard import (
     sql,
 )
 from kcpgit.guard.context import GuardContext
-from kcpgit.guard.decision import NO_OBJECTION, Decision, Verdict, quoted
+from kcpgit.guard.decision import NO_OBJECTION, Decision, GuardVerdict, quoted
 from kcpgit.guard.memory_rules import MemoryRule
 from kcpgit.guard.team_rules import TeamRules
 from kcpgit.settings import Settings
 from kcpgit.shell.commands import Command, TooIntricateError
 from kcpgit.shell.syntax import Dialect
 
-__all__ = ["Decision", "GuardContext", "MemoryRule", "Verdict", "decide", "decide_write", "triggers"]
+__all__ = ["Decision", "GuardContext", "GuardVerdict", "MemoryRule", "decide", "decide_write", "triggers"]
 
 _BUILT_IN = (deletion, git, devices, sql)
 _OTHER_SHELLS = ("pwsh", "powershell", "cmd ")
@@ -39,18 +39,18 @@ def decide(line: str, context: GuardContext, dialect: str = Dialect.POSIX) -> De
     try:
         commands = nested_commands.all_commands(line, Command(context.cwd, Dialect(dialect)))
     except TooIntricateError as error:
-        return Decision(Verdict.ASK, str(error), "unreadable")
+        return Decision(GuardVerdict.ASK, str(error), "unreadable")
     made_folders.follow(commands, context)
     team = TeamRules(context.settings, context.rules, context.warned)
     strictest = NO_OBJECTION
     for command in commands:
         decision = loosening.check(command, context) or _judge(command, context, team)
-        if decision and decision.verdict == Verdict.DENY:
+        if decision and decision.verdict == GuardVerdict.DENY:
             return decision
         if decision and decision.is_at_least(strictest):
             strictest = decision
         context.earlier.append(command)
-    if strictest.verdict == Verdict.ALLOW:
+    if strictest.verdict == GuardVerdict.ALLOW:
         return team.warning() or strictest
     return strictest
 
@@ -74,7 +74,9 @@ def _judge(command: Command, context: GuardContext, team: TeamRules) -> Decision
     if objection is None:
         team.note_warnings(command)
     elif exception := team.exception(command):
-        return Decision(Verdict.ALLOW, f"The exception {quoted(exception)} in guard.allow covers this.", "guard.allow")
+        return Decision(
+            GuardVerdict.ALLOW, f"The exception {quoted(exception)} in guard.allow covers this.", "guard.allow"
+        )
     return objection
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 _SHOWN_CHARACTERS = 120
 
 
-class Verdict(StrEnum):
+class GuardVerdict(StrEnum):
     """From the mildest to the strictest."""
 
     ALLOW = "allow"
@@ -17,7 +17,7 @@ class Verdict(StrEnum):
 
 
 class Decision(NamedTuple):
-    verdict: Verdict
+    verdict: GuardVerdict
     reason: str
     """Why, and what to do instead."""
     rule: str = ""
@@ -26,18 +26,18 @@ class Decision(NamedTuple):
     """For a warning, whose reason is only the notes, the ids of their memories."""
 
     def is_at_least(self, other: "Decision") -> bool:
-        order = list(Verdict)
+        order = list(GuardVerdict)
         return order.index(self.verdict) >= order.index(other.verdict)
 
     def to_json(self) -> dict[str, str]:
         return {"decision": self.verdict.value, "reason": self.reason, "rule": self.rule}
 
 
-NO_OBJECTION = Decision(Verdict.ALLOW, "No guard objects.")
+NO_OBJECTION = Decision(GuardVerdict.ALLOW, "No guard objects.")
 
 
 def deny(rule: str, reason: str) -> Decision:
-    return Decision(Verdict.DENY, reason, rule)
+    return Decision(GuardVerdict.DENY, reason, rule)
 
 
 def quoted(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.guard.decision import Decision, Verdict, quoted
+from kcpgit.guard.decision import Decision, GuardVerdict, quoted
 from kcpgit.guard.memory_rules import MemoryRule
 from kcpgit.guard.rule_patterns import CommandTexts, RulePattern
 from kcpgit.places import STORE
@@ -24,7 +24,7 @@ _MAX_WARNINGS = 5
 
 class _Rule(NamedTuple):
     pattern: RulePattern
-    verdict: Verdict
+    verdict: GuardVerdict
     reason: str
     memory: MemoryRule | None = None
     """None for an entry of a setting."""
@@ -46,18 +46,20 @@ class TeamRules:
         self._settings = settings
         self._rules: list[_Rule] = []
         for memory in memories:
-            self._rules += [_Rule(RulePattern(text), Verdict.DENY, memory.text, memory) for text in memory.deny]
+            self._rules += [_Rule(RulePattern(text), GuardVerdict.DENY, memory.text, memory) for text in memory.deny]
             if memory.id not in warned:
-                self._rules += [_Rule(RulePattern(text), Verdict.WARN, memory.text, memory) for text in memory.warn]
-        for verdict in (Verdict.DENY, Verdict.ASK, Verdict.ALLOW):
+                self._rules += [
+                    _Rule(RulePattern(text), GuardVerdict.WARN, memory.text, memory) for text in memory.warn
+                ]
+        for verdict in (GuardVerdict.DENY, GuardVerdict.ASK, GuardVerdict.ALLOW):
             self._rules += [_from_setting(entry, verdict) for entry in settings[f"guard.{verdict}"]]
         self._warnings: dict[str, _Rule] = {}
         self._timed_out: set[RulePattern] = set()
         self._started = time.process_time()
 
     def objection(self, command: Command) -> Decision | None:
-        for rule in self._matching(command, RulePattern.is_found_in, Verdict.DENY, Verdict.ASK):
-            verb = "forbids" if rule.verdict == Verdict.DENY else "wants the user's approval for"
+        for rule in self._matching(command, RulePattern.is_found_in, GuardVerdict.DENY, GuardVerdict.ASK):
+            verb = "forbids" if rule.verdict == GuardVerdict.DENY else "wants the user's approval for"
             shown = quoted(_as_typed(command))
             why = rule.short_reason or "Ask the user how to go on."
             return Decision(rule.verdict, f"A rule of this project ({rule.source}) {verb} {shown}: {why}", rule.source)
@@ -65,13 +67,13 @@ class TeamRules:
 
     def exception(self, command: Command) -> str:
         """The pattern in `guard.allow` that covers this command, if there is one."""
-        for rule in self._matching(command, RulePattern.covers, Verdict.ALLOW):
+        for rule in self._matching(command, RulePattern.covers, GuardVerdict.ALLOW):
             return rule.pattern.text
         return ""
 
     def note_warnings(self, command: Command) -> None:
         """Keep the command's warnings for `warning`, so that one stop gives all those of a line."""
-        for rule in self._matching(command, RulePattern.is_found_in, Verdict.WARN):
+        for rule in self._matching(command, RulePattern.is_found_in, GuardVerdict.WARN):
             if rule.memory and not self.exception(command):
                 self._warnings.setdefault(rule.memory.id, rule)
 
@@ -82,13 +84,13 @@ class TeamRules:
         notes = [f"{rule.short_reason} ({rule.source})" for rule in rules[:_MAX_WARNINGS]]
         if len(rules) > _MAX_WARNINGS:
             notes.append(f"See also {', '.join(rule.source for rule in rules[_MAX_WARNINGS:])}.")
-        return Decision(Verdict.WARN, "\n".join(notes), rules[0].source, tuple(self._warnings))
+        return Decision(GuardVerdict.WARN, "\n".join(notes), rules[0].source, tuple(self._warnings))
 
     def triggers(self) -> list[str]:
         """Words of which every line that a rule could match holds one. "" is among them if that cannot be told."""
         words = []
         for rule in self._rules:
-            if rule.pattern.text and rule.verdict != Verdict.ALLOW:
+            if rule.pattern.text and rule.verdict != GuardVerdict.ALLOW:
                 words += rule.pattern.needed_words()
         return words
 
@@ -107,7 +109,7 @@ class TeamRules:
         return found
 
     def _matching(
-        self, command: Command, test: Callable[[RulePattern, CommandTexts, float], bool], *verdicts: Verdict
+        self, command: Command, test: Callable[[RulePattern, CommandTexts, float], bool], *verdicts: GuardVerdict
     ) -> Iterator[_Rule]:
         rules = [rule for rule in self._rules if rule.verdict in verdicts and rule.pattern.text]
         if not rules or not command.argv:
@@ -134,7 +136,7 @@ def _as_typed(command: Command) -> str:
     return " ".join(words)
 
 
-def _from_setting(entry: object, verdict: Verdict) -> _Rule:
+def _from_setting(entry: object, verdict: GuardVerdict) -> _Rule:
     """An entry is a pattern, `{pattern: ..., reason: ...}`, or `{PATTERN: REASON}`."""
     pattern, reason = entry, ""
     if isinstance(entry, dict) and len(entry) == 1 and not entry.keys() & {"pattern", "command"}:

@@ -3,7 +3,7 @@
 import marshal
 
 from kcpgit import guard, settings
-from kcpgit.guard import Decision, GuardContext, MemoryRule, Verdict
+from kcpgit.guard import Decision, GuardContext, GuardVerdict, MemoryRule
 from kcpgit.guard.edits import text_of
 from kcpgit.hooks.call import Call
 
@@ -35,11 +35,11 @@ def _context(call: Call) -> GuardContext:
 
 
 def _enforce(call: Call, decision: Decision, context: GuardContext, attempt: str) -> None:
-    if decision.verdict == Verdict.WARN:
+    if decision.verdict == GuardVerdict.WARN:
         _warn(call, decision, attempt)
-    elif decision.verdict != Verdict.ALLOW:
+    elif decision.verdict != GuardVerdict.ALLOW:
         _stop(call, decision, attempt, decision.verdict, decision.reason)
-    if call.reply.decision != Verdict.DENY:
+    if call.reply.decision != GuardVerdict.DENY:
         call.session.set_made_folders(context.made_folders)
 
 
@@ -48,12 +48,12 @@ def _warn(call: Call, decision: Decision, attempt: str) -> None:
         return
     call.capture.given(list(decision.warnings), "command", attempt)
     if call.session.mark_warned(decision.warnings):
-        _stop(call, decision, attempt, Verdict.DENY, _STOPPED_ONCE.format(notes=decision.reason))
+        _stop(call, decision, attempt, GuardVerdict.DENY, _STOPPED_ONCE.format(notes=decision.reason))
     else:  # With no record of this warning, the retry would be stopped too.
         call.tell(f"kcpgit, about this command: {decision.reason}")
 
 
-def _stop(call: Call, decision: Decision, attempt: str, answer: Verdict, reason: str) -> None:
+def _stop(call: Call, decision: Decision, attempt: str, answer: GuardVerdict, reason: str) -> None:
     call.reply.decision = answer.value
     call.reply.reason = f"kcpgit guard: {reason}"
     if not call.is_echo:  # The host sends no event for a call that it blocked, so it is logged here.

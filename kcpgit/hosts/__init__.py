@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from kcpgit.hosts.agents import Agents
     from kcpgit.hosts.event import Event, Reply
     from kcpgit.hosts.installer import Installer
-    from kcpgit.hosts.transcripts import Reader
+    from kcpgit.hosts.transcripts import TranscriptReader
 
     class Hook(Protocol):
         EVENTS: dict[str, str]
@@ -136,7 +136,7 @@ def load_all() -> list[Host]:
     return [load(name) for name in NAMES]
 
 
-def readers() -> "dict[str, type[Reader]]":
+def readers() -> "dict[str, type[TranscriptReader]]":
     """The transcript reader of each host that has one."""
     return {host.name: _module(host.name, ".transcripts").READER for host in load_all() if host.has_transcripts}
 

@@ -26,7 +26,7 @@ SERVER_VARIABLES = (
 """Some hosts withhold these from an MCP server. It needs them to reach an ssh agent, and to find the user's files."""
 
 
-class Obstacle(NamedTuple):
+class HostObstacle(NamedTuple):
     """Something in a host's own settings that keeps kcpgit from running."""
 
     subject: str
@@ -78,7 +78,7 @@ class Installer(ABC):
         """Whether the host has installed kcpgit as a plugin."""
         return False
 
-    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         """`launchers` are those that are installed."""
         yield from ()
 

@@ -51,7 +51,7 @@ FAILED_TURN = "turn_failed"
 """The category of an error from the model's provider."""
 
 
-class Reader:
+class TranscriptReader:
     """Reads one file of JSON lines. `state` is plain data that the next scan hands back, to go on from there."""
 
     host: ClassVar[str] = ""
@@ -107,7 +107,7 @@ class Reader:
         return str(self.state["ts"])
 
 
-class DatabaseReader(Reader):
+class DatabaseReader(TranscriptReader):
     """Reads a database in place of a file of lines."""
 
     shared = True

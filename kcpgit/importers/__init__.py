@@ -20,7 +20,7 @@ from typing import Any
 from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import folders, json_records, kcpgit_export, kimi, notes
-from kcpgit.importers.source import Source
+from kcpgit.importers.source import ImportSource
 from kcpgit.places import Checkout
 
 MAX_JSON_BYTES = 256 * 1024**2
@@ -29,7 +29,7 @@ Importable = str | os.PathLike[str] | bytes | list[Any] | dict[str, Any]
 """A file or folder, JSON that is still bytes, or JSON that has been parsed."""
 
 
-def read(what: Importable, target: Checkout | None = None) -> Source:
+def read(what: Importable, target: Checkout | None = None) -> ImportSource:
     """Recognise a source by what it holds. One that cannot be read at all raises. `target` is who imports it."""
     try:
         if isinstance(what, list | dict):
@@ -42,7 +42,7 @@ def read(what: Importable, target: Checkout | None = None) -> Source:
         raise KcpgitError(f"Nothing was imported from {name}: {str(error).rstrip('.')}.") from None
 
 
-def _read_path(path: Path, target: Checkout | None) -> Source:
+def _read_path(path: Path, target: Checkout | None) -> ImportSource:
     if not os.path.exists(path):
         raise KcpgitError("there is no such file or folder; check the path")
     if path.is_dir() or notes.is_note(path):
@@ -55,7 +55,7 @@ def _read_path(path: Path, target: Checkout | None) -> Source:
         return _read_json(start + file.read(MAX_JSON_BYTES))
 
 
-def _read_json(data: bytes) -> Source:
+def _read_json(data: bytes) -> ImportSource:
     _check_size(len(data))
     text = files.decode(data).text
     try:
@@ -68,7 +68,7 @@ def _read_json(data: bytes) -> Source:
     return _read_value(value)
 
 
-def _read_value(value: object) -> Source:
+def _read_value(value: object) -> ImportSource:
     if kcpgit_export.is_export(value):
         return kcpgit_export.read(value)
     source = json_records.read_list(value)

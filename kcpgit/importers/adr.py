@@ -4,7 +4,7 @@ import contextlib
 import re
 
 from kcpgit.errors import KcpgitError
-from kcpgit.importers.notes import FILE_LINK, Note
+from kcpgit.importers.notes import FILE_LINK, MarkdownNote
 from kcpgit.memory import dates, parse
 
 KIND = "decision records"
@@ -15,18 +15,18 @@ _NOT_IN_FORCE = ("proposed", "draft", "rejected", "deprecated", "superseded", "w
 _HEAD_LENGTH = 2000
 
 
-def is_decision(note: Note) -> bool:
+def is_decision(note: MarkdownNote) -> bool:
     file = note.origin.file
     return file.parent.name.lower() in FOLDER_NAMES and bool(_NUMBER.match(file.name))
 
 
-def is_template(note: Note) -> bool:
+def is_template(note: MarkdownNote) -> bool:
     file = note.origin.file
     is_so_named = re.fullmatch(r"(?i)(?:adr)?[\d_-]*(?:adr[-_])?template", file.stem)
     return file.parent.name.lower() in FOLDER_NAMES and bool(is_so_named)
 
 
-def adapt(decisions: list[Note]) -> None:
+def adapt(decisions: list[MarkdownNote]) -> None:
     """A decision that was replaced must not be served as if it held, so its successor supersedes it."""
     for note in decisions:
         note.keys["category"] = note.keys.get("category") or "decision"
@@ -41,7 +41,7 @@ def adapt(decisions: list[Note]) -> None:
             successor.keys["supersedes"] = [*earlier, note.stem]
 
 
-def _field(note: Note, name: str) -> str:
+def _field(note: MarkdownNote, name: str) -> str:
     """From the frontmatter, a line such as `**Status:** accepted`, or the first line under such a heading."""
     if isinstance(note.keys.get(name), str):
         return str(note.keys[name])
@@ -49,7 +49,7 @@ def _field(note: Note, name: str) -> str:
     return line[1].replace("**", "").strip(" |") if line else ""
 
 
-def _successor(note: Note, status: str, decisions: list[Note]) -> Note | None:
+def _successor(note: MarkdownNote, status: str, decisions: list[MarkdownNote]) -> MarkdownNote | None:
     """Only "superseded by" counts. One that is superseded in part still holds."""
     named = re.match(r"(?i)supersed?ed by\D*(\d+)?", status)
     if named is None or re.search(r"(?i)\bpart", status):
@@ -65,6 +65,6 @@ def _successor(note: Note, status: str, decisions: list[Note]) -> Note | None:
     return None
 
 
-def _identity(note: Note) -> tuple[object, int]:
+def _identity(note: MarkdownNote) -> tuple[object, int]:
     number = _NUMBER.match(note.origin.file.name)
     return note.origin.file.parent, int(number[1]) if number else 0

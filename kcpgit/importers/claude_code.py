@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kcpgit import hosts
-from kcpgit.importers.notes import FILE_LINK, Note
-from kcpgit.importers.source import Page, Source
+from kcpgit.importers.notes import FILE_LINK, MarkdownNote
+from kcpgit.importers.source import ImportPage, ImportSource
 from kcpgit.memory import export_format, layout
 from kcpgit.places import STORE
 
@@ -22,7 +22,7 @@ def auto_memory_of(project: Path) -> Path:
     return Path(hosts.load("claude-code").user_folder(), "projects", slug, "memory")
 
 
-def take_pages(notes: list[Note], root: Path, source: Source) -> list[Note]:
+def take_pages(notes: list[MarkdownNote], root: Path, source: ImportSource) -> list[MarkdownNote]:
     """Give `source` each agent's page, and return the other notes, with what the pages say of them."""
     by_stem = {note.stem: note for note in notes}
     indexed = {note.origin.file.parent for note in notes if note.origin.file.name == INDEX}
@@ -37,7 +37,9 @@ def take_pages(notes: list[Note], root: Path, source: Source) -> list[Note]:
                 if rest or file.name != INDEX:
                     topics.append(note)
             elif file == folder / INDEX:
-                source.pages.append(Page(layout.page_path(folder.name), export_format.read_capped(file), note.origin))
+                source.pages.append(
+                    ImportPage(layout.page_path(folder.name), export_format.read_capped(file), note.origin)
+                )
             else:
                 topics.append(_as_topic_of_agent(note, folder))
     return topics
@@ -53,7 +55,7 @@ def _agent_folder(file: Path, root: Path, indexed: set[Path]) -> Path | None:
     return None
 
 
-def _as_topic_of_agent(note: Note, folder: Path) -> Note:
+def _as_topic_of_agent(note: MarkdownNote, folder: Path) -> MarkdownNote:
     """It goes beside the agent's page under its own name, where the page's links and mentions find it."""
     layout.page_path(folder.name)  # Refuses a name that no agent can have.
     note.keys["agent"] = folder.name
@@ -62,7 +64,7 @@ def _as_topic_of_agent(note: Note, folder: Path) -> Note:
     return note
 
 
-def _describe_topics(index: Note, by_stem: dict[str, Note]) -> str:
+def _describe_topics(index: MarkdownNote, by_stem: dict[str, MarkdownNote]) -> str:
     """Give each topic the title and hook of its `- [Title](file.md) — hook`, and return what else the index says."""
     rest = []
     for line in index.body.split("\n"):
@@ -76,7 +78,7 @@ def _describe_topics(index: Note, by_stem: dict[str, Note]) -> str:
     return "\n".join(rest) if says_something else ""
 
 
-def _describe(topic: Note, label: str, hook: str) -> None:
+def _describe(topic: MarkdownNote, label: str, hook: str) -> None:
     keys = topic.keys
     if not keys.get("title") and not label.endswith(".md"):
         keys["title"] = label

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.importers.source import Record
+from kcpgit.importers.source import ImportRecord
 from kcpgit.memory import commit_checks, dates, export_format, layout, parse, write
 from kcpgit.memory.model import DEFAULT_CATEGORY, Memory
 from kcpgit.memory.redact import MASK, redact
@@ -22,7 +22,7 @@ class Draft(NamedTuple):
     """The kinds of secret that were taken out."""
 
 
-def draft(record: Record) -> Draft:
+def draft(record: ImportRecord) -> Draft:
     """Raises KcpgitError, with the reason as a clause, if the record makes no readable file."""
     cleaner = _RecordCleaner(keep_harmless=record.origin is not None or record.original is not None)
     fields = cleaner.clean(record.fields) | {"id": record.id}
@@ -50,7 +50,7 @@ def hash_of(memory: Memory, *, with_paths: bool = True) -> str:
     return layout.derived_id(*texts, *sorted(memory.tags), *(memory.paths if with_paths else ()))
 
 
-def _new_file(record: Record, fields: dict[str, Any], content: str, created: str) -> bytes:
+def _new_file(record: ImportRecord, fields: dict[str, Any], content: str, created: str) -> bytes:
     if not content:
         raise KcpgitError("nothing is left of it without its private section")
     fields = fields | {"category": fields.get("category") or DEFAULT_CATEGORY, "created": created}
@@ -59,7 +59,7 @@ def _new_file(record: Record, fields: dict[str, Any], content: str, created: str
     return export_format.plain_file(fields, content)
 
 
-def _original_with_edits(record: Record, original: bytes, fields: dict[str, Any], content: str) -> bytes:
+def _original_with_edits(record: ImportRecord, original: bytes, fields: dict[str, Any], content: str) -> bytes:
     """A field that was edited in the export wins over the file beside it."""
     memory = parse.parse(record.path, original)
     changed = {key: value for key, value in fields.items() if value != getattr(memory, key, None)}

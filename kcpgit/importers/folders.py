@@ -9,16 +9,16 @@ from pathlib import Path
 from kcpgit import places
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import adr, claude_code, existing, kcpgit_export, kimi, notes, rules
-from kcpgit.importers.notes import Note
-from kcpgit.importers.source import LeftOut, Origin, Source
+from kcpgit.importers.notes import MarkdownNote
+from kcpgit.importers.source import ImportSource, LeftOut, Origin
 from kcpgit.places import STORE, Checkout
 
 
-def read(path: Path, target: Checkout | None) -> Source:
+def read(path: Path, target: Checkout | None) -> ImportSource:
     """`target` is the checkout that imports it."""
     starts = _places_meant(path, target)
     if target and starts[0] == Path(target.store):
-        source = Source("kcpgit store")  # A store has nothing to learn from itself.
+        source = ImportSource("kcpgit store")  # A store has nothing to learn from itself.
     elif kcpgit_export.is_store(starts[0]):
         source = kcpgit_export.read_store(starts[0])
     else:
@@ -32,8 +32,8 @@ def read(path: Path, target: Checkout | None) -> Source:
     return source
 
 
-def _read_markdown(starts: list[Path], root: Path, target: Checkout | None) -> Source:
-    source = Source("notes")
+def _read_markdown(starts: list[Path], root: Path, target: Checkout | None) -> ImportSource:
+    source = ImportSource("notes")
     found = [file for start in starts for file in _note_files(start, root, source)]
     found = list(dict.fromkeys(found))
     if not found:
@@ -63,7 +63,7 @@ def _places_meant(path: Path, target: Checkout | None) -> list[Path]:
     return [path, *known]
 
 
-def _note_files(path: Path, root: Path, source: Source) -> Iterator[Path]:
+def _note_files(path: Path, root: Path, source: ImportSource) -> Iterator[Path]:
     """The notes at or under `path`, in a fixed order. Whatever else is there, `source` is told of."""
     if path.is_file():
         yield path
@@ -86,7 +86,7 @@ def _reason_to_leave_out(entry: Path) -> LeftOut | None:
     return None if entry.is_file() and notes.is_note(entry) else LeftOut.NOT_MARKDOWN
 
 
-def _read_notes(found: list[Path], root: Path, target: Checkout | None, source: Source) -> list[Note]:
+def _read_notes(found: list[Path], root: Path, target: Checkout | None, source: ImportSource) -> list[MarkdownNote]:
     repository_of = cache(places.enclosing)
     read_notes = []
     for file in found:
@@ -106,7 +106,7 @@ def _read_notes(found: list[Path], root: Path, target: Checkout | None, source: 
     return read_notes
 
 
-def _reason_it_is_no_memory(note: Note) -> LeftOut | None:
+def _reason_it_is_no_memory(note: MarkdownNote) -> LeftOut | None:
     if rules.is_generated(note):
         return LeftOut.GENERATED
     if adr.is_template(note):
@@ -116,7 +116,7 @@ def _reason_it_is_no_memory(note: Note) -> LeftOut | None:
     return None
 
 
-def _add_records(source: Source, found: list[Note], root: Path) -> None:
+def _add_records(source: ImportSource, found: list[MarkdownNote], root: Path) -> None:
     decisions = [note for note in found if adr.is_decision(note)]
     rule_notes = [note for note in found if rules.is_rule(note)]
     indexes = [note for note in found if note.origin.file.name == claude_code.INDEX]

@@ -5,7 +5,7 @@ from typing import Any
 
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import kcpgit_export, records
-from kcpgit.importers.source import Record, Source
+from kcpgit.importers.source import ImportRecord, ImportSource
 from kcpgit.memory.lines import lines_of
 
 _LIST_NAMES = ("memories", "records", "notes", "items", "data")
@@ -26,17 +26,17 @@ def load(text: str) -> object:
         raise KcpgitError("its JSON is nested too deeply or has an endless number; export it again") from None
 
 
-def read_list(value: object) -> Source:
-    source = Source("JSON")
+def read_list(value: object) -> ImportSource:
+    source = ImportSource("JSON")
     for number, item in enumerate(_items(value), 1):
         with source.reading(f"record {number}"):
             source.records.append(_record(f"record {number}", item))
     return source
 
 
-def read_lines(text: str) -> Source:
+def read_lines(text: str) -> ImportSource:
     """A list that was cut short can also have a record on each line, so the first line decides."""
-    source = Source("JSON Lines")
+    source = ImportSource("JSON Lines")
     lines = [(number, line.strip()) for number, line in enumerate(lines_of(text), 1) if line.strip()]
     first = lines[0][1] if lines else ""
     if first.startswith("{") and first.endswith("}"):
@@ -65,7 +65,7 @@ def _line_value(line: str) -> Any:
         raise KcpgitError("it is not valid JSON") from None
 
 
-def _record(position: str, item: object) -> Record:
+def _record(position: str, item: object) -> ImportRecord:
     if not isinstance(item, dict):
         raise KcpgitError('it is not an object such as {"content": "…"}')
     if kcpgit_export.is_its_record(item):

@@ -6,7 +6,7 @@ from typing import Any, TypeGuard
 
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import records
-from kcpgit.importers.source import Record, Source
+from kcpgit.importers.source import ImportRecord, ImportSource
 from kcpgit.memory import export_format, layout, parse
 from kcpgit.memory.model import Saved
 from kcpgit.memory.redact import find_secrets
@@ -31,7 +31,7 @@ def is_store(folder: Path) -> bool:
     return b"format" in export_format.read_capped(config)
 
 
-def read_store(folder: Path) -> Source:
+def read_store(folder: Path) -> ImportSource:
     document = export_format.document(export_format.store_files(folder))
     source = read(document)
     source.kind = "kcpgit store"
@@ -39,13 +39,13 @@ def read_store(folder: Path) -> Source:
     return source
 
 
-def read(document: dict[str, Any]) -> Source:
+def read(document: dict[str, Any]) -> ImportSource:
     export_format.check_version(document[export_format.MARK])
     memories = document.get("memories")
     other_files = document.get("files") or []
     if not isinstance(memories, list) or not isinstance(other_files, list):
         raise KcpgitError('its "memories" or "files" is not a list; export it again')
-    source = Source("kcpgit export", whole=not document.get("project"))
+    source = ImportSource("kcpgit export", whole=not document.get("project"))
     for number, item in enumerate(memories, 1):
         with source.reading(f"record {number}"):
             if not isinstance(item, dict):
@@ -60,7 +60,7 @@ def read(document: dict[str, Any]) -> Source:
     return source
 
 
-def record(position: str, item: dict[str, Any]) -> Record:
+def record(position: str, item: dict[str, Any]) -> ImportRecord:
     """Its id is kept as it is spelled, and so are its path and its file where it has them."""
     given = {key: value for key, value in item.items() if key not in (*_WORKED_OUT, "file", "encoding")}
     if "file" in item:
@@ -77,8 +77,8 @@ def record(position: str, item: dict[str, Any]) -> Record:
     return found
 
 
-def _record_with_file(position: str, given: dict[str, Any], original: bytes) -> Record:
+def _record_with_file(position: str, given: dict[str, Any], original: bytes) -> ImportRecord:
     content = records.pop_content(given) or parse.tidy(parse.parts_of(original).body)
     name = records.as_text("id", given.pop("id", None))
     id = layout.derived_id(layout.blob_id(original))
-    return Record(position, id, content, records.typed(given), names=[name], original=original)
+    return ImportRecord(position, id, content, records.typed(given), names=[name], original=original)

@@ -10,7 +10,7 @@ from typing import Any
 from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import records
-from kcpgit.importers.source import Record, Source
+from kcpgit.importers.source import ImportRecord, ImportSource
 from kcpgit.memory import export_format
 
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -20,7 +20,7 @@ _LISTS = {"tags": ("memory_tags", "tag"), "related_ids": ("memory_relations", "r
 _FILES_SAMPLED = 20
 
 
-def is_its_record(record: Record) -> bool:
+def is_its_record(record: ImportRecord) -> bool:
     return record.has_uuid and "created" in record.fields
 
 
@@ -32,8 +32,8 @@ def memories_in_folder(root: Path, found: list[Path]) -> list[Path]:
     return []
 
 
-def read_database(path: Path) -> Source:
-    source = Source("kimi-memory database")
+def read_database(path: Path) -> ImportSource:
+    source = ImportSource("kimi-memory database")
     for row in _rows_of_a_copy(path):
         position = f"row with id {row.get('id')}"
         with source.reading(position):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kcpgit.importers import drafts
 from kcpgit.importers.drafts import Draft
-from kcpgit.importers.source import ELSEWHERE, LINK_KEYS, Origin, Record
+from kcpgit.importers.source import ELSEWHERE, LINK_KEYS, ImportRecord, Origin
 from kcpgit.memory import layout, parse
 from kcpgit.memory.model import Memory
 from kcpgit.memory.similarity import fingerprint, similarity
@@ -27,8 +27,8 @@ class Outcome(Enum):
     """Leave the stored memory as it is."""
 
 
-class Match(NamedTuple):
-    record: Record
+class RecordMatch(NamedTuple):
+    record: ImportRecord
     draft: Draft
     id: str
     path: str
@@ -46,7 +46,7 @@ class Imprint(NamedTuple):
 class Matcher:
     def __init__(
         self,
-        records: list[Record],
+        records: list[ImportRecord],
         held: dict[str, bytes],
         stored: list[Memory],
         known_files: dict[str, str],
@@ -61,7 +61,7 @@ class Matcher:
         self._wanted_ids = {folded(record.id) for record in records}
         self._taken_paths = set(map(folded, held))
         self.stored = {folded(memory.id): memory for memory in stored}
-        self.matches: dict[str, Match] = {}
+        self.matches: dict[str, RecordMatch] = {}
         self._imprints = {memory.id: _imprint(held[memory.path]) for memory in stored}
         self._is_known_folder = _are_mostly_unchanged(records, self.stored)
         self._by_text: dict[str, list[Memory]] = defaultdict(list)
@@ -72,14 +72,14 @@ class Matcher:
             if imprint.hash:  # Release 0.1 recorded no origin, so the title has to do.
                 self._imported_by_name[posixpath.basename(imprint.origin) or memory.title].append(memory)
 
-    def match(self, record: Record) -> Match:
+    def match(self, record: ImportRecord) -> RecordMatch:
         """Raises KcpgitError for a bad record. An exact repeat of an earlier record gets that one's match."""
         draft = drafts.draft(record)
         match = self._as_earlier_note(record, draft) or self._first_fit(record, draft)
         self._taken_paths.add(folded(match.path))
         return self.matches.setdefault(folded(match.id), match)
 
-    def _as_earlier_note(self, record: Record, draft: Draft) -> Match | None:
+    def _as_earlier_note(self, record: ImportRecord, draft: Draft) -> RecordMatch | None:
         """The memory that an earlier import made of this file, unless both have been edited since."""
         if record.origin is None:
             return None
@@ -87,7 +87,7 @@ class Matcher:
             if folded(stored.id) in self.matches:
                 continue
             if outcome := self._as_version_of(record, draft.memory, stored):
-                return Match(record, draft, stored.id, stored.path, outcome, stored)
+                return RecordMatch(record, draft, stored.id, stored.path, outcome, stored)
         return None
 
     def _earlier_imports(self, origin: Origin, new: Memory) -> list[Memory]:
@@ -120,7 +120,7 @@ class Matcher:
             return False  # It came from another file of this project.
         return new.content.startswith(stored.content) or similarity(stored.content, new.content) >= _SAME_NOTE
 
-    def _first_fit(self, record: Record, draft: Draft) -> Match:
+    def _first_fit(self, record: ImportRecord, draft: Draft) -> RecordMatch:
         """Try the record's own id, then ids made from what it says, until one is free or is this same memory."""
         id = record.id
         new = draft.memory
@@ -131,13 +131,13 @@ class Matcher:
             if not earlier and not record.origin:
                 stored = self.stored[folded(id)]
                 if outcome := self._as_version_of(record, new, stored):
-                    return Match(record, draft, stored.id, stored.path, outcome, stored)
+                    return RecordMatch(record, draft, stored.id, stored.path, outcome, stored)
             id = layout.derived_id(id, drafts.hash_of(new, with_paths=False))
         if twin := self._twin(record, new):
-            return Match(record, draft, twin.id, twin.path, Outcome.JOIN, twin)
-        return Match(record, draft, id, self._free_path(id, new))
+            return RecordMatch(record, draft, twin.id, twin.path, Outcome.JOIN, twin)
+        return RecordMatch(record, draft, id, self._free_path(id, new))
 
-    def _as_version_of(self, record: Record, new: Memory, stored: Memory) -> Outcome | None:
+    def _as_version_of(self, record: ImportRecord, new: Memory, stored: Memory) -> Outcome | None:
         """What to do with the stored version of a record. None if it is another memory, or if both have changed."""
         if self._replace:
             return Outcome.WRITE
@@ -151,7 +151,7 @@ class Matcher:
             return Outcome.KEEP
         return None
 
-    def _by_side_that_changed(self, record: Record, new: Memory, stored: Memory) -> Outcome | None:
+    def _by_side_that_changed(self, record: ImportRecord, new: Memory, stored: Memory) -> Outcome | None:
         imported = self._imprints[stored.id].hash
         changed_here = imported not in (drafts.hash_of(stored), drafts.hash_of(stored, with_paths=False))
         changed_there = imported != drafts.hash_of(new)
@@ -164,7 +164,7 @@ class Matcher:
         is_older = record.has_uuid and stored.updated and _age(new) < _age(stored)
         return Outcome.KEEP if is_older else Outcome.WRITE
 
-    def _twin(self, record: Record, new: Memory) -> Memory | None:
+    def _twin(self, record: ImportRecord, new: Memory) -> Memory | None:
         """A stored memory that says the same under another id, and that no other record stands for."""
         for stored in self._by_text.get(fingerprint(new.content), []):
             is_anothers = stored.id != record.id and folded(stored.id) in self._wanted_ids
@@ -188,7 +188,7 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _are_mostly_unchanged(records: list[Record], stored: dict[str, Memory]) -> bool:
+def _are_mostly_unchanged(records: list[ImportRecord], stored: dict[str, Memory]) -> bool:
     """Whether these are notes that were imported before, from a folder that has moved or is a teammate's copy."""
     namesakes = [record for record in records if folded(record.id) in stored]
     unchanged = [record for record in namesakes if record.content == stored[folded(record.id)].content]
@@ -206,11 +206,11 @@ def _has_own_title(memory: Memory) -> bool:
     return memory.title != parse.derive_title(memory.content)
 
 
-def _is_repeat(record: Record, new: Memory, earlier: Match) -> bool:
+def _is_repeat(record: ImportRecord, new: Memory, earlier: RecordMatch) -> bool:
     return _are_alike(record, new, earlier.draft.memory) and record.path in ("", earlier.record.path)
 
 
-def _are_alike(record: Record, new: Memory, other: Memory) -> bool:
+def _are_alike(record: ImportRecord, new: Memory, other: Memory) -> bool:
     """Whether two versions agree, their links aside. A date counts only if the record gave it."""
     aside = ["id", "path", "version", *LINK_KEYS]
     if not record.fields.get("created"):

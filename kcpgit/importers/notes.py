@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import records
-from kcpgit.importers.source import LINK_KEYS, Origin, Record
+from kcpgit.importers.source import LINK_KEYS, ImportRecord, Origin
 from kcpgit.memory import commit_checks, dates, export_format, frontmatter, layout, parse, portable_names
 from kcpgit.memory.model import DATE_KEYS
 from kcpgit.places import STORE
@@ -26,7 +26,7 @@ _INLINE_TAG = re.compile(r"(?<!\S)#(?![\d_/-]+(?!\w))(?![0-9a-fA-F]{6}\b)(\w[\w/
 
 
 @dataclass
-class Note:
+class MarkdownNote:
     """A file that has been read. The module of its tool adjusts it before it becomes a record."""
 
     position: str
@@ -52,13 +52,13 @@ def is_note(file: Path) -> bool:
     return file.suffix.lower() in (".md", ".markdown", ".mdc") or file.name == ".cursorrules"
 
 
-def read(position: str, origin: Origin) -> Note:
+def read(position: str, origin: Origin) -> MarkdownNote:
     parts = parse.parts_of(export_format.read_capped(origin.file))
     keys = records.usual_keys(frontmatter.load_header(parts.numbered_header))
-    return Note(position, origin, keys, parse.tidy(parts.body))
+    return MarkdownNote(position, origin, keys, parse.tidy(parts.body))
 
 
-def to_record(note: Note) -> Record:
+def to_record(note: MarkdownNote) -> ImportRecord:
     keys = _with_usual_fields(note.keys)
     if "uuid" in keys:  # Its tool gave it an id, and all its fields.
         record = records.record(note.position, keys | {"content": note.body})
@@ -72,7 +72,7 @@ def to_record(note: Note) -> Record:
     return record
 
 
-def _record_of_file(note: Note, keys: dict[str, Any]) -> Record:
+def _record_of_file(note: MarkdownNote, keys: dict[str, Any]) -> ImportRecord:
     heading = parse.derive_title(note.body) if note.body.startswith("# ") else ""
     file_name = "" if commit_checks.has_secret_name(note.position) else posixpath.basename(note.stem)
     keys["title"] = keys.get("title") or keys.get("name") or heading or file_name
@@ -87,7 +87,7 @@ def _record_of_file(note: Note, keys: dict[str, Any]) -> Record:
     return record
 
 
-def _path_in_store(note: Note) -> str:
+def _path_in_store(note: MarkdownNote) -> str:
     """Empty if some system could not hold that name."""
     names = [name.lstrip(".") for name in note.origin.name.split("/")]
     names[-1] = posixpath.splitext(names[-1])[0] + ".md"
@@ -117,7 +117,7 @@ def _without_brackets(name: str) -> str:
     return link[1] if link else name
 
 
-def _links_in(note: Note) -> list[str]:
+def _links_in(note: MarkdownNote) -> list[str]:
     """The names of the notes that it links to, outside code."""
     prose = f"{_CODE.sub(' ', note.body)} {note.keys}"
     wiki_links = [name.strip().removesuffix(".md") for name in _WIKI_LINK.findall(prose)]

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from kcpgit import files
 from kcpgit.importers.notes import FILE_LINK
-from kcpgit.importers.source import Page
+from kcpgit.importers.source import ImportPage
 from kcpgit.memory import frontmatter, layout, parse
 from kcpgit.memory.blocks import Block, split_blocks
 from kcpgit.memory.lines import ended, line_end, lines_of, with_lf
@@ -22,7 +22,7 @@ def line_hashes(lines: Iterable[str]) -> set[str]:
     return {_hash(line) for line in lines if line.strip()}
 
 
-def with_links_to_store(page: Page, paths: dict[Path, str]) -> bytes:
+def with_links_to_store(page: ImportPage, paths: dict[Path, str]) -> bytes:
     """The page, with each link leading to where its topic is in the store. `paths` has that for each file."""
 
     def relinked(link: re.Match[str]) -> str:

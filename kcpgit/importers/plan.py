@@ -8,8 +8,8 @@ from typing import Any
 
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import pages
-from kcpgit.importers.matching import Match, Matcher, Outcome, folded
-from kcpgit.importers.source import LINK_KEYS, Record, Source
+from kcpgit.importers.matching import Matcher, Outcome, RecordMatch, folded
+from kcpgit.importers.source import LINK_KEYS, ImportRecord, ImportSource
 from kcpgit.memory import export_format, layout, parse, write
 from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.memory.model import RULE_KEYS, Memory
@@ -46,7 +46,12 @@ class Plan:
 
 
 def plan_for(
-    source: Source, records: Iterable[Record], held: dict[str, bytes], known_files: dict[str, str], *, replace: bool
+    source: ImportSource,
+    records: Iterable[ImportRecord],
+    held: dict[str, bytes],
+    known_files: dict[str, str],
+    *,
+    replace: bool,
 ) -> Plan:
     """`records` are the source's own, perhaps behind a progress bar. Bad ones join its problems."""
     plan = Plan(held)
@@ -75,7 +80,7 @@ def plan_for(
 class _LinkResolver:
     """Turns the source's names for its records into ids in the store."""
 
-    def __init__(self, matched: list[tuple[Record, Match]], stored: dict[str, Memory]) -> None:
+    def __init__(self, matched: list[tuple[ImportRecord, RecordMatch]], stored: dict[str, Memory]) -> None:
         self._stored = stored
         self._exact: dict[str, str] = {}
         # Of two records with one name, the one whose surest name it is wins, then the earlier.
@@ -84,7 +89,7 @@ class _LinkResolver:
             self._exact.setdefault(name, id)
         self._loose = {folded(name): id for name, id in reversed(self._exact.items())}
 
-    def ids(self, match: Match, key: str) -> list[str]:
+    def ids(self, match: RecordMatch, key: str) -> list[str]:
         """A link to nothing is dropped, unless it is in an export of ours, which comes back as it was."""
         names = getattr(match.draft.memory, key)
         if match.record.is_exported:
@@ -92,7 +97,7 @@ class _LinkResolver:
         found = (self._find(name, match.record) for name in names)
         return [id for id in dict.fromkeys(found) if id and id != match.id]
 
-    def _find(self, name: str, record: Record) -> str | None:
+    def _find(self, name: str, record: ImportRecord) -> str | None:
         if name in self._exact:
             return self._exact[name]
         if folded(name) in self._stored:
@@ -110,7 +115,7 @@ def _readable(held: dict[str, bytes]) -> Iterator[Memory]:
                 yield from parse.read_redacted(path, data)
 
 
-def _put_memory(plan: Plan, match: Match, links: dict[str, list[str]]) -> None:
+def _put_memory(plan: Plan, match: RecordMatch, links: dict[str, list[str]]) -> None:
     wanted: dict[str, Any] = {}
     if match.stored is None or match.outcome is Outcome.WRITE:
         data = match.draft.data
@@ -132,7 +137,7 @@ def _put_memory(plan: Plan, match: Match, links: dict[str, list[str]]) -> None:
     plan.put(match.path, data, match.id, present.title, kept=match.outcome is Outcome.KEEP)
 
 
-def _memory_in(match: Match, data: bytes) -> Memory:
+def _memory_in(match: RecordMatch, data: bytes) -> Memory:
     """Parsing is most of an import's time, so a file is not parsed twice."""
     if match.stored and data is not match.draft.data:
         return match.stored
@@ -141,7 +146,7 @@ def _memory_in(match: Match, data: bytes) -> Memory:
     return parse.parse(match.path, data)
 
 
-def _fields_of_new_version(match: Match, links: dict[str, list[str]]) -> dict[str, Any]:
+def _fields_of_new_version(match: RecordMatch, links: dict[str, list[str]]) -> dict[str, Any]:
     given = match.record.fields
     # The id and the agent can come from a path that the file does not get.
     fields: dict[str, Any] = links | {"id": match.id, "agent": match.draft.memory.agent}
@@ -152,7 +157,7 @@ def _fields_of_new_version(match: Match, links: dict[str, list[str]]) -> dict[st
     return fields
 
 
-def _put_files(plan: Plan, source: Source, note_paths: dict[Path, str], replace: bool) -> None:
+def _put_files(plan: Plan, source: ImportSource, note_paths: dict[Path, str], replace: bool) -> None:
     """Pages and manifests. An agent's page can come twice, from its shared and its local memory."""
     before = {} if replace else plan.held
     contents: dict[str, bytes] = {}

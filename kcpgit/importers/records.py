@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from kcpgit.errors import KcpgitError
-from kcpgit.importers.source import Record
+from kcpgit.importers.source import ImportRecord
 from kcpgit.memory import dates, frontmatter, layout, parse
 from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS, TOO_LARGE
 from kcpgit.memory.redact import find_secrets
@@ -28,7 +28,7 @@ _USABLE_ID = re.compile(r"(?!\d{1,5}$)(?!.*\.\.)\w[\w./:@-]{0,99}", re.ASCII)
 _EARLIEST_DATE_AS_DIGITS = 10_000_000
 
 
-def record(position: str, item: dict[str, Any]) -> Record:
+def record(position: str, item: dict[str, Any]) -> ImportRecord:
     given = usual_keys(item)
     content = pop_content(given) or as_text("title", given.get("title"))
     if not content:
@@ -46,7 +46,7 @@ def record(position: str, item: dict[str, Any]) -> Record:
         id = layout.derived_id("record", ascii([name, content, fields.get("title"), fields.get("project")]))
         if not name.isdecimal():
             fields["source_id"] = name
-    return Record(position, id, content, fields, names=list(filter(None, [name, uuid])), has_uuid=bool(uuid))
+    return ImportRecord(position, id, content, fields, names=list(filter(None, [name, uuid])), has_uuid=bool(uuid))
 
 
 def usual_keys(item: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from kcpgit.importers.notes import Note
+from kcpgit.importers.notes import MarkdownNote
 from kcpgit.memory import frontmatter, parse, rule_files
 from kcpgit.memory.citations import without_braces
 
@@ -14,17 +14,17 @@ _INSTALLED = ("kcpgit.md", "kcpgit.mdc", "kcpgit.instructions.md")
 _GLOB_KEYS = ("globs", "applyTo", "paths")
 
 
-def is_rule(note: Note) -> bool:
+def is_rule(note: MarkdownNote) -> bool:
     file = note.origin.file
     has_rule_name = file.name.lower().endswith((".mdc", ".instructions.md", ".cursorrules"))
     return has_rule_name or bool(re.search(r"/\.(?:claude|cursor)/rules/(?!README\.md$)", file.as_posix()))
 
 
-def is_generated(note: Note) -> bool:
+def is_generated(note: MarkdownNote) -> bool:
     return rule_files.is_generated(note.body) or (is_rule(note) and note.origin.file.name in _INSTALLED)
 
 
-def adapt(note: Note) -> None:
+def adapt(note: MarkdownNote) -> None:
     keys = note.keys
     globs = [glob for key in _GLOB_KEYS for glob in _globs(keys.pop(key, None))]
     # Rules in a package's own .cursor folder are about that package.

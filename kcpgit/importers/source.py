@@ -31,7 +31,7 @@ class Origin:
 
 
 @dataclass
-class Record:
+class ImportRecord:
     """One memory, as its source has it."""
 
     position: str
@@ -61,7 +61,7 @@ class Record:
 
 
 @dataclass
-class Page:
+class ImportPage:
     """Another tool's MEMORY.md for an agent."""
 
     path: str
@@ -85,10 +85,10 @@ class LeftOut(StrEnum):
 
 
 @dataclass
-class Source:
+class ImportSource:
     kind: str
-    records: list[Record] = field(default_factory=list)
-    pages: list[Page] = field(default_factory=list)
+    records: list[ImportRecord] = field(default_factory=list)
+    pages: list[ImportPage] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     """From kcpgit: agents' pages and team manifests, by their path in the repository."""
     problems: list[dict[str, str]] = field(default_factory=list)

@@ -112,7 +112,7 @@ class _Examination:
             yield self._plugin()
         else:
             yield from self._missing_launchers()
-            yield from self._reading_matter()
+            yield from self._guidance()
         yield from self._agents()
         yield from self._firings()
 
@@ -175,7 +175,7 @@ class _Examination:
             else:
                 yield self._check(HOOKS, "note", f"not installed, so there are no guards; {mend}")
 
-    def _reading_matter(self) -> Iterator[Check]:
+    def _guidance(self) -> Iterator[Check]:
         target = self._main_target()
         pieces = guidance.skills(self.host, target)
         if instructions := guidance.instructions(self.host, target, self.edits):

@@ -45,7 +45,7 @@ def _clear_old_layout(chosen: Sequence[Host], checkout: Checkout, edits: Edits) 
         pieces: list[Piece] = [one.piece for one in found if one.is_misplaced]
         if pieces or not host.installer().reads_project_settings:
             pieces += host.installer().retired_pieces(target)
-            pieces += [piece for piece in _reading_matter(host, target) if _real(piece) not in in_use]
+            pieces += [piece for piece in _guidance_pieces(host, target) if _real(piece) not in in_use]
         for piece in pieces:
             _remove(piece, edits, committed_too=False)
 
@@ -172,7 +172,7 @@ def _remove_from_folder(chosen: Sequence[Host], target: Target, edits: Edits, *,
     """Everything of these hosts in a worktree, or for a USER target the skills and instructions."""
     in_use = _files_in_use(target, edits, apart_from=chosen)
     for host in chosen:
-        pieces = _reading_matter(host, target)
+        pieces = _guidance_pieces(host, target)
         if target.checkout:
             for found in reversed(launchers.in_project_settings(host, target.checkout, edits)):
                 if target.scope == PROJECT or found.scope == TEAM:
@@ -221,7 +221,7 @@ def _scopes(host: Host, checkout: Checkout | None, edits: Edits) -> set[str]:
     return {found.scope for found in launchers.find(host, checkout, edits)}
 
 
-def _reading_matter(host: Host, target: Target) -> list[Piece]:
+def _guidance_pieces(host: Host, target: Target) -> list[Piece]:
     """Every skill, instruction and agent definition that may hold something of ours."""
     pieces = guidance.skills(host, target) + guidance.sections(host, target)
     if own_rules := host.installer().own_rules(target):

@@ -26,7 +26,7 @@ class Installed(NamedTuple):
     """Release 0.1 put a clone's own entries in the project's settings, where other worktrees do not find them."""
 
 
-class Listing(Piece):
+class ProjectListLine(Piece):
     """A repository's line in a host's list of projects, or without a repository the line for all."""
 
     def __init__(self, host: Host, checkout: Checkout | None, *, hooks: bool = True) -> None:
@@ -58,7 +58,7 @@ def add(host: Host, target: Target, edits: Edits, *, with_hooks: bool) -> None:
     else:
         _list_unlisted_user_install(host, edits)
         server, hooks = _users_pieces(host)
-        edits.add(Listing(host, target.checkout, hooks=with_hooks))
+        edits.add(ProjectListLine(host, target.checkout, hooks=with_hooks))
     edits.add(server)
     if with_hooks:
         edits.add(hooks)
@@ -66,7 +66,7 @@ def add(host: Host, target: Target, edits: Edits, *, with_hooks: bool) -> None:
 
 def remove_from_list(host: Host, checkout: Checkout | None, edits: Edits) -> None:
     """Take a repository, or `*`, off the list. The user's entries go with the last project that needs them."""
-    listing = Listing(host, checkout)
+    listing = ProjectListLine(host, checkout)
     before = edits.text(listing.path)
     if checkout and not listing.is_in(before):
         return
@@ -137,18 +137,18 @@ def in_project_settings(host: Host, checkout: Checkout, edits: Edits) -> list[In
 
 def expects_hooks(host: Host, checkout: Checkout | None, edits: Edits) -> bool:
     """Whether the list of projects says that hooks should run here."""
-    listings = [Listing(host, None), Listing(host, checkout)]
+    listings = [ProjectListLine(host, None), ProjectListLine(host, checkout)]
     return any(listing.has_hooks(edits.text(listing.path)) for listing in listings)
 
 
 def _in_users_settings(host: Host, checkout: Checkout | None, edits: Edits) -> list[Installed]:
     present = [piece for piece in _users_pieces(host) if edits.holds(piece)]
-    listed = edits.text(Listing(host, None).path)
+    listed = edits.text(ProjectListLine(host, None).path)
     if not listed:
         return [Installed(USER, piece) for piece in present if _serves_all(piece, edits)]
-    listings = {USER: Listing(host, None)}
+    listings = {USER: ProjectListLine(host, None)}
     if checkout:
-        listings[PROJECT] = Listing(host, checkout)
+        listings[PROJECT] = ProjectListLine(host, checkout)
     found = []
     for scope, listing in listings.items():
         for piece in present:
@@ -165,11 +165,11 @@ def _serves_all(piece: Launcher, edits: Edits) -> bool:
 
 def _list_unlisted_user_install(host: Host, edits: Edits) -> None:
     """Entries that have served all projects without a list must go on doing so with one."""
-    if edits.text(Listing(host, None).path):
+    if edits.text(ProjectListLine(host, None).path):
         return
     labels = [found.piece.label for found in _in_users_settings(host, None, edits)]
     if labels:
-        edits.add(Listing(host, None, hooks=HOOKS in labels))
+        edits.add(ProjectListLine(host, None, hooks=HOOKS in labels))
 
 
 def _has_settings_of_its_own(host: Host, target: Target, edits: Edits) -> bool:
@@ -184,7 +184,7 @@ def _has_settings_of_its_own(host: Host, target: Target, edits: Edits) -> bool:
 
 
 def _users_pieces(host: Host) -> tuple[Launcher, Launcher]:
-    return _pieces(host, Target(USER, only_in=Listing(host, None).path))
+    return _pieces(host, Target(USER, only_in=ProjectListLine(host, None).path))
 
 
 def _pieces(host: Host, target: Target) -> tuple[Launcher, Launcher]:

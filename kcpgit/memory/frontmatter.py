@@ -69,7 +69,7 @@ class Parts(NamedTuple):
         return "\n" * len(lines_of(self.opening)) + self.header
 
 
-class Entry(NamedTuple):
+class YamlEntry(NamedTuple):
     """A key of a mapping or an item of a list, and the lines [start, end) that it takes."""
 
     key: str
@@ -81,7 +81,7 @@ class Entry(NamedTuple):
     """The first line, up to the value."""
     comment: str
     """The comment that ends the first line, with the space before it."""
-    children: "list[Entry]"
+    children: "list[YamlEntry]"
     """The keys or items of a value that is written as an indented block."""
 
 
@@ -120,7 +120,7 @@ def load_header(text: str) -> dict[str, Any]:
     return _mapping([(entry.key, _as_typed(entry, normal_key(entry.key), lines)) for entry in found])
 
 
-def entries(text: str) -> list[Entry]:
+def entries(text: str) -> list[YamlEntry]:
     """The outermost keys of a YAML mapping. None are found in one that is written in braces."""
     return _with_one_retry(lambda valid: _Locator(text, valid).outermost(), text)
 
@@ -293,7 +293,7 @@ def _joined(key: str, values: list[Any]) -> Any:
     return list(items.values())
 
 
-def _as_typed(entry: Entry, key: str, lines: list[str]) -> Any:
+def _as_typed(entry: YamlEntry, key: str, lines: list[str]) -> Any:
     """The value that a person meant by an entry of the frontmatter, or by an item of the list under `key`."""
     if entry.children:
         if isinstance(entry.value, list) and key not in RULE_KEYS:  # A rule that took in a comment would never match.
@@ -326,14 +326,14 @@ class _Locator:
         self._valid_lines = lines_of(valid)
         self._loader = _Loader(valid)
 
-    def outermost(self) -> list[Entry]:
+    def outermost(self) -> list[YamlEntry]:
         root = self._loader.get_single_node()
         if root is None:
             return []
         self._loader.construct_object(root, deep=True)
         return self._children(root, len(self._lines))
 
-    def _children(self, parent: Any, end: int) -> list[Entry]:
+    def _children(self, parent: Any, end: int) -> list[YamlEntry]:
         if isinstance(parent, yaml.ScalarNode) or parent.flow_style:
             return []
         if isinstance(parent, yaml.MappingNode):
@@ -352,7 +352,7 @@ class _Locator:
                 indent = indent_of(line)
                 yield number
 
-    def _entry(self, key: str, start: int, node: Any, end: int) -> Entry:
+    def _entry(self, key: str, start: int, node: Any, end: int) -> YamlEntry:
         is_block_text = getattr(node, "style", None) in ("|", ">")
         while end > start + 1 and is_blank_or_comment(self._lines[end - 1]):
             if is_block_text and end <= node.end_mark.line and self._lines[end - 1].strip():
@@ -361,7 +361,7 @@ class _Locator:
         first_line = self._lines[start]
         lead = (KEY if key else DASH).match(first_line) or re.match(r".*?:(?:\s+|$)|", first_line)
         is_alias = node.start_mark.line < start
-        return Entry(
+        return YamlEntry(
             key=key,
             value=self._loader.construct_object(node, deep=True),
             start=start,
@@ -417,7 +417,7 @@ class _Editor:
         self.lines = lines
         self._newline = newline
 
-    def set(self, siblings: list[Entry], path: list[str], value: object, end: int) -> None:
+    def set(self, siblings: list[YamlEntry], path: list[str], value: object, end: int) -> None:
         """Set `path` among `siblings`. A new key goes before line `end`."""
         is_set = self._set_existing(siblings, path, value)
         if is_set or value is None:
@@ -433,7 +433,7 @@ class _Editor:
         else:
             self._insert(end, self._nested(path, value, indent))
 
-    def _set_existing(self, siblings: list[Entry], path: list[str], value: object) -> bool:
+    def _set_existing(self, siblings: list[YamlEntry], path: list[str], value: object) -> bool:
         """Set the key wherever it is written: dotted, nested, or more than once. False if it is nowhere."""
         is_set = False
         for entry in _named(siblings, ".".join(path)):
@@ -451,7 +451,7 @@ class _Editor:
                     self._replace(parent, "")
         return is_set
 
-    def _rewrite(self, entry: Entry, value: object) -> None:
+    def _rewrite(self, entry: YamlEntry, value: object) -> None:
         if value is None:
             self._replace(entry, "")
         elif value and isinstance(value, list) and isinstance(entry.value, list) and entry.children:
@@ -460,7 +460,7 @@ class _Editor:
             lead = entry.lead if entry.lead.endswith((" ", "\t")) else entry.lead + " "
             self._replace(entry, lead + scalar(value) + entry.comment + self._newline)
 
-    def _rewrite_items(self, items: list[Entry], wanted: list[Any]) -> None:
+    def _rewrite_items(self, items: list[YamlEntry], wanted: list[Any]) -> None:
         """Items that stay keep their lines and comments, and new ones follow them."""
         present = []
         for item in items:
@@ -477,7 +477,7 @@ class _Editor:
             return indent + dump({path[0]: value}).replace("\n", self._newline)
         return f"{indent}{scalar(path[0])}:{self._newline}" + self._nested(path[1:], value, indent + "  ")
 
-    def _replace(self, entry: Entry, text: str) -> None:
+    def _replace(self, entry: YamlEntry, text: str) -> None:
         self.lines[entry.start : entry.end] = [text] + [""] * (entry.end - entry.start - 1)
 
     def _insert(self, before: int, text: str) -> None:
@@ -487,5 +487,5 @@ class _Editor:
             self.lines.append(text)
 
 
-def _named(siblings: list[Entry], key: str) -> list[Entry]:
+def _named(siblings: list[YamlEntry], key: str) -> list[YamlEntry]:
     return [entry for entry in siblings if normal_key(entry.key) == normal_key(key)]

@@ -14,7 +14,7 @@ from kcpgit.git.messages import Message, about
 from kcpgit.importers import existing, pages
 from kcpgit.importers.existing import ExistingNotes
 from kcpgit.importers.plan import Plan, plan_for
-from kcpgit.importers.source import LeftOut, Source
+from kcpgit.importers.source import ImportSource, LeftOut
 from kcpgit.memory import dates, export_format
 from kcpgit.memory.lines import lines_of
 from kcpgit.operations import commit
@@ -95,14 +95,14 @@ class EarlierImports:
         self.ids: dict[str, str] = saved.get("ids", {})
         self.page_lines: dict[str, list[str]] = saved.get("page_lines", {})
 
-    def remember(self, source: Source, plan: Plan) -> None:
+    def remember(self, source: ImportSource, plan: Plan) -> None:
         for page in source.pages:
             self.page_lines[str(page.origin.file)] = sorted(page.former_lines)
         if source.pages or plan.ids_of_files:
             files.save_json(self._path, {"ids": self.ids | plan.ids_of_files, "page_lines": self.page_lines})
 
 
-def _plan(workspace: Workspace, source: Source, earlier: EarlierImports, replace: bool) -> Plan:
+def _plan(workspace: Workspace, source: ImportSource, earlier: EarlierImports, replace: bool) -> Plan:
     _drop_what_cannot_be_written(workspace, source)
     _date_notes_by_git(workspace, source)
     for page in source.pages:
@@ -115,7 +115,7 @@ def _plan(workspace: Workspace, source: Source, earlier: EarlierImports, replace
     return plan_for(source, records, held, earlier.ids, replace=replace)
 
 
-def _drop_what_cannot_be_written(workspace: Workspace, source: Source) -> None:
+def _drop_what_cannot_be_written(workspace: Workspace, source: ImportSource) -> None:
     """A symlink in the store would otherwise stop the import half-way."""
     refused = set()
     for path in {*source.files, *(page.path for page in source.pages)}:
@@ -127,7 +127,7 @@ def _drop_what_cannot_be_written(workspace: Workspace, source: Source) -> None:
     source.pages = [page for page in source.pages if page.path not in refused]
 
 
-def _date_notes_by_git(workspace: Workspace, source: Source) -> None:
+def _date_notes_by_git(workspace: Workspace, source: ImportSource) -> None:
     """A committed file's own time is that of the checkout, which says nothing and differs between clones."""
     undated = {}
     for record in source.records:
@@ -139,7 +139,7 @@ def _date_notes_by_git(workspace: Workspace, source: Source) -> None:
             undated[path].file_date = dates.from_unix(times[path])
 
 
-def _notices(source: Source, plan: Plan) -> list[str]:
+def _notices(source: ImportSource, plan: Plan) -> list[str]:
     notices = []
     if plan.redacted:
         notices.append(f"Took out before saving: {', '.join(sorted(plan.redacted))}.")
@@ -160,7 +160,7 @@ def _carry_out(workspace: Workspace, plan: Plan, report: ImportReport) -> None:
     report.notices += committed.notices
 
 
-def _refuse_if_unsound(source: Source, plan: Plan, mode: str) -> None:
+def _refuse_if_unsound(source: ImportSource, plan: Plan, mode: str) -> None:
     """Replace would delete the memory that a bad record stands for, so it takes a source whole or not at all."""
     usable = any(item["action"] != "deleted" for item in plan.items)
     if source.problems and (mode == "replace" or not usable):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from kcpgit.secrets import values
 from kcpgit.secrets.found import Secret
-from kcpgit.secrets.judge import Place, is_secret
+from kcpgit.secrets.judge import ValuePlace, is_secret
 from kcpgit.secrets.literals import Value, value_at
 from kcpgit.secrets.names import Holds, TellingName
 
@@ -85,8 +85,8 @@ def _is_literal_secret(name: TellingName, value: Value, text: str) -> bool:
     if not value.is_string and values.is_code(value.text):
         return False
     if name.holds is Holds.TOKEN and _is_chosen_secret(name, value):
-        return is_secret(value.text, Holds.PASSWORD, Place.LITERAL)
-    return is_secret(value.text, name.holds, Place.LITERAL)
+        return is_secret(value.text, Holds.PASSWORD, ValuePlace.LITERAL)
+    return is_secret(value.text, name.holds, ValuePlace.LITERAL)
 
 
 def _is_chosen_secret(name: TellingName, value: Value) -> bool:
@@ -99,8 +99,8 @@ def _is_field_secret(name: TellingName, value: Value, text: str) -> bool:
     if value.is_string:
         return _is_literal_secret(name, value, text)
     if re.compile(_END_OF_FIELD).match(text, value.end):
-        return is_secret(value.text, name.holds, Place.FIELD)
-    return is_secret(value.text, name.holds, Place.SENTENCE)
+        return is_secret(value.text, name.holds, ValuePlace.FIELD)
+    return is_secret(value.text, name.holds, ValuePlace.SENTENCE)
 
 
 def _is_argument_secret(name: TellingName, value: Value, text: str) -> bool:
@@ -109,7 +109,7 @@ def _is_argument_secret(name: TellingName, value: Value, text: str) -> bool:
         return False
     if re.match(r"(?i)[#.]?\w*(?:password|token|secret)\d?$", value.text):
         return False
-    return is_secret(value.text, name.holds, Place.SENTENCE)
+    return is_secret(value.text, name.holds, ValuePlace.SENTENCE)
 
 
 def _is_element_secret(name: TellingName, value: Value, text: str) -> bool:
@@ -129,7 +129,7 @@ def _is_next_word_secret(name: TellingName, value: Value, text: str) -> bool:
         return _is_literal_secret(name, value, text)
     if is_option or name.is_one_word:
         return _is_field_secret(name, value, text)
-    return not value.quote and is_secret(value.text, name.holds, Place.SENTENCE)
+    return not value.quote and is_secret(value.text, name.holds, ValuePlace.SENTENCE)
 
 
 _FORMS: tuple[tuple[str, Callable[[TellingName, Value, str], bool]], ...] = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kcpgit.secrets import cues, values
 from kcpgit.secrets.found import Secret, SecretKind
-from kcpgit.secrets.judge import Place, is_secret
+from kcpgit.secrets.judge import ValuePlace, is_secret
 from kcpgit.secrets.literals import Value, value_at
 from kcpgit.secrets.names import Holds
 
@@ -55,7 +55,7 @@ def _passwords(program: str, words: list[Value], text: str) -> Iterator[Value]:
     else:
         candidates = [_argument(cues.PASSWORD_POSITIONS[program], words, text)]
     for value in candidates:
-        if value and is_secret(value.text, Holds.PASSWORD, Place.LITERAL):
+        if value and is_secret(value.text, Holds.PASSWORD, ValuePlace.LITERAL):
             yield value
 
 

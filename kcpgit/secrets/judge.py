@@ -13,7 +13,7 @@ _WORDS_OR_DIGITS = r"[^\W\d_]{6,}|[a-z]+(?:-[a-z]+){2,}|\d{4,}"
 _SHORTEST_KEY = 16
 
 
-class Place(Enum):
+class ValuePlace(Enum):
     """Where a value stands. The further down, the more it must look like a secret by itself."""
 
     LITERAL = auto()
@@ -24,10 +24,10 @@ class Place(Enum):
     """Among other words."""
 
 
-def is_secret(value: str, holds: Holds, place: Place) -> bool:
+def is_secret(value: str, holds: Holds, place: ValuePlace) -> bool:
     if values.is_placeholder(value) or values.is_reference(value):
         return False
-    if place is not Place.LITERAL and values.is_code(value):
+    if place is not ValuePlace.LITERAL and values.is_code(value):
         return False
     if holds is Holds.PASSWORD:
         return _is_password(value, place)
@@ -40,14 +40,14 @@ def is_secret(value: str, holds: Holds, place: Place) -> bool:
     return len(value) >= _SHORTEST_KEY and " " not in value and values.is_random(value)
 
 
-def _is_password(value: str, place: Place) -> bool:
+def _is_password(value: str, place: ValuePlace) -> bool:
     if values.is_chosen_password(value):
         return True
-    if place is Place.SENTENCE:
+    if place is ValuePlace.SENTENCE:
         return bool(re.fullmatch(r"\d{6,}", value))
     if values.is_description(value) or _is_message(value):
         return False
-    if place is Place.LITERAL:
+    if place is ValuePlace.LITERAL:
         return len(value) >= 3
     if values.could_be_description(value):
         return False
@@ -64,9 +64,9 @@ def _is_message(value: str) -> bool:
     return bool(has_small_word or re.fullmatch(r"[A-Z][a-z]+ [a-z]+|[A-Z]\D*[.,:?]\D*", value))
 
 
-def _is_token(value: str, place: Place) -> bool:
+def _is_token(value: str, place: ValuePlace) -> bool:
     if values.is_random(value):
         return value.count(" ") < 4
-    if place is Place.SENTENCE or len(value) < 8:
+    if place is ValuePlace.SENTENCE or len(value) < 8:
         return values.is_strong_password(value)
     return values.is_chosen_password(value) and not values.is_slug(value)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kcpgit.secrets import values
 from kcpgit.secrets.found import MASK, Secret, SecretKind
-from kcpgit.secrets.judge import Place, is_secret
+from kcpgit.secrets.judge import ValuePlace, is_secret
 from kcpgit.secrets.literals import Value, value_at
 from kcpgit.secrets.names import Holds, TellingName
 
@@ -59,7 +59,11 @@ def strong_passwords_near(name: TellingName, text: str) -> Iterator[Secret]:
     rest = re.compile(_REST_OF_LINE_OR_WORD_UNDER_HEADING).match(text, name.end, name.end + _CHARACTERS_NEARBY)
     for word in re.compile(_LONE_WORD).finditer(text, start, rest.end() if rest else name.end):
         is_apart = word.end() <= name.start or word.start() >= name.end
-        if is_apart and values.is_strong_password(word.group()) and is_secret(word.group(), name.holds, Place.FIELD):
+        if (
+            is_apart
+            and values.is_strong_password(word.group())
+            and is_secret(word.group(), name.holds, ValuePlace.FIELD)
+        ):
             yield Secret(*word.span(), SecretKind.PASSWORD)
 
 
@@ -88,17 +92,17 @@ def _is_the_secret(name: TellingName, value: Value, is_linked: bool, distance: i
     if len(value.text) >= 16 and values.is_random(value.text):
         return _is_random_secret(name, value, is_linked, distance)
     if name.holds is Holds.PIN:
-        return is_linked and name.text.isupper() and is_secret(value.text, name.holds, Place.SENTENCE)
+        return is_linked and name.text.isupper() and is_secret(value.text, name.holds, ValuePlace.SENTENCE)
     if distance and not is_linked:
         return False
     if not _is_password(name):
-        return name.holds is Holds.TOKEN and is_secret(value.text, name.holds, Place.SENTENCE)
+        return name.holds is Holds.TOKEN and is_secret(value.text, name.holds, ValuePlace.SENTENCE)
     if value.quote and is_linked and distance <= 4 and name.holds is Holds.PASSWORD:
-        place = Place.LITERAL if value.is_string else Place.FIELD
+        place = ValuePlace.LITERAL if value.is_string else ValuePlace.FIELD
         return is_secret(value.text, name.holds, place) and not re.fullmatch(_CAMEL_CASE, value.text)
     if values.is_slug(value.text) and not re.search(_DIGITS_OF_A_PASSWORD, value.text):
         return False
-    return is_secret(value.text, name.holds, Place.SENTENCE)
+    return is_secret(value.text, name.holds, ValuePlace.SENTENCE)
 
 
 def _is_random_secret(name: TellingName, value: Value, is_linked: bool, distance: int) -> bool:
@@ -109,7 +113,7 @@ def _is_random_secret(name: TellingName, value: Value, is_linked: bool, distance
     needs_tie = is_loose or values.is_hash_or_id(value.text)
     if needs_tie and distance and not is_linked:
         return False
-    return is_secret(value.text, Holds.KEY, Place.SENTENCE)
+    return is_secret(value.text, Holds.KEY, ValuePlace.SENTENCE)
 
 
 def _is_password(name: TellingName) -> bool:
@@ -127,7 +131,7 @@ def _value_before(name: TellingName, text: str) -> Value | None:
     if not value or (values.is_slug(value.text) or values.is_hash_or_id(value.text)):
         return None
     holds = name.holds if name.holds is Holds.PASSWORD else Holds.KEY
-    return value if is_secret(value.text, holds, Place.SENTENCE) else None
+    return value if is_secret(value.text, holds, ValuePlace.SENTENCE) else None
 
 
 def _password_after_user(name: TellingName, text: str) -> Value | None:
@@ -136,6 +140,6 @@ def _password_after_user(name: TellingName, text: str) -> Value | None:
         return None
     user = re.compile(_LEAD_AND_USER).match(text, name.end)
     value = user and value_at(text, user.end())
-    if value and not values.is_slug(value.text) and is_secret(value.text, Holds.PASSWORD, Place.SENTENCE):
+    if value and not values.is_slug(value.text) and is_secret(value.text, Holds.PASSWORD, ValuePlace.SENTENCE):
         return value
     return None

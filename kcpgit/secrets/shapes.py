@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kcpgit.secrets import cues, values
 from kcpgit.secrets.found import Secret, SecretKind
-from kcpgit.secrets.judge import Place, is_secret
+from kcpgit.secrets.judge import ValuePlace, is_secret
 from kcpgit.secrets.names import Holds
 
 # Prefixes that nothing else has, so that whatever follows them is a token.
@@ -57,11 +57,11 @@ def _is_vendor_token(found: re.Match[str]) -> bool:
 
 
 def _is_password(found: re.Match[str]) -> bool:
-    return is_secret(found["secret"], Holds.PASSWORD, Place.LITERAL)
+    return is_secret(found["secret"], Holds.PASSWORD, ValuePlace.LITERAL)
 
 
 def _is_chosen_password(found: re.Match[str]) -> bool:
-    return is_secret(found["secret"], Holds.PASSWORD, Place.SENTENCE)
+    return is_secret(found["secret"], Holds.PASSWORD, ValuePlace.SENTENCE)
 
 
 def _is_password_of_user(found: re.Match[str]) -> bool:
@@ -163,7 +163,7 @@ _SHAPES = (
         ("authorization", "bearer"),
         r"(?i:authorization\\?[\"']?[:=,] {0,9}\\?[\"'`]?(?:basic|token|apikey|ssws|bot)|bearer) {1,9}"
         r"(?P<secret>[\w.~+/=|-]{12,})",
-        lambda found: is_secret(found["secret"], Holds.TOKEN, Place.FIELD) or found["secret"].endswith("="),
+        lambda found: is_secret(found["secret"], Holds.TOKEN, ValuePlace.FIELD) or found["secret"].endswith("="),
     ),
     Shape(
         SecretKind.TOKEN,

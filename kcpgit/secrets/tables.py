@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kcpgit.secrets import values
 from kcpgit.secrets.found import Secret
-from kcpgit.secrets.judge import Place, is_secret
+from kcpgit.secrets.judge import ValuePlace, is_secret
 from kcpgit.secrets.literals import Value
 from kcpgit.secrets.names import Holds, TellingName, names_in
 
@@ -42,14 +42,14 @@ def _secrets_in_rows(rows: list[list[Value]]) -> Iterator[Secret]:
     holds_values = [bool(re.search(_VALUE_HEADING, heading.text)) for heading in headings]
     # A table of accounts holds passwords of any kind. Others, such as test cases, often hold words about them.
     is_about_accounts = any(re.search(_ACCOUNT_HEADING, heading.text) for heading in headings)
-    place = Place.FIELD if is_about_accounts else Place.SENTENCE
+    place = ValuePlace.FIELD if is_about_accounts else ValuePlace.SENTENCE
     for row in rows:
         row_name = None
         follows_name = False
         for cell, column_name, is_value in zip(row, column_names, holds_values, strict=False):
             if column_name and row is not headings and _is_secret_cell(column_name, cell, place):
                 yield cell.as_secret(column_name.kind)
-            elif row_name and (follows_name or is_value) and _is_secret_cell(row_name, cell, Place.SENTENCE):
+            elif row_name and (follows_name or is_value) and _is_secret_cell(row_name, cell, ValuePlace.SENTENCE):
                 yield cell.as_secret(row_name.kind)
             name = _name_in(cell)
             follows_name = name is not None
@@ -65,11 +65,11 @@ def _name_in(cell: Value) -> TellingName | None:
     return names[-1] if names and names[-1].end == len(label) else None
 
 
-def _is_secret_cell(name: TellingName, cell: Value, place: Place) -> bool:
+def _is_secret_cell(name: TellingName, cell: Value, place: ValuePlace) -> bool:
     if not cell.text or re.search(r"\s", cell.text):
         return False
     if name.holds is Holds.KEY and values.is_hash_or_id(cell.text):
         return False
     if name.holds is not Holds.PASSWORD:
-        place = Place.SENTENCE
+        place = ValuePlace.SENTENCE
     return is_secret(cell.text, name.holds, place)

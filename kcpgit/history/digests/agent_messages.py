@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kcpgit import hosts
-from kcpgit.history.index.database import Entry
+from kcpgit.history.index.database import HistoryEntry
 from kcpgit.history.index.transcript_entries import in_row
-from kcpgit.hosts.transcripts import STRANGE_ROW, Reader, parse_row
+from kcpgit.hosts.transcripts import STRANGE_ROW, TranscriptReader, parse_row
 
 _TAIL_BYTES = 4 * 1024 * 1024
 
@@ -47,7 +47,7 @@ def read(host: str, transcript: str) -> list[TranscribedTurn]:
     return turns
 
 
-def _last_entries(reader: Reader) -> Iterator[Entry]:
+def _last_entries(reader: TranscriptReader) -> Iterator[HistoryEntry]:
     with contextlib.suppress(OSError), open(reader.path, "rb") as file:
         file.seek(max(0, os.path.getsize(reader.path) - _TAIL_BYTES))
         for position, line in enumerate(file):

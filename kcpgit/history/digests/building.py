@@ -10,7 +10,7 @@ from kcpgit.history import categories, event_reader, failures, fixes, todos, tri
 from kcpgit.history.command_lines import Purpose
 from kcpgit.history.digests import account, reading, titles, turns
 from kcpgit.history.digests.account import Account
-from kcpgit.history.digests.changed_files import ChangedFile, SessionChanges
+from kcpgit.history.digests.changed_files import EditedFile, SessionChanges
 from kcpgit.history.digests.sentences import Sentence, StoryPart
 from kcpgit.history.digests.turns import Turn
 from kcpgit.history.event_reader import Logged, of_category
@@ -173,7 +173,7 @@ def _other_change(turn: Turn, main: Turn) -> str:
     return text
 
 
-def _file_line(file: ChangedFile, work: list[Turn]) -> str:
+def _file_line(file: EditedFile, work: list[Turn]) -> str:
     line = code(file.path, 500)
     if file.is_deleted:
         line += " (deleted)"
@@ -185,7 +185,7 @@ def _file_line(file: ChangedFile, work: list[Turn]) -> str:
     return line
 
 
-def _reason_for(file: ChangedFile, work: list[Turn]) -> str:
+def _reason_for(file: EditedFile, work: list[Turn]) -> str:
     """Why a file was changed, where the agent said. The user's prompt would tell, but it stays out of git."""
     for turn in reversed(work):
         for sentence in turn.account.said(StoryPart.FIX):
@@ -202,7 +202,7 @@ def _reason_for(file: ChangedFile, work: list[Turn]) -> str:
     return ""
 
 
-def _todo_lines(checkout: Checkout, files: list[ChangedFile]) -> list[str]:
+def _todo_lines(checkout: Checkout, files: list[EditedFile]) -> list[str]:
     written = []
     for file in files:
         for edit in file.edits:

@@ -24,7 +24,7 @@ _SECONDS_BEFORE_A_FIRST_COMMAND = 2
 """For a session whose first event is a command, so that nothing says when that began."""
 
 
-class ChangedFile(NamedTuple):
+class EditedFile(NamedTuple):
     path: str
     edits: list[Logged]
     is_deleted: bool
@@ -38,7 +38,7 @@ class ChangedFile(NamedTuple):
         return sum(edit.get("removed", 0) for edit in self.edits)
 
 
-class _Run(NamedTuple):
+class _ShellCall(NamedTuple):
     command: Logged
     began: float
     """At the earliest: the time of the event before it."""
@@ -77,7 +77,7 @@ class SessionChanges:
             log.append(event)
         return log
 
-    def lasting(self, log: list[Logged]) -> list[ChangedFile]:
+    def lasting(self, log: list[Logged]) -> list[EditedFile]:
         """The files that `log` edits, less scratch files, ignored files and edits that were taken back."""
         edits_by_path = defaultdict(list)
         for edit in of_category(log, *categories.FILE_CHANGES):
@@ -89,25 +89,25 @@ class SessionChanges:
         files = []
         for path, edits in edits_by_path.items():
             if path not in ignored and self._has_lasted(path, edits[0]):
-                files.append(ChangedFile(path, edits, self._is_deleted(path)))
+                files.append(EditedFile(path, edits, self._is_deleted(path)))
         without_leftovers = [file for file in files if not self._is_leftover(file)]
         return without_leftovers or [file for file in files if "test" in file.path]  # Then that test was the task.
 
-    def _editing_commands(self) -> list[_Run]:
+    def _editing_commands(self) -> list[_ShellCall]:
         """The commands since the last record that may have edited files."""
-        runs: list[_Run] = []
+        runs: list[_ShellCall] = []
         began = self._started - _SECONDS_BEFORE_A_FIRST_COMMAND
         for event in self._log:
             is_here = event["project"] == self._checkout.root
             if event["category"] == "shell_edits":
                 runs.clear()
             elif event["category"] == "command" and is_here and command_lines.may_edit_files(event.get("cmd", "")):
-                runs.append(_Run(event, began))
+                runs.append(_ShellCall(event, began))
             if event["category"] not in ("injection", "given"):
                 began = _latest_time_of(event)
         return runs
 
-    def _files_changed_by(self, runs: list[_Run]) -> dict[str, str]:
+    def _files_changed_by(self, runs: list[_ShellCall]) -> dict[str, str]:
         """Each file with the id of its command. An install's change to a lock file is a side effect."""
         if not runs:
             return {}
@@ -120,7 +120,7 @@ class SessionChanges:
                     found[path] = run.command["id"]
         return found
 
-    def _has_changed(self, run: _Run, path: str) -> bool:
+    def _has_changed(self, run: _ShellCall, path: str) -> bool:
         if _edits_by_name(run.command["cmd"], path, self._checkout.root):
             return True
         changed_at = self._change_time(path)
@@ -145,7 +145,7 @@ class SessionChanges:
     def _is_deleted(self, path: str) -> bool:
         return "D" in (self._uncommitted.get(path), self._committed.get(path)) and self._change_time(path) is None
 
-    def _is_leftover(self, file: ChangedFile) -> bool:
+    def _is_leftover(self, file: EditedFile) -> bool:
         """A `test_fix.py` that the agent wrote at the top of the project to try something, and forgot."""
         is_untracked = self._uncommitted.get(file.path) == "?"
         return is_untracked and "/" not in file.path and bool(_SCRATCH_NAME.search(file.path))

@@ -89,7 +89,7 @@ class DamagedDatabaseError(KcpgitError):
 
 
 @dataclass
-class Entry:
+class HistoryEntry:
     """One thing that was said or done. Its text is redacted."""
 
     id: str
@@ -147,7 +147,7 @@ class Database:
         values = (source, scanned.stamp, storable(scanned.elsewhere), json.dumps(cursor))
         self.connection.execute("REPLACE INTO sources (name, stamp, elsewhere, cursor) VALUES (?, ?, ?, ?)", values)
 
-    def add(self, entry: Entry, *, source: str, project: str, here: bool, signature: str) -> bool:
+    def add(self, entry: HistoryEntry, *, source: str, project: str, here: bool, signature: str) -> bool:
         """Store an entry, and say whether it is new. Its own source may revise it; a copy in another is ignored."""
         row: Record = vars(entry) | {"source": source, "project": project, "here": here, "signature": signature}
         row["root"] = entry.root or entry.session

@@ -9,9 +9,9 @@ from kcpgit.history import categories, event_reader
 from kcpgit.history.event_log import scrubbed
 from kcpgit.history.event_reader import Logged
 from kcpgit.history.failures import error_line
-from kcpgit.history.index.database import Entry
+from kcpgit.history.index.database import HistoryEntry
 from kcpgit.history.index.transcript_entries import entry_id, exit_status
-from kcpgit.hosts.transcripts import Reader, Row, timestamp
+from kcpgit.hosts.transcripts import Row, TranscriptReader, timestamp
 
 _KCP_COMMANDS_KEYS = {
     "session_id": "session",
@@ -30,7 +30,7 @@ _NOT_INDEXED = ("digest", "turn_start", "shell_edits", "relevance", "lesson")
 _TEXT_CHARS = 32_000
 
 
-class EventLogReader(Reader):
+class EventLogReader(TranscriptReader):
     shared = True
 
     @staticmethod
@@ -38,13 +38,13 @@ class EventLogReader(Reader):
         """kcp-commands' logs. kcpgit's own are found from each repository."""
         return sorted(map(str, Path(os.path.expanduser("~"), ".kcp").glob("events*.jsonl")))
 
-    def entries(self, row: Row, position: int) -> Iterator[Entry]:
+    def entries(self, row: Row, position: int) -> Iterator[HistoryEntry]:
         event = event_reader.normalised({_KCP_COMMANDS_KEYS.get(key, key): value for key, value in row.items()})
         if event["category"] in _NOT_INDEXED:
             return
         if event["category"] == "command" and not event.get("cmd"):
             return
-        entry = Entry(
+        entry = HistoryEntry(
             id=event["id"] or entry_id(f"{position} {row}"),
             ts=timestamp(event["ts"]),
             category=event["category"],

@@ -11,11 +11,11 @@ from kcpgit import files, hosts, places
 from kcpgit.history import event_log
 from kcpgit.history.failures import signature
 from kcpgit.history.index import database, transcript_entries
-from kcpgit.history.index.database import DamagedDatabaseError, Database, Entry, ScannedSource, storable
+from kcpgit.history.index.database import DamagedDatabaseError, Database, HistoryEntry, ScannedSource, storable
 from kcpgit.history.index.json_lines import JsonLines
 from kcpgit.history.index.log_entries import EventLogReader
 from kcpgit.history.index.scope import ScanScope, SessionProject
-from kcpgit.hosts.transcripts import STRANGE_ROW, DatabaseReader, Reader, Row, parse_row
+from kcpgit.hosts.transcripts import STRANGE_ROW, DatabaseReader, Row, TranscriptReader, parse_row
 from kcpgit.places import Checkout
 from kcpgit.progress import Progress, silent
 
@@ -39,7 +39,7 @@ class ScanReport:
 
 
 class _ChangedFile(NamedTuple):
-    reader: type[Reader]
+    reader: type[TranscriptReader]
     path: str
     source: str
     """Its name in the table `sources`."""
@@ -57,7 +57,7 @@ def scan(
 
     def run() -> ScanReport:
         with database.opened(checkout) as history:
-            return _Scan(history, ScanScope(checkout, everywhere), progress).run()
+            return _HistoryScan(history, ScanScope(checkout, everywhere), progress).run()
 
     if rebuild:
         with _locked(checkout):
@@ -72,7 +72,7 @@ def scan(
     return report
 
 
-class _Scan:
+class _HistoryScan:
     def __init__(self, history: Database, scope: ScanScope, progress: Progress) -> None:
         self.history = history
         self.scope = scope
@@ -105,7 +105,7 @@ class _Scan:
     def _is_own_log(self, path: str) -> bool:
         return os.path.dirname(path) == event_log.folder(self.scope.checkout)
 
-    def _read_files(self, readers: dict[str, type[Reader]]) -> None:
+    def _read_files(self, readers: dict[str, type[TranscriptReader]]) -> None:
         if not self._changed(readers):
             return
         with _locked(self.scope.checkout):
@@ -115,7 +115,7 @@ class _Scan:
                 pass
             self.history.commit()
 
-    def _changed(self, readers: dict[str, type[Reader]]) -> list[_ChangedFile]:
+    def _changed(self, readers: dict[str, type[TranscriptReader]]) -> list[_ChangedFile]:
         """Oldest first, so that the rows that a fork copied are credited to the session that they came from."""
         known = self.history.sources()
         changed = []
@@ -129,7 +129,7 @@ class _Scan:
                 changed.append(_ChangedFile(reader, path, source, stamp))
         return sorted(changed, key=lambda file: file.stamp)
 
-    def _source_name(self, reader: type[Reader], path: str) -> str:
+    def _source_name(self, reader: type[TranscriptReader], path: str) -> str:
         """A file that many projects share has a second cursor, for scans of them all."""
         if reader.shared and self.scope.everywhere and not self._is_own_log(path):
             return storable(f"{path} (all)")
@@ -182,8 +182,8 @@ class _Scan:
                 yield lines.offset
             self._finish(file, reader, lines.offset - start, lines.bookmark())
 
-    def _entries_in(self, reader: Reader, row: Row | None, position: int) -> list[Entry]:
-        entries: list[Entry] = []
+    def _entries_in(self, reader: TranscriptReader, row: Row | None, position: int) -> list[HistoryEntry]:
+        entries: list[HistoryEntry] = []
         if row is None:
             self.report.skipped_rows += 1
             return entries
@@ -196,10 +196,10 @@ class _Scan:
             self.report.skipped_rows += 1
         return entries
 
-    def _is_of_another_project(self, reader: Reader) -> bool:
+    def _is_of_another_project(self, reader: TranscriptReader) -> bool:
         return not reader.shared and "cwd" in reader.origin and not self.scope.covers(reader.origin["cwd"])
 
-    def _add(self, reader: Reader, entries: list[Entry]) -> None:
+    def _add(self, reader: TranscriptReader, entries: list[HistoryEntry]) -> None:
         source = storable(reader.path)
         for entry in entries:
             if self._is_own_log(reader.path):
@@ -212,7 +212,9 @@ class _Scan:
             if self.history.add(entry, source=source, project=project.root, here=project.is_ours, signature=error):
                 self.report.entries += 1
 
-    def _finish(self, file: _ChangedFile, reader: Reader, bytes_read: int, bookmark: list[int] | None) -> None:
+    def _finish(
+        self, file: _ChangedFile, reader: TranscriptReader, bytes_read: int, bookmark: list[int] | None
+    ) -> None:
         if bytes_read:
             self.report.files += 1
             self.report.bytes += bytes_read
@@ -220,7 +222,7 @@ class _Scan:
         self._checkpoint(file, ScannedSource(str(file.stamp)), reader, bookmark)
 
     def _checkpoint(
-        self, file: _ChangedFile, scanned: ScannedSource, reader: Reader, bookmark: list[int] | None
+        self, file: _ChangedFile, scanned: ScannedSource, reader: TranscriptReader, bookmark: list[int] | None
     ) -> None:
         """Entries and cursor are committed together, so a scan that is killed goes on from where it was."""
         self.history.save_cursor(file.source, scanned, {"state": reader.state, "bookmark": bookmark})
@@ -232,9 +234,9 @@ class _Scan:
             self._commit_due = time.monotonic() + max(_COMMIT_SECONDS, _READING_PER_COMMITTING * seconds)
 
 
-def _transcripts() -> dict[str, type[Reader]]:
+def _transcripts() -> dict[str, type[TranscriptReader]]:
     """Every transcript on this machine, and kcp-commands' logs, each with its reader."""
-    readers: list[type[Reader]] = [*hosts.readers().values(), EventLogReader]
+    readers: list[type[TranscriptReader]] = [*hosts.readers().values(), EventLogReader]
     return {path: reader for reader in readers for path in reader.files()}
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from kcpgit.history import capture, changes, failures, prompts
 from kcpgit.history.event_log import scrubbed
-from kcpgit.history.index.database import Entry
-from kcpgit.hosts.transcripts import Reader, Row, Said, ToolCall, ToolResult, exit_code_in
+from kcpgit.history.index.database import HistoryEntry
+from kcpgit.hosts.transcripts import Row, Said, ToolCall, ToolResult, TranscriptReader, exit_code_in
 
 _MESSAGE_CHARS = 200_000
 _TOOL_CHARS = 8000
@@ -19,7 +19,7 @@ _PRIVATE = re.compile("<private", re.IGNORECASE)
 _OWN_SEARCH = re.compile(r"history_(?:search|get)$|\bkcpgit history ")
 
 
-def in_row(reader: Reader, row: Row, position: int) -> Iterator[Entry]:
+def in_row(reader: TranscriptReader, row: Row, position: int) -> Iterator[HistoryEntry]:
     """The entries of the row that starts at `position`. A row of a strange shape may raise; it is then skipped."""
     for record in reader.records(row, position):
         if isinstance(record, Said):
@@ -30,39 +30,39 @@ def in_row(reader: Reader, row: Row, position: int) -> Iterator[Entry]:
             yield from _finish_call(reader, record)
 
 
-def unanswered(reader: Reader) -> list[Entry]:
+def unanswered(reader: TranscriptReader) -> list[HistoryEntry]:
     """The calls that have no result yet. Each is replaced when its result is read."""
-    return [Entry(**call) for call in _open_calls(reader).values()]
+    return [HistoryEntry(**call) for call in _open_calls(reader).values()]
 
 
-def _open_calls(reader: Reader) -> dict[str, Row]:
+def _open_calls(reader: TranscriptReader) -> dict[str, Row]:
     """They are part of the reader's state, since a result may come only in a later scan."""
     calls: dict[str, Row] = reader.state.setdefault("calls", {})
     return calls
 
 
-def _said(reader: Reader, said: Said) -> Iterator[Entry]:
+def _said(reader: TranscriptReader, said: Said) -> Iterator[HistoryEntry]:
     text = prompts.typed(said.text) if said.category == "prompt" else said.text.strip()
     if text:
         yield _entry(reader, said.key, said.category, text=scrubbed(text, _MESSAGE_CHARS))
 
 
-def _hold_call(reader: Reader, call: ToolCall) -> Iterator[Entry]:
+def _hold_call(reader: TranscriptReader, call: ToolCall) -> Iterator[HistoryEntry]:
     """Keep a call until its result comes. When too many are waiting, the oldest goes without one."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
     entry = _entry(reader, call.key, tool=str(call.tool), **_call_fields(call.tool, arguments))
     calls = _open_calls(reader)
     calls[str(call.call_id)] = vars(entry)
     if len(calls) > _OPEN_CALLS:
-        yield Entry(**calls.pop(next(iter(calls))))
+        yield HistoryEntry(**calls.pop(next(iter(calls))))
 
 
-def _finish_call(reader: Reader, result: ToolResult) -> Iterator[Entry]:
+def _finish_call(reader: TranscriptReader, result: ToolResult) -> Iterator[HistoryEntry]:
     """A command that failed with no exit code never ran: it was refused or interrupted."""
     held = _open_calls(reader).pop(str(result.call_id), None)
     if held is None:
         return
-    entry = Entry(**held)
+    entry = HistoryEntry(**held)
     output = result.output
     if entry.category == "command" and result.exit_code is not None:
         entry.exit = exit_status(result.exit_code)
@@ -80,9 +80,9 @@ def _finish_call(reader: Reader, result: ToolResult) -> Iterator[Entry]:
     yield entry
 
 
-def _entry(reader: Reader, key: str, category: str, **fields: Any) -> Entry:
+def _entry(reader: TranscriptReader, key: str, category: str, **fields: Any) -> HistoryEntry:
     fields |= reader.origin
-    return Entry(entry_id(f"{reader.host} {key}"), reader.time, category, host=reader.host, **fields)
+    return HistoryEntry(entry_id(f"{reader.host} {key}"), reader.time, category, host=reader.host, **fields)
 
 
 def entry_id(key: str) -> str:

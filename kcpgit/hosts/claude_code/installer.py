@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from kcpgit.config_edits.json_pieces import JsonHooks, JsonServer, ListItem, hook_groups
+from kcpgit.config_edits.json_pieces import JsonHooks, JsonListItem, JsonServer, hook_groups
 from kcpgit.config_edits.piece import HOOKS, MCP, Launcher, Piece
 from kcpgit.hosts.claude_code import HOST, settings
 from kcpgit.hosts.claude_code.hook import EVENTS
-from kcpgit.hosts.installer import Installer, Obstacle, command_entry, instructions_file, setting, setting_in_force
+from kcpgit.hosts.installer import HostObstacle, Installer, command_entry, instructions_file, setting, setting_in_force
 from kcpgit.hosts.target import PROJECT, TEAM, Target
 from kcpgit.places import Checkout, text_of
 
@@ -46,7 +46,7 @@ class ClaudeCodeInstaller(Installer):
 
     def retired_pieces(self, target: Target) -> list[Piece]:
         local = self.folder(target) / "settings.local.json"
-        found: list[Piece] = [ListItem("MCP approval", local, "enabledMcpjsonServers", "kcpgit")]
+        found: list[Piece] = [JsonListItem("MCP approval", local, "enabledMcpjsonServers", "kcpgit")]
         if target.checkout and settings.main_worktree(target.checkout) != target.root:
             found.append(_hooks_in(local, target))
         return found
@@ -59,28 +59,28 @@ class ClaudeCodeInstaller(Installer):
                 enabled |= plugins
         return any(is_on for name, is_on in enabled.items() if name.startswith("kcpgit@"))
 
-    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         files = settings.strongest_first(checkout)
         is_off, path = setting_in_force(files, "disableAllHooks")
         if is_off:
-            yield Obstacle(HOOKS, f"disableAllHooks is set in {path}; remove it")
+            yield HostObstacle(HOOKS, f"disableAllHooks is set in {path}; remove it")
         is_off, path = setting_in_force(settings.managed_files(), "allowManagedHooksOnly")
         if is_off:
-            yield Obstacle(
+            yield HostObstacle(
                 HOOKS, f"allowManagedHooksOnly is set in {path}; ask its administrator to add kcpgit's hooks there"
             )
         in_settings, path = setting_in_force(files, "env", "CLAUDE_CODE_SIMPLE")
         if in_settings in ("1", "true") or os.environ.get("CLAUDE_CODE_SIMPLE") in ("1", "true"):
-            yield Obstacle(
+            yield HostObstacle(
                 HOOKS, f"CLAUDE_CODE_SIMPLE is set in {path or 'the environment'}, so no hook runs; unset it"
             )
         for file in files:
             if "kcpgit" in (setting(file, "disabledMcpjsonServers") or ()) and _has_only_teams_server(launchers):
-                yield Obstacle(MCP, f"disabledMcpjsonServers names kcpgit in {file}; remove it")
+                yield HostObstacle(MCP, f"disabledMcpjsonServers names kcpgit in {file}; remove it")
         if checkout and (root := settings.main_worktree(checkout)):
             disabled = setting(settings.state_file(), "projects", text_of(root.as_posix()), "disabledMcpServers")
             if "kcpgit" in (disabled or ()):
-                yield Obstacle(MCP, "the MCP server is disabled for this project; enable it with /mcp")
+                yield HostObstacle(MCP, "the MCP server is disabled for this project; enable it with /mcp")
 
 
 def _hooks_in(path: Path, target: Target) -> JsonHooks:

@@ -8,12 +8,12 @@ from kcpgit import files
 from kcpgit.hosts.claude_code import HOST
 from kcpgit.hosts.transcripts import (
     FAILED_TURN,
-    Reader,
     Record,
     Row,
     Said,
     ToolCall,
     ToolResult,
+    TranscriptReader,
     exit_code_in,
     logs_under,
     text_of,
@@ -22,7 +22,7 @@ from kcpgit.hosts.transcripts import (
 _EXIT = re.compile(r"\A(?:Error: )?Exit code (\d+)")
 
 
-class ClaudeCodeReader(Reader):
+class ClaudeCodeReader(TranscriptReader):
     host = HOST.name
     clues = (b'"user"', b'"assistant"')
 

@@ -13,7 +13,7 @@ from kcpgit.config_edits.piece import HOOKS, MCP, Launcher, is_our_hook
 from kcpgit.config_edits.toml_pieces import TomlServer
 from kcpgit.hosts.codex import HOST
 from kcpgit.hosts.codex.hook import EVENTS
-from kcpgit.hosts.installer import SERVER_VARIABLES, Installer, Obstacle, command_entry, setting, setting_in_force
+from kcpgit.hosts.installer import SERVER_VARIABLES, HostObstacle, Installer, command_entry, setting, setting_in_force
 from kcpgit.hosts.target import Target
 from kcpgit.places import Checkout
 
@@ -42,21 +42,21 @@ class CodexInstaller(Installer):
     def rules_files(self, target: Target) -> list[Path]:
         return [target.folder(".", HOST.user_folder()) / "AGENTS.md"]
 
-    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         user_config = Path(HOST.user_folder(), "config.toml")
         configs = [Path(checkout.root, HOST.folder, "config.toml"), user_config] if checkout else [user_config]
         is_on, path = setting_in_force(configs, "mcp_servers", "kcpgit", "enabled")
         if is_on is False:
-            yield Obstacle(MCP, f"the MCP server has `enabled = false` in {path}; remove that")
+            yield HostObstacle(MCP, f"the MCP server has `enabled = false` in {path}; remove that")
         if not any(launcher.label == HOOKS for launcher in launchers):
             return
         for feature in ("hooks", "codex_hooks"):
             is_on, path = setting_in_force(configs, "features", feature)
             if is_on is False:
-                yield Obstacle(HOOKS, f"features.{feature} is false in {path}; remove it")
+                yield HostObstacle(HOOKS, f"features.{feature} is false in {path}; remove it")
                 return
         if not _are_hooks_approved(checkout.root if checkout else str(Path.home()), user_config):
-            yield Obstacle(
+            yield HostObstacle(
                 HOOKS, "Codex skips the hooks until they are approved as they stand; trust the folder, then run /hooks"
             )
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from kcpgit.hosts.codex import HOST
 from kcpgit.hosts.transcripts import (
-    Reader,
     Record,
     Row,
     Said,
     ToolCall,
     ToolResult,
+    TranscriptReader,
     exit_code_in,
     logs_under,
     text_of,
@@ -23,7 +23,7 @@ _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d+)")
 _ROLES = {"user": "prompt", "assistant": "message"}
 
 
-class CodexReader(Reader):
+class CodexReader(TranscriptReader):
     host = HOST.name
     clues = (b'"session_meta"', b'"response_item"', b'"CommandExecution"', b'"compacted"')
 

@@ -7,7 +7,7 @@ from kcpgit.config_edits.json_pieces import JsonHooks, JsonServer, hook_entry
 from kcpgit.config_edits.piece import HOOKS, Launcher, Piece
 from kcpgit.hosts.copilot import HOST
 from kcpgit.hosts.copilot.hook import EVENT_VARIABLE, EVENTS
-from kcpgit.hosts.installer import Installer, Obstacle, command_entry, instructions_file, setting, setting_in_force
+from kcpgit.hosts.installer import HostObstacle, Installer, command_entry, instructions_file, setting, setting_in_force
 from kcpgit.hosts.target import Target
 from kcpgit.places import Checkout
 
@@ -27,17 +27,17 @@ class CopilotInstaller(Installer):
     def own_rules(self, target: Target) -> Piece:
         return instructions_file(self.folder(target) / "instructions" / "kcpgit.instructions.md", 'applyTo: "**"')
 
-    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         files = [Path(HOST.user_folder(), name) for name in ("settings.json", "config.json")]
         if checkout:
             folder = Path(checkout.root, HOST.folder, "copilot")
             files = [folder / "settings.local.json", folder / "settings.json", *files]
         is_off, path = setting_in_force(files, "disableAllHooks")
         if is_off:
-            yield Obstacle(HOOKS, f"disableAllHooks is set in {path}; remove it")
+            yield HostObstacle(HOOKS, f"disableAllHooks is set in {path}; remove it")
         for launcher in launchers:
             if launcher.label == HOOKS and setting(launcher.path, "disableAllHooks"):
-                yield Obstacle(HOOKS, f"disableAllHooks is set in {launcher.path}; remove it")
+                yield HostObstacle(HOOKS, f"disableAllHooks is set in {launcher.path}; remove it")
 
 
 INSTALLER = CopilotInstaller(HOST)

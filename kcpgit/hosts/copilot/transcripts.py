@@ -5,12 +5,12 @@ from pathlib import Path
 
 from kcpgit.hosts.copilot import HOST
 from kcpgit.hosts.copilot.hook import split_result
-from kcpgit.hosts.transcripts import FAILED_TURN, Reader, Record, Row, Said, ToolCall, ToolResult, text_of
+from kcpgit.hosts.transcripts import FAILED_TURN, Record, Row, Said, ToolCall, ToolResult, TranscriptReader, text_of
 
 _USUAL_NAMES = {"file_text": "content", "old_str": "old_string", "new_str": "new_string"}
 
 
-class CopilotReader(Reader):
+class CopilotReader(TranscriptReader):
     host = HOST.name
     clues = (b'"session.', b'"user.message"', b'"assistant.message"', b'"tool.execution_', b'"subagent.started"')
 

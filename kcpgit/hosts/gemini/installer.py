@@ -7,7 +7,7 @@ from kcpgit.config_edits.json_pieces import JsonHooks, JsonServer, hook_groups
 from kcpgit.config_edits.piece import HOOKS, Launcher
 from kcpgit.hosts.gemini import HOST
 from kcpgit.hosts.gemini.hook import EVENTS
-from kcpgit.hosts.installer import SERVER_VARIABLES, Installer, Obstacle, command_entry, setting, setting_in_force
+from kcpgit.hosts.installer import SERVER_VARIABLES, HostObstacle, Installer, command_entry, setting, setting_in_force
 from kcpgit.hosts.target import Target
 from kcpgit.places import Checkout
 
@@ -27,18 +27,18 @@ class GeminiInstaller(Installer):
     def rules_files(self, target: Target) -> list[Path]:
         return [target.folder(".", HOST.user_folder()) / "GEMINI.md"]
 
-    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         files = [Path(HOST.user_folder(), "settings.json")]
         if checkout:
             files.insert(0, Path(checkout.root, HOST.folder, "settings.json"))
         is_on, path = setting_in_force(files, "hooksConfig", "enabled")
         if is_on is False:
-            yield Obstacle(HOOKS, f"hooksConfig.enabled is false in {path}; remove it")
+            yield HostObstacle(HOOKS, f"hooksConfig.enabled is false in {path}; remove it")
         for file in files:
             if "kcpgit" in (setting(file, "hooksConfig", "disabled") or ()):
-                yield Obstacle(HOOKS, f"hooksConfig.disabled names kcpgit in {file}; run `/hooks enable kcpgit`")
+                yield HostObstacle(HOOKS, f"hooksConfig.disabled names kcpgit in {file}; run `/hooks enable kcpgit`")
         if checkout and _is_distrusted(Path(checkout.root)):
-            yield Obstacle(HOOKS, "Gemini is told not to trust this folder; change that with /permissions")
+            yield HostObstacle(HOOKS, "Gemini is told not to trust this folder; change that with /permissions")
 
 
 def _is_distrusted(root: Path) -> bool:

@@ -9,12 +9,12 @@ from pathlib import Path
 from kcpgit.hosts.gemini import HOST
 from kcpgit.hosts.transcripts import (
     FAILED_TURN,
-    Reader,
     Record,
     Row,
     Said,
     ToolCall,
     ToolResult,
+    TranscriptReader,
     exit_code_in,
     logs_under,
     parse_row,
@@ -29,7 +29,7 @@ _WRAPPING = re.compile(
 _CATEGORIES = {"user": "prompt", "gemini": "message", "error": FAILED_TURN}
 
 
-class GeminiReader(Reader):
+class GeminiReader(TranscriptReader):
     host = HOST.name
 
     @staticmethod

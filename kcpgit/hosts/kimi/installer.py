@@ -7,7 +7,7 @@ from pathlib import Path
 from kcpgit.config_edits.json_pieces import JsonServer
 from kcpgit.config_edits.piece import HOOKS, Launcher
 from kcpgit.config_edits.toml_pieces import TomlHooks
-from kcpgit.hosts.installer import Installer, Obstacle, command_entry, setting
+from kcpgit.hosts.installer import HostObstacle, Installer, command_entry, setting
 from kcpgit.hosts.kimi import HOST
 from kcpgit.hosts.kimi.hook import EVENTS
 from kcpgit.hosts.target import Target
@@ -29,12 +29,12 @@ class KimiInstaller(Installer):
     def rules_files(self, target: Target) -> list[Path]:
         return [target.folder(".", HOST.user_folder()) / "AGENTS.md"]
 
-    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         config = Path(HOST.user_folder(), "config.toml")
         entries = setting(config, "hooks")
         for entry in entries if isinstance(entries, list) else ():
             if isinstance(entry, dict) and (unknown := sorted(entry.keys() - _HOOK_KEYS)):
-                yield Obstacle(
+                yield HostObstacle(
                     HOOKS, f"a hook in {config} has the key `{unknown[0]}`, so Kimi runs no hook at all; remove the key"
                 )
 

@@ -11,12 +11,12 @@ from kcpgit import files
 from kcpgit.hosts.kimi import HOST
 from kcpgit.hosts.transcripts import (
     STRANGE_ROW,
-    Reader,
     Record,
     Row,
     Said,
     ToolCall,
     ToolResult,
+    TranscriptReader,
     exit_code_in,
     logs_under,
     parse_row,
@@ -26,7 +26,7 @@ from kcpgit.hosts.transcripts import (
 _EXIT = re.compile(r"Command failed with exit code: (\d+)")
 
 
-class KimiReader(Reader):
+class KimiReader(TranscriptReader):
     host = HOST.name
     # `agent.message.appended` and `context.append_message` repeat these rows, among the client's own reminders.
     clues = (b'"profile.bind"', b'"turn.prompt"', b'"context.append_loop_event"', b'"context.apply_compaction"')
@@ -78,12 +78,12 @@ class KimiReader(Reader):
             yield Said(key, "message", event["part"].get("text", ""))
 
 
-class Turn(NamedTuple):
+class LastTurn(NamedTuple):
     agent: str
     records: list[Record]
 
 
-def last_turn(session: str) -> Turn:
+def last_turn(session: str) -> LastTurn:
     """The main agent's latest turn in a session that may still be running."""
     reader = KimiReader(_main_transcript(session), {})
     records: list[Record] = []
@@ -93,7 +93,7 @@ def last_turn(session: str) -> Turn:
             if reader.turn_start == position:
                 records.clear()
             records += found
-    return Turn(reader.origin.get("agent", ""), records)
+    return LastTurn(reader.origin.get("agent", ""), records)
 
 
 def _main_transcript(session: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from kcpgit.config_edits import piece
 from kcpgit.config_edits.json_pieces import JsonServer
 from kcpgit.config_edits.piece import HOOKS, MCP, Command, Launcher
-from kcpgit.hosts.installer import Installer, Obstacle, setting, setting_in_force, template
+from kcpgit.hosts.installer import HostObstacle, Installer, setting, setting_in_force, template
 from kcpgit.hosts.opencode import HOST
 from kcpgit.hosts.target import Target
 from kcpgit.places import Checkout
@@ -55,22 +55,22 @@ class OpenCodeInstaller(Installer):
             return [target.root / "AGENTS.md", target.root / "CLAUDE.md"]
         return [self.folder(target) / "AGENTS.md"]
 
-    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[Obstacle]:
+    def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         plugins = [launcher.path for launcher in launchers if launcher.label == HOOKS]
         if _is_set("OPENCODE_PURE"):
-            yield Obstacle(HOOKS, "OPENCODE_PURE is set, so no plugin is loaded; unset it")
+            yield HostObstacle(HOOKS, "OPENCODE_PURE is set, so no plugin is loaded; unset it")
         if _is_set("OPENCODE_DISABLE_PROJECT_CONFIG") and not any(map(_is_users, plugins)):
-            yield Obstacle(
+            yield HostObstacle(
                 HOOKS, "OPENCODE_DISABLE_PROJECT_CONFIG is set, so the project's plugin is not loaded; unset it"
             )
         fit_version_2 = [path for path in plugins if "export default" in piece.read(path).text]
         if plugins and not fit_version_2 and _has_version_2():
-            yield Obstacle(
+            yield HostObstacle(
                 HOOKS, f"OpenCode 2 cannot load {plugins[0]}, which is for OpenCode 1; run `kcpgit install opencode`"
             )
         is_on, path = setting_in_force([*config_files(checkout), *config_files(None)], "mcp", "kcpgit", "enabled")
         if is_on is False:
-            yield Obstacle(MCP, f'the MCP server has `"enabled": false` in {path}; remove that')
+            yield HostObstacle(MCP, f'the MCP server has `"enabled": false` in {path}; remove that')
 
 
 def config_files(checkout: Checkout | None) -> list[Path]:

@@ -16,12 +16,12 @@ from kcpgit.hosts.opencode import HOST
 from kcpgit.hosts.transcripts import (
     MAX_ROW_BYTES,
     DatabaseReader,
-    Reader,
     Record,
     Row,
     Said,
     ToolCall,
     ToolResult,
+    TranscriptReader,
     text_of,
 )
 
@@ -62,7 +62,7 @@ class OpenCodeReader(DatabaseReader):
     @staticmethod
     def stamp(path: str) -> tuple[int, ...]:
         """New rows reach the write-ahead log first. An empty one comes and goes with each reader."""
-        database, log = Reader.stamp(path), Reader.stamp(f"{path}-wal")
+        database, log = TranscriptReader.stamp(path), TranscriptReader.stamp(f"{path}-wal")
         is_log_in_use = bool(log) and log[2] > 0
         return database + log if database and is_log_in_use else database
 

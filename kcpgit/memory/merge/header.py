@@ -40,7 +40,7 @@ def _outermost_pieces(text: str) -> dict[str, _Piece]:
     return pieces
 
 
-def _pieces(lines: list[str], entries: list[frontmatter.Entry], start: int, end: int) -> dict[str, _Piece]:
+def _pieces(lines: list[str], entries: list[frontmatter.YamlEntry], start: int, end: int) -> dict[str, _Piece]:
     """The lines [start, end) as pieces, each under a name that it has in every version."""
     pieces: dict[str, _Piece] = {}
     by_start = {entry.start: entry for entry in entries}
