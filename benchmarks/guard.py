@@ -13,7 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 from kcpgit import settings
-from kcpgit.guard import Decision, GuardContext, Verdict, decide, triggers
+from kcpgit.guard import Decision, GuardContext, GuardVerdict, decide, triggers
 from kcpgit.shell.prefilter import may_matter
 
 CASES = Path(__file__).parent / "data" / "guard.jsonl"
@@ -32,7 +32,7 @@ def as_the_hook_decides(
     values = {key: setting.default for key, setting in settings.SETTINGS.items()} | {"guard.sql": sql}
     chosen = settings.Settings(values, {}, {}, [], settings.FORMAT)
     if not may_matter(command, triggers(chosen, []), dialect):
-        return Decision(Verdict.ALLOW, "It holds no trigger word.")
+        return Decision(GuardVerdict.ALLOW, "It holds no trigger word.")
     with mock.patch.dict(os.environ, environment, clear=True):
         return decide(command, GuardContext(environment["PWD"], None, chosen), dialect)
 

@@ -15,7 +15,7 @@ from kcpgit.places import Checkout
 
 
 @dataclass
-class FileEdit:
+class PlannedEdit:
     path: str
     """As a user would name it: from the project's root, or from `~`."""
     action: str
@@ -105,8 +105,8 @@ class Edits:
             return self.git(found)
         return self.git(self.checkout) if self.checkout and path.is_relative_to(self.checkout.root) else None
 
-    def changes(self) -> list[FileEdit]:
-        return [FileEdit(self.shown(draft.path), draft.action, draft.labels) for draft in self._changed()]
+    def changes(self) -> list[PlannedEdit]:
+        return [PlannedEdit(self.shown(draft.path), draft.action, draft.labels) for draft in self._changed()]
 
     def save(self) -> None:
         for draft in self._changed():
