@@ -58,7 +58,7 @@ class Mark(NamedTuple):
 
 class HistoryDatabase:
     def __init__(self, checkout: Checkout) -> None:
-        self._path = os.path.join(checkout.shared_cache, "commits-2.sqlite")
+        self._path = os.path.join(checkout.shared_cache, "store-history-2.sqlite")
         self.last_seq = 0
         """Queries see no later commit, so that what another process loads meanwhile changes no answer."""
         try:
