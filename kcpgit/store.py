@@ -166,8 +166,8 @@ class Store:
         return operations.file_texts.delete(self._workspace, path)
 
     def save_digest(self, session: str, content: str, **fields: Any) -> Saved:
-        """Write a session's one digest, or bring it up to date."""
-        return operations.write.save_digest(self._workspace, session, content, fields)
+        """Write a session's one digest, or bring it up to date. It goes to the digests' ref, and not to the branch."""
+        return operations.digests.save(self._workspace, session, content, fields)
 
     def commit(self, *, agent: str = "", automatic: bool = False) -> Committed:
         """Commit what was edited by hand, as one commit. An `automatic` commit respects `commit: off`."""

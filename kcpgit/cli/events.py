@@ -10,7 +10,7 @@ import click
 
 from kcpgit.cli.common import find_checkout, json_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.memories import report
-from kcpgit.errors import NotFoundError
+from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.history import categories, event_reader, promotion
 from kcpgit.history.commits.messages import may_be_hash
 from kcpgit.history.event_reader import Logged
@@ -94,7 +94,7 @@ def events_command(follow: bool, limit: int | None, as_json: bool, **filters: st
 @json_option
 @store_options
 def promote_command(name: str, note: str | None, tags: tuple[str, ...], as_json: bool, **given: str | None) -> None:
-    """Turn a suggestion, an event, or a hit of `history search` into a memory. Unlike those, it goes into git.
+    """Turn a suggestion, an event, a digest or a hit of `history search` into a memory on your branch.
 
     \b
     Example:
@@ -119,6 +119,8 @@ def _draft(name: str) -> tuple[str, dict[str, Any]]:
     try:
         return promotion.draft(checkout, name)
     except NotFoundError:
+        with contextlib.suppress(KcpgitError):
+            return promotion.from_digest(Store(checkout).get(name))
         if checkout is None or not may_be_hash(name):
             raise
         return Store(checkout).commit_as_memory(name)

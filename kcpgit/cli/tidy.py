@@ -119,7 +119,7 @@ def resolve_command(path: str, conflict: str, side: str, as_json: bool) -> None:
 @json_option
 @store_options
 def prune_command(before: str, as_json: bool) -> None:
-    """Delete old digests from agent-memory/sessions/. One stays if it is pinned, linked to, or has helped.
+    """Delete old digests. One stays if it is pinned, linked to, or has helped.
 
     \b
     Example:

@@ -9,6 +9,7 @@ from kcpgit.history.categories import FILE_CHANGES
 from kcpgit.history.event_reader import Logged
 from kcpgit.history.index import sessions
 from kcpgit.history.wording import backticks_around, code
+from kcpgit.memory.model import Memory
 from kcpgit.places import STORE, Checkout
 
 _TOPIC_CATEGORIES = {"bug": "bugfix", "decision": "decision", "architecture": "architecture"}
@@ -29,6 +30,12 @@ def draft(checkout: Checkout | None, name: str) -> tuple[str, dict[str, Any]]:
         raise KcpgitError(f"The {category} event {event['id']} holds no text to remember; choose another.")
     fields["agent"] = event["agent"]
     return content, {key: value for key, value in fields.items() if value}
+
+
+def from_digest(digest: Memory) -> tuple[str, dict[str, Any]]:
+    if digest.kind != "session":
+        raise NotFoundError(f"{digest.id} is a memory already.")
+    return digest.content, {key: getattr(digest, key) for key in ("title", "tags", "paths", "triggers")}
 
 
 def _find(checkout: Checkout | None, name: str) -> Logged:

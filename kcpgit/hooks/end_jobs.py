@@ -23,8 +23,8 @@ from kcpgit.store import Store
 
 _SECONDS_FOR_A_HOST_TO_EXIT = 10
 _COMMITTED = (
-    "kcpgit committed {what} as {commit:.8}. While that commit is on top, `git commit --amend` and "
-    "`git reset HEAD~1` would act on it, and not on your own last commit."
+    "kcpgit committed the edits under agent-memory/ as {commit:.8}. While that commit is on top, "
+    "`git commit --amend` and `git reset HEAD~1` would act on it, and not on your own last commit."
 )
 
 
@@ -62,30 +62,23 @@ class EndJobs:
 
     def earlier_sessions(self) -> None:
         """Close those that never said that they had ended."""
-        commits = [self._close(owed) for owed in ended_sessions.owed_a_digest(self._checkout, self._session)]
-        if made := list(filter(None, commits)):
-            self._announce("an earlier session's digest", made[-1])
+        for owed in ended_sessions.owed_a_digest(self._checkout, self._session):
+            self._close(owed)
         self._store.sync_in_background()
 
     def _commit_edits(self) -> None:
-        if commit := self._store.commit(agent=self._agent, automatic=True).commit:
-            self._announce("the edits under agent-memory/", commit)
-
-    def _announce(self, what: str, commit: str) -> None:
         """The notice waits for the main agent's next event: a reply at a turn's end would force another turn."""
-        Session(self._checkout, self._session).postpone([_COMMITTED.format(what=what, commit=commit)])
+        if commit := self._store.commit(agent=self._agent, automatic=True).commit:
+            Session(self._checkout, self._session).postpone([_COMMITTED.format(commit=commit)])
 
-    def _close(self, session: str) -> str:
-        """Returns the commit of its digest, if one was made."""
+    def _close(self, session: str) -> None:
         log = self._log_of(session)
         with fail_open():
             self._record_relevance(log)
-        commit = ""
         with fail_open():
             if digest := building.build(self._checkout, log, self._store.settings):
-                commit = self._store.save_digest(session, digest.content, **digest.fields).commit
+                self._store.save_digest(session, digest.content, **digest.fields)
             ended_sessions.mark_done(self._checkout, session)
-        return commit
 
     def _record_relevance(self, log: list[Logged]) -> None:
         if not (ids := given.ids_in(log)):

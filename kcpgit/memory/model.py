@@ -79,6 +79,10 @@ class Saved(Memory):
     notices: list[str] = field(default_factory=list)
     """Sentences for the caller: what was redacted, what looks alike, why nothing was committed."""
 
+    @classmethod
+    def of(cls, memory: Memory, action: str, commit: str = "") -> "Saved":
+        return cls(**{f.name: getattr(memory, f.name) for f in fields(Memory)}, action=action, commit=commit)
+
 
 @dataclass
 class SavedEdit(Saved):

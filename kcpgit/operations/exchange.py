@@ -17,7 +17,7 @@ from kcpgit.importers.plan import Plan, plan_for
 from kcpgit.importers.source import ImportSource, LeftOut
 from kcpgit.memory import dates, export_format
 from kcpgit.memory.lines import lines_of
-from kcpgit.operations import commit
+from kcpgit.operations import commit, digests
 from kcpgit.operations.workspace import Workspace
 
 _MOST_NAMED = 10
@@ -54,7 +54,8 @@ class ImportReport:
 
 def export(workspace: Workspace, project: str | None) -> dict[str, Any]:
     workspace.require_store()
-    return export_format.document(export_format.store_files(Path(workspace.checkout.store)), project)
+    held = digests.files(workspace) | export_format.store_files(Path(workspace.checkout.store))
+    return export_format.document(held, project)
 
 
 def existing_notes(workspace: Workspace) -> list[ExistingNotes]:

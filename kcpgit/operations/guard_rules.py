@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 from kcpgit import cache
 from kcpgit.errors import KcpgitError
+from kcpgit.git import digest_ref
 from kcpgit.git.trust import fetched_ref_files
 from kcpgit.guard.memory_rules import MemoryRule
 from kcpgit.memory import layout, parse
 from kcpgit.memory.model import Memory
 from kcpgit.memory.redact import redact
 from kcpgit.operations.projects import is_this_project
-from kcpgit.operations.sources import CheckoutSource
+from kcpgit.operations.sources import CheckoutSource, DigestSource
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE, Checkout
 from kcpgit.search.source import Source
@@ -88,7 +89,7 @@ class RuleScan:
         if workspace.optional_checkout:
             self._watch_checkout(workspace.checkout)
         try:
-            return workspace.sources()
+            return [source for source in workspace.sources() if not isinstance(source, DigestSource)]
         except KcpgitError:  # There is no store, or git cannot say what was fetched. Any files on disk still count.
             return workspace.local_sources() + personal.local_sources()
 
@@ -96,6 +97,7 @@ class RuleScan:
         """A fetch, or a change of branch, changes which rules only the fetched refs have."""
         head_files = [os.path.join(checkout.git_dir, name) for name in ("HEAD", "reftable")]
         self._watched.watch([checkout.store, *head_files, *fetched_ref_files(checkout)])
+        self._watched.watch(digest_ref.ref_files(checkout))  # The hooks' triggers last as long as this scan does.
 
     def _files_of(self, source: Source) -> tuple[list[str], list[str]]:
         """The names of the files that may hold a rule, and of those that may supersede one."""

@@ -22,7 +22,7 @@ from kcpgit.memory import dates, items, layout, parse
 from kcpgit.memory.model import Memory, Saved
 from kcpgit.memory.redact import redact
 from kcpgit.memory.write import edited
-from kcpgit.operations import commit, read, write
+from kcpgit.operations import commit, digests, read, write
 from kcpgit.operations.workspace import Workspace
 from kcpgit.sync.withdrawn import forget_everywhere
 
@@ -81,6 +81,8 @@ def authors(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]:
 
 
 def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
+    if workspace.exists and not at and (digest := digests.restore(workspace, id)):
+        return digest
     workspace = write.owner_of(workspace, id)
     with commit.writing(workspace):
         with HistoryCache(workspace.repo) as cache:

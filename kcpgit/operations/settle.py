@@ -17,7 +17,8 @@ from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
 from kcpgit.memory.settlements import Settlement
 from kcpgit.memory.write import edited, render
-from kcpgit.operations import commit, read, tidy, write
+from kcpgit.operations import commit, tidy, write
+from kcpgit.operations import digests as digest_operations
 from kcpgit.operations.commit import Contents
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
@@ -43,6 +44,8 @@ class Settled:
     """Empty when nothing changed, or when the commit waits."""
     notices: list[str] = field(default_factory=list)
     files: dict[str, Rewritten] = field(default_factory=dict, repr=False)
+    deleted_digests: list[str] = field(default_factory=list, repr=False)
+    """The ids of those that had no file."""
 
 
 def settle(workspace: Workspace, action: Action, content: str | None) -> Settled:
@@ -82,6 +85,8 @@ def undo(workspace: Workspace, settled: Settled) -> Settled:
         message = Message(about("undo", settled.summary))
         with _recording(workspace, list(contents), f"Undid: {settled.summary}") as undone:
             _report(undone, commit.save(workspace, contents, message, restored=[WHOLE_FILE] if revives else []))
+        for id in settled.deleted_digests:
+            digest_operations.restore(workspace, id)
     return undone
 
 
@@ -144,7 +149,7 @@ def _supersede(workspace: Workspace, old_id: str, new_id: str) -> Settled:
 def _delete(workspace: Workspace, id: str) -> Settled:
     with commit.writing(workspace):
         memory = write.editable(workspace, id, None)
-        paths = [memory.path, *(other.path for other in _referrers(workspace, memory))]
+        paths = [memory.path, *(other.path for other in write.files_linking_to(workspace, memory))]
         with _recording(workspace, paths, f"Deleted {memory.id}") as settled:
             _report(settled, write.delete(workspace, memory.id, None))
     return settled
@@ -183,7 +188,7 @@ def _merge(workspace: Workspace, other_id: str, kept_id: str, content: str | Non
         if kept.category == DEFAULT_CATEGORY:
             fields |= {"category": other.category, "status": kept.status or other.status}
         contents: Contents = {other.path: None}
-        for referrer in _referrers(workspace, other):
+        for referrer in write.files_linking_to(workspace, other):
             contents[referrer.path] = _relinked(workspace, referrer, other.id, kept.id)
         before = write.file_of(workspace, kept)
         contents[kept.path] = keep_hidden(before, edited(before, fields, text))
@@ -248,14 +253,14 @@ def _resolve(workspace: Workspace, path: str, name: str, side: str) -> Settled:
 def _prune(workspace: Workspace, before: str) -> Settled:
     date = dates.parse_bound(before)
 
-    def old_paths(inspection: tidy.Inspection) -> list[str]:
-        paths = inspection.catalog.column("path")
-        return [paths[number] for number in digests.older_than(inspection.catalog, date, inspection.uses)]
-
     with commit.writing(workspace):
-        paths = tidy.inspect(workspace, old_paths)
-        what = f"{len(paths):,} of the digests from before {date[:10]}"
-        return _save(workspace, dict.fromkeys(paths), f"delete {what}", f"Deleted {what}")
+        old = tidy.inspect(workspace, lambda inspection: inspection.digests_before(date))
+        on_refs = {digest.path for digest in old if digest_operations.is_on_a_ref(workspace, digest)}
+        contents: Contents = {digest.path: None for digest in old if digest.path not in on_refs}
+        what = f"{len(old):,} of the digests from before {date[:10]}"
+        settled = _save(workspace, contents, f"delete {what}", f"Deleted {what}")
+        settled.deleted_digests = digest_operations.prune(workspace, on_refs)
+    return settled
 
 
 def _two_memories(workspace: Workspace, loser_id: str, winner_id: str) -> tuple[Memory, Memory]:
@@ -268,10 +273,6 @@ def _two_memories(workspace: Workspace, loser_id: str, winner_id: str) -> tuple[
     if winner.superseded_by:
         raise KcpgitError(f"{winner.id} is superseded itself; name {winner.superseded_by[0]}, which replaced it.")
     return loser, winner
-
-
-def _referrers(workspace: Workspace, memory: Memory) -> list[Memory]:
-    return [other for other in read.referrers(workspace, memory.id) if other.source == workspace.source.source]
 
 
 def _page_named(workspace: Workspace, name: str) -> str | None:

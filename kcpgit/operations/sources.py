@@ -1,4 +1,4 @@
-"""The places that a read takes memory from: a checkout's files, the fetched refs, and one commit.
+"""The places that a read takes memory from: a checkout's files, the fetched refs, the digests' refs, and one commit.
 
 Each is a `Source` with an index of its own. To add a place, subclass `CheckoutSource` or `BlobSource`, and list it in
 `Workspace.sources`. Nothing here loads Whoosh.
@@ -10,6 +10,7 @@ import re
 import stat
 
 from kcpgit.errors import KcpgitError
+from kcpgit.git.digest_ref import Digests
 from kcpgit.git.repo import GitError, Repo
 from kcpgit.git.trees import Trees
 from kcpgit.git.trust import FetchedRefs, RemoteFile
@@ -146,6 +147,28 @@ class RemoteSource(BlobSource):
 
     def admits(self, memory: Memory) -> bool:
         return self.local.admits(memory)
+
+
+class DigestSource(BlobSource):
+    """The digests on their own refs. Nobody reviews those, so one can neither guard nor replace anything."""
+
+    def __init__(self, local: CheckoutSource, repo: Repo, digests: Digests) -> None:
+        super().__init__("digests", repo, {path: revision.blob for path, revision in digests.alive.items()})
+        self.local = local
+        self.digests = digests
+
+    def memories(self, name: str) -> list[Memory]:
+        id = self.digests.alive[name].id
+        return [dataclasses.replace(found, id=id, supersedes=[], deny=[], warn=[]) for found in super().memories(name)]
+
+    def label(self, memory: Memory) -> None:
+        memory.source = self.local.source
+        is_shared = self.digests.fetched.get(memory.id) == self.digests.latest[memory.id]
+        memory.trust = "shared" if is_shared else "local"
+
+    def admits(self, memory: Memory) -> bool:
+        is_own = self.digests.own.get(memory.id) == self.digests.latest[memory.id]
+        return is_own or self.local.admits(memory)
 
 
 class CommitSource(BlobSource):

@@ -38,7 +38,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
         "store": workspace.checkout.store,
         "format": in_force.format,
         "memories": kinds["memory"],
-        "sessions": kinds["session"],
+        "sessions": kinds["session"] + len(workspace.digests.alive),
         "agents": [agent["name"] for agent in agents.list_agents(workspace)],
         "beyond": read.remote_counts(workspace),
         "branch": position.branch,

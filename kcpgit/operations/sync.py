@@ -17,7 +17,7 @@ from kcpgit.operations import commit, init
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
-from kcpgit.sync import last_sync, pull, push
+from kcpgit.sync import digests, last_sync, pull, push
 from kcpgit.sync.fetch import look_at_remote
 from kcpgit.sync.remote import LostRaceError
 from kcpgit.sync.report import Note, SyncReport
@@ -96,6 +96,8 @@ def _exchange(workspace: Workspace, state: SyncState) -> None:
         return
     workspace.notice(item.path for item in state.report.received)
     push.publish(state, pulled)
+    if workspace.settings["sync.sessions"]:
+        digests.send(state)
     if not state.options.dry_run:
         last_sync.save_success(workspace.checkout, pulled.head if pulled.is_complete else None)
 

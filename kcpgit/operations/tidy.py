@@ -12,6 +12,7 @@ from kcpgit.memory import citations, conflicts, layout
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.memory.settlements import Settlements
 from kcpgit.operations import indexing, read
+from kcpgit.operations.digests import is_on_a_ref
 from kcpgit.operations.workspace import Workspace
 from kcpgit.search import query
 from kcpgit.search.catalog import Catalog
@@ -110,7 +111,20 @@ class Inspection:
         return Verdict() if self._workspace.is_personal else self._judge.verdict(memory)
 
     def old_digests(self) -> Concern | None:
-        return digests.concern(self.catalog, query.old_digests_end(), self.uses)
+        day = query.old_digests_end()[:10]
+        return digests.concern(self.digests_before(day), day)
+
+    def digests_before(self, date: str) -> list[Memory]:
+        """Those that could go: in the checkout, and on the digests' refs."""
+        workspace = self._workspace
+
+        def on_refs(catalog: Catalog) -> list[Memory]:
+            return [old for old in digests.older_than(catalog, date, self.uses) if is_on_a_ref(workspace, old)]
+
+        found = digests.older_than(self.catalog, date, self.uses)
+        if workspace.digests.alive:
+            found += indexing.with_catalog(workspace, on_refs)
+        return found
 
     @cached_property
     def uses(self) -> dict[str, given.MemoryUse]:

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from kcpgit import cache, places, settings
 from kcpgit.errors import KcpgitError
 from kcpgit.git import driver
+from kcpgit.git.digest_ref import Digests
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Trees
-from kcpgit.operations.sources import CheckoutSource, CommitSource, RemoteSource
+from kcpgit.operations.sources import CheckoutSource, CommitSource, DigestSource, RemoteSource
 from kcpgit.places import STORE, Checkout
 from kcpgit.progress import Progress, silent
 from kcpgit.search.folder import Folder
@@ -81,6 +82,8 @@ class Workspace:
         self._settings_sources = cache.Sources()
         self._personal: Workspace | None = None
         self._remote: RemoteSource | None = None
+        self._digests: Digests | None = None
+        self._digest_source: DigestSource | None = None
 
     @property
     def checkout(self) -> Checkout:
@@ -128,6 +131,13 @@ class Workspace:
         judge = Judge(self.repo, self.options.progress)
         return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings, judge)
 
+    @property
+    def digests(self) -> Digests:
+        """Those on their own refs, as they are just now."""
+        if self._digests is None or not self._digests.are_current():
+            self._digests = Digests(self.repo)
+        return self._digests
+
     def _patience(self) -> float:
         """How long a read may take to find out what is stale. The reads that a write makes need not know."""
         if self.holds_write_lock:
@@ -143,7 +153,7 @@ class Workspace:
         if self.optional_checkout:
             if not sources:  # A branch that is older than the store still gets the default branch's memory.
                 self.source.refresh(self.settings)
-            sources += self._remote_sources()
+            sources += self._remote_sources() + self._digest_sources()
         if not self.is_personal:
             personal = self.personal()
             if self.optional_checkout is None or self.checkout.root != personal.checkout.root:
@@ -174,6 +184,14 @@ class Workspace:
         if self._remote is None or self._remote.fetched is not fetched:
             self._remote = RemoteSource(self.source, self.repo)
         return [self._remote]
+
+    def _digest_sources(self) -> list[Source]:
+        digests = self.digests
+        if not digests.alive:
+            return []
+        if self._digest_source is None or self._digest_source.digests is not digests:
+            self._digest_source = DigestSource(self.source, self.repo, digests)
+        return [self._digest_source]
 
     @cached_property
     def _commit_source(self) -> CommitSource:

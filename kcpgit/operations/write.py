@@ -20,9 +20,8 @@ from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
 from kcpgit.memory.settlements import Settlement
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
-from kcpgit.operations import commit, init, paths_and_triggers, read
+from kcpgit.operations import commit, digests, paths_and_triggers, read
 from kcpgit.operations.workspace import Workspace
-from kcpgit.places import STORE
 from kcpgit.staleness import allowance, leaving
 
 Fields = dict[str, Any]
@@ -59,6 +58,11 @@ def update(
     if content is not None:
         content = cleaner.content(content)
     fields = cleaner.fields(fields)
+    if digest := digests.find(workspace, id):
+        _require_version(digest, expect_version)
+        saved = digests.update(workspace, digest, content, _resolve(workspace, fields, digest))
+        saved.notices += cleaner.notices
+        return saved
     workspace = owner_of(workspace, id)
     with commit.writing(workspace):
         memory = editable(workspace, id, expect_version)
@@ -72,6 +76,9 @@ def update(
 
 
 def delete(workspace: Workspace, id: str, expect_version: str | None) -> Saved:
+    if digest := digests.find(workspace, id):
+        _require_version(digest, expect_version)
+        return digests.delete(workspace, digest)
     workspace = owner_of(workspace, id)
     with commit.writing(workspace):
         contents: dict[str, bytes | None] = {}
@@ -103,23 +110,6 @@ def edit(workspace: Workspace, id: str, editor: Callable[[str], object]) -> Save
     return saved_as(memory, "updated", committed)
 
 
-def save_digest(workspace: Workspace, session: str, content: str, fields: Fields) -> Saved:
-    if workspace.is_personal:
-        raise KcpgitError("The personal store takes no session digests; run `kcpgit init` in the project.")
-    if not init.is_ours(workspace):
-        raise KcpgitError(f"{STORE}/ is not a store that kcpgit started; run `kcpgit init` to keep digests there.")
-    id = layout.derived_id("session", session)
-    cleaner = Cleaner()
-    content = cleaner.content(content)
-    fields = cleaner.fields({"category": "session_summary", **fields, "session": session})
-    with commit.writing(workspace):
-        earlier = _find_digest(workspace, id)
-        if earlier is None:
-            return _write_new(workspace, id, content, fields, "session")
-        fields.pop("created", None)
-        return _change(workspace, earlier, fields, content)
-
-
 def owner_of(workspace: Workspace, id: str) -> Workspace:
     """The store in which this memory can be changed: this one, unless only the personal store has it."""
     if workspace.is_personal:
@@ -134,8 +124,9 @@ def owner_of(workspace: Workspace, id: str) -> Workspace:
 
 
 def saved_as(memory: Memory, action: str, committed: Committed) -> Saved:
-    values = {field.name: getattr(memory, field.name) for field in dataclasses.fields(Memory)}
-    return Saved(**values, action=action, commit=committed.commit, notices=committed.notices)
+    saved = Saved.of(memory, action, committed.commit)
+    saved.notices = committed.notices
+    return saved
 
 
 def saved_file(workspace: Workspace, path: str, data: bytes, action: str, committed: Committed) -> Saved:
@@ -149,7 +140,7 @@ def _create(workspace: Workspace, content: str, fields: Fields) -> Saved:
     alike = [memory for memory in read.look_alikes(workspace, content) if memory.id not in replaced]
     alike = alike[:_MOST_LINKED_LOOK_ALIKES]
     fields["related"] = _joined(fields.get("related", []), [memory.id for memory in alike])
-    saved = _write_new(workspace, layout.new_id(), content, fields, "memory")
+    saved = _write_new(workspace, layout.new_id(), content, fields)
     for memory in alike:
         saved.notices.append(
             f'It looks like {memory.id} "{memory.title}" but differs, so both are kept, linked as related. '
@@ -158,22 +149,19 @@ def _create(workspace: Workspace, content: str, fields: Fields) -> Saved:
     return saved
 
 
-def _write_new(workspace: Workspace, id: str, content: str, fields: Fields, kind: str) -> Saved:
+def _write_new(workspace: Workspace, id: str, content: str, fields: Fields) -> Saved:
     fields = {"id": id, "category": DEFAULT_CATEGORY, "created": dates.now(), **_without_empty(fields)}
     if fields["category"] == "todo":
         fields.setdefault("status", "open")
     # A title or gist taken from the text is not written down, where it would outlive an edit of that text.
     title = fields.get("title") or parse.derive_title(content)
-    path = layout.new_path(id, title, fields["created"], kind)
+    path = layout.new_path(id, title, fields["created"])
     data = render(fields, content)
     agent = fields.get("agent", "")
-    if kind == "memory":
-        message = Message(about("add", title), agent=agent, cites=_cited_versions(workspace, fields.get("paths", [])))
-        settled = leaving.settlement_for(workspace.repo, Memory(id, path, title, content=content))
-        contents = {path: data, **settled, **_records_of_links(workspace, fields)}
-        committed = commit.save(workspace, contents, message, fresh=[path, *settled])
-    else:
-        committed = commit.save(workspace, {path: data}, Message(about("record session", title), agent=agent))
+    message = Message(about("add", title), agent=agent, cites=_cited_versions(workspace, fields.get("paths", [])))
+    settled = leaving.settlement_for(workspace.repo, Memory(id, path, title, content=content))
+    contents = {path: data, **settled, **_records_of_links(workspace, fields)}
+    committed = commit.save(workspace, contents, message, fresh=[path, *settled])
     return saved_file(workspace, path, data, "added", committed)
 
 
@@ -245,22 +233,17 @@ def _is_repeat(earlier: Memory, fields: Fields) -> bool:
     return True
 
 
-def _find_digest(workspace: Workspace, id: str) -> Memory | None:
-    """By its file's name first: a hook does not wait for the index, which may not hold it yet."""
-    for file in workspace.root.glob(f"{STORE}/sessions/*/*{id}.md"):
-        path = file.relative_to(workspace.root).as_posix()
-        with contextlib.suppress(KcpgitError):
-            return parse.parse(path, worktree.read(workspace.repo, path) or b"")
-    with contextlib.suppress(NotFoundError):
-        return read.get_local(workspace, id)
-    return None
+def files_linking_to(workspace: Workspace, memory: Memory) -> list[Memory]:
+    """The memories of this checkout that name `memory`."""
+    here = [other for other in read.referrers(workspace, memory.id) if other.source == workspace.source.source]
+    return [other for other in here if not digests.is_on_a_ref(workspace, other)]
 
 
 def _without_links_to(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
     """The files that link to `memory`, without those links, which would otherwise dangle."""
     unlinked = {}
-    for other in read.referrers(workspace, memory.id):
-        if other.source == workspace.source.source and other.path != memory.path:
+    for other in files_linking_to(workspace, memory):
+        if other.path != memory.path:
             links = {key: [id for id in getattr(other, key) if id != memory.id] for key in LINK_KEYS}
             unlinked[other.path] = edited(file_of(workspace, other), links)
     return unlinked
@@ -323,6 +306,8 @@ def editable(workspace: Workspace, id: str, expect_version: str | None) -> Memor
         memory = read.get_local(workspace, id)
     except NotFoundError:
         found = read.get(workspace, id)
+        if digests.is_on_a_ref(workspace, found):
+            raise KcpgitError(f"{found.id} is a digest, which has no file; `kcpgit update` changes it.") from None
         if found.source != "remote":
             raise KcpgitError(f"{found.id} is not in {found.path} until git has finished; try again then.") from None
         where = found.unmerged or "the default branch"

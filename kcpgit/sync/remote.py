@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import IO, NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import refs
+from kcpgit.git import digest_ref, refs
 from kcpgit.git.ref_names import BRANCH_REFS, FETCHED_REFS, HEADS
 from kcpgit.git.repo import Repo, command, environment, reason_in
 from kcpgit.memory.redact import redact
@@ -65,6 +65,7 @@ class Remote:
 
     def _fetch(self, patterns: list[str], options: Sequence[str]) -> Answer:
         refspecs = [f"+{ref}:{refs.tracking_ref(self.name, ref)}" for ref in [*patterns, BRANCH_REFS + "*"]]
+        refspecs += digest_ref.refspecs(self.name)
         flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", *options]
         return self._talk("fetch", *flags, "--", self.name, *refspecs)
 
@@ -85,10 +86,11 @@ class Remote:
                 return
             self.fetch(branches, option)
 
-    def push(self, commit: str, ref: str) -> str:
-        """Fast-forward `ref`. Returns the remote's reason if it refuses."""
-        refusal = self._push(f"{commit}:{ref}")
-        if not refusal:
+    def push(self, commit: str, ref: str, *, replacing: str = "") -> str:
+        """Fast-forward `ref`, or force it if it is at `replacing`. Returns the remote's reason if it refuses."""
+        lease = [f"--force-with-lease={ref}:{replacing}"] if replacing else []
+        refusal = self._push(f"{commit}:{ref}", *lease)
+        if not refusal and ref not in digest_ref.REMOTE_REFS:
             self.repo.ask("update-ref", refs.tracking_ref(self.name, ref), commit)
         return refusal
 

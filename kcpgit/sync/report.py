@@ -47,6 +47,7 @@ class Note(Enum):
     WITHDRAWN_IN_COMMIT = "{branch} was not pushed: commit {commit:.8} holds something that was taken off the remote."
     NOT_SENT = "{path} was not sent: {problem}."
     NOT_UPDATED = "{remote} refused to bring {ref} up to date ({refusal})."
+    DIGESTS_REFUSED = "{remote} refused the digests ({refusal}); `kcpgit config sync.sessions off` keeps them here."
     DETOUR = "The memory goes by {ref} because {detour}."
     OPEN_PULL_REQUEST = (
         "To land it, open a pull request from {memory_branch} (if none is open): "
@@ -87,6 +88,7 @@ class SyncReport:
     sent: list[Moved] = field(default_factory=list)
     sent_to: str = ""
     """The ref on the remote."""
+    digests_sent: int = 0
     revived: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     undeleted: list[str] = field(default_factory=list)
@@ -118,6 +120,7 @@ class SyncReport:
             "received": [asdict(item) for item in self.received],
             "sent": [asdict(item) for item in self.sent],
             "sent_to": self.sent_to,
+            "digests_sent": self.digests_sent,
             "revived": self.revived,
             "conflicts": self.conflicts,
             "withheld": self.withheld,
@@ -133,6 +136,9 @@ class SyncReport:
             took, sent, deleted = "Would take in", "Would send", "Would delete"
         lines = list(_listing(took, self.received, f"from {self.remote}"))
         lines += _listing(sent, self.sent, f"to {self.remote} ({self.sent_to.removeprefix('refs/heads/')})")
+        if self.digests_sent:
+            digests = "1 digest" if self.digests_sent == 1 else f"{self.digests_sent} digests"
+            lines.append(f"{sent} {digests} to {self.remote}")
         for path in self.revived:
             lines.append(f"{deleted} again, after git revived it: {path} (`kcpgit restore` undoes this)")
         for path in self.conflicts:

@@ -3,7 +3,7 @@
 import pytest
 
 from kcpgit import KcpgitError, Store
-from kcpgit.errors import ChangedError, NotFoundError
+from kcpgit.errors import ChangedError
 from tests.world import write
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -163,13 +163,8 @@ def test_a_server_sees_its_own_write_to_the_personal_store_at_once(store):
     assert store.get(saved.id).content == "I prefer spaces"
 
 
-def test_a_session_has_one_digest_even_before_the_index_knows_it(store, monkeypatch):
+def test_a_session_has_one_digest(store):
     first = store.save_digest("session-1", "Began the work")
-
-    def not_indexed_yet(workspace, id):
-        raise NotFoundError(id)
-
-    monkeypatch.setattr("kcpgit.operations.read.get_local", not_indexed_yet)
     second = store.save_digest("session-1", "Finished the work")
     assert (second.path, second.action, second.content) == (first.path, "updated", "Finished the work")
 

@@ -1,0 +1,53 @@
+"""Sending this clone's digests. Those of others come with any fetch, and are read from where it puts them."""
+
+import contextlib
+
+from kcpgit.git import digest_ref
+from kcpgit.git.digest_ref import Revision, Revisions
+from kcpgit.git.messages import Message
+from kcpgit.sync.remote import LostRaceError
+from kcpgit.sync.report import Note
+from kcpgit.sync.state import SyncState
+
+
+def send(state: SyncState) -> None:
+    """The push holds all that was fetched. If another clone got in first, it raises LostRaceError."""
+    repo, remote = state.repo, state.remote.name
+    refs = list(digest_ref.REMOTE_REFS)
+    own, *tips = repo.lookup([digest_ref.OWN_REF, *(digest_ref.tracking_ref(remote, ref) for ref in refs)])
+    if own is None:
+        return
+    there = digest_ref.newest(revision for tip in tips for revision in digest_ref.revisions_in(repo, tip))
+    merged = digest_ref.newest([*there.values(), *digest_ref.revisions_in(repo, own)])
+    news = [revision for revision in merged.values() if revision != there.get(revision.id)]
+    if news and not state.options.dry_run:
+        tip_of = dict(zip(refs, tips, strict=True))
+        if refusal := _push_to_either(state, tip_of, merged, news):
+            state.note(Note.DIGESTS_REFUSED, refusal=refusal)
+            return
+    state.report.digests_sent = len(news)
+
+
+def _push_to_either(state: SyncState, tip_of: dict[str, str | None], merged: Revisions, news: list[Revision]) -> str:
+    """First to a ref that the remote has already. Returns its reason if it refuses both."""
+    tree = state.trees.write(None, digest_ref.as_files(merged))
+    has_deletions = any(revision.is_deleted for revision in news)
+    refusal = ""
+    for ref in sorted(tip_of, key=lambda ref: tip_of[ref] is None):
+        tip = tip_of[ref]
+        # Only with a new history does deleted text leave the remote. Not every remote allows that.
+        with contextlib.suppress(LostRaceError):  # Such a refusal looks like a race, which the next push would meet.
+            if tip and has_deletions and not _push(state, tree, ref, replacing=tip):
+                return ""
+        refusal = _push(state, tree, ref, parent=tip)
+        if not refusal:
+            break
+    return refusal
+
+
+def _push(state: SyncState, tree: str, ref: str, *, parent: str | None = None, replacing: str = "") -> str:
+    commit = state.commit(tree, [parent], Message("share digests"))
+    if refusal := state.remote.push(commit, ref, replacing=replacing):
+        return str(refusal)
+    state.repo.ask("update-ref", digest_ref.tracking_ref(state.remote.name, ref), commit)
+    return ""
