@@ -130,7 +130,7 @@ def test_no_event_takes_a_secret_into_the_log_or_a_digest(world, store):
     hook(root, "Stop", last_assistant_message=f"Done. {LEAK}")
     hook(root, "SessionEnd", reason="other")
     world.kcp(root, "scan")
-    assert "[REDACTED]" in world.git(root, "log", "-p", "--", "agent-memory/sessions")
+    assert "[REDACTED]" in world.git(root, "log", "-p", "refs/kcpgit/digests/own")
     assert leaks(world, root) == [] and world.error_log() == ""
 
 

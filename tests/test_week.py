@@ -48,8 +48,8 @@ class Clone:
     def session(self, prompt, **scripts):
         return self.client.run(self.path, prompt, **scripts)
 
-    def wait_for_digest(self):
-        assert eventually(lambda: "record session" in self.subjects()[-1] and not self.git("status", "-s", "-uno"))
+    def wait_for_digest(self, words):
+        assert eventually(lambda: words in self.kcp("recent", "--category", "session_summary"))
 
     def append(self, name, line):
         write(self.path / name, (self.path / name).read_text() + line + "\n")
@@ -133,12 +133,11 @@ def fix_a_bug(one):
     assert "Notes from earlier work" not in run.seen(at=0)
     assert why in run.seen("sub", at=0)
 
-    one.wait_for_digest()
+    one.wait_for_digest("half cents")
     assert one.subjects() == [
         f'memory: add "{DECISION}"',
         "Round half cents up",
         'memory: note for reviewer "Reject float in money code"',
-        'memory: record session "Fixed the rounding of half cents"',
     ]
     before = one.kcp("status")
     assert "1 memory, 1 session, 1 agent\n" in before
@@ -149,7 +148,7 @@ def fix_a_bug(one):
 def build_a_feature(two):
     opencode = two.client
     two.git("switch", "-c", "export-csv")
-    assert "3 on fix-rounding" in two.kcp("sync")
+    assert "2 on fix-rounding" in two.kcp("sync")
     steps = [
         opencode.write(two.path / "export.py", EXPORT),
         opencode.mcp("memory_add", content="Excel needs a BOM in CSV files", category="convention"),
@@ -161,7 +160,7 @@ def build_a_feature(two):
     assert "Reject float" not in told
     assert "Reject float" in two.kcp("context", "--agent", "reviewer")
 
-    two.wait_for_digest()
+    two.wait_for_digest("CSV")
     assert f"  {EXPORT_SUMMARY}\n    session_summary · 20" in two.kcp("recent")
     two.git("push", "-u", "origin", "export-csv")
 
@@ -176,9 +175,9 @@ def edit_by_hand_and_review(one, two):
 
     assert re.sub(r"`\w{8}` ", "", two.kcp("review")).split("\n\n") == [
         "## Memory review",
-        "3 added.",
+        "2 added.",
         "### Added",
-        f"- Excel needs a BOM in CSV files (convention)\n- {EXPORT_SUMMARY} (session_summary)",
+        "- Excel needs a BOM in CSV files (convention)",
         "**reviewer**",
         "- Exports need a golden file (MEMORY.md)\n",
     ]
@@ -197,7 +196,7 @@ def merge_both(forge, one, two):
         assert clone.kcp("sync") == "Nothing to take in from origin, and nothing to send.\n"
         assert clone.subjects("HEAD") == ["Add invoice totals", "Start the memory", "Round half cents up", "Export CSV"]
         assert len(re.findall("(?m)^- ", (clone.path / PAGE).read_text())) == 3
-    assert forge.refs() == ["refs/heads/main"]
+    assert forge.refs() == ["refs/heads/main", "refs/kcpgit/sessions"]
 
     told = two.session("What is left to do?", main=["Yen and commas."]).seen()
     assert "totals.py:5 TODO: yen has no minor unit" in told and "export.py:2 TODO: quote commas" in told
@@ -220,7 +219,7 @@ def change_the_cited_code(one):
 def open_the_viewer(one):
     with serving(one.path) as viewer:
         memories = viewer.get("memories")
-    assert [memory["trust"] for memory in memories] == ["reviewed"] * 4
+    assert sorted(memory["trust"] for memory in memories) == ["reviewed"] * 2 + ["shared"] * 2
     assert [memory["title"] for memory in memories if memory["stale"]] == [DECISION]
 
 

@@ -48,11 +48,11 @@ def find(workspace: Workspace, id: str) -> Memory | None:
         memory = read.get(workspace, id)
     except NotFoundError:
         return None
-    return memory if is_on_a_ref(workspace, memory) else None
+    return memory if is_on_a_ref(workspace, memory.path) else None
 
 
-def is_on_a_ref(workspace: Workspace, memory: Memory) -> bool:
-    return memory.path in workspace.digests.alive and not (workspace.root / memory.path).exists()
+def is_on_a_ref(workspace: Workspace, path: str) -> bool:
+    return path in workspace.digests.alive and not (workspace.root / path).exists()
 
 
 def update(workspace: Workspace, digest: Memory, content: str | None, fields: dict[str, Any]) -> Saved:
@@ -64,9 +64,7 @@ def update(workspace: Workspace, digest: Memory, content: str | None, fields: di
 
 def delete(workspace: Workspace, digest: Memory) -> Saved:
     with write_lock(workspace):
-        deletion = _deletion_of(workspace, _revision_of(workspace, digest))
-        commit = digest_ref.commit(workspace.repo, [deletion], Message(about("delete", digest.title)).text())
-    return Saved.of(digest, "deleted", commit)
+        return Saved.of(digest, "deleted", _delete(workspace, _revision_of(workspace, digest)))
 
 
 def prune(workspace: Workspace, paths: Collection[str]) -> list[str]:
@@ -76,6 +74,16 @@ def prune(workspace: Workspace, paths: Collection[str]) -> list[str]:
         if deletions:
             digest_ref.commit(workspace.repo, deletions, Message("delete old digests").text(), keep_history=False)
     return [deletion.id for deletion in deletions]
+
+
+def put(workspace: Workspace, path: str, data: bytes | None) -> None:
+    """Replace the file of a digest that is on a ref, or with None delete it."""
+    with write_lock(workspace):
+        earlier = workspace.digests.alive[path]
+        if data is None:
+            _delete(workspace, earlier)
+        else:
+            _write(workspace, earlier, data, "updated")
 
 
 def restore(workspace: Workspace, id: str) -> Saved | None:
@@ -102,6 +110,12 @@ def _revision_of(workspace: Workspace, digest: Memory) -> Revision:
     if revision is None or layout.version_of(workspace.repo.read(revision.blob)) != digest.version:
         raise ChangedError(f"{digest.id} has just changed; try again.")
     return revision
+
+
+def _delete(workspace: Workspace, revision: Revision) -> str:
+    return digest_ref.commit(
+        workspace.repo, [_deletion_of(workspace, revision)], Message(f"delete {revision.id}").text()
+    )
 
 
 def _deletion_of(workspace: Workspace, revision: Revision) -> Revision:

@@ -54,8 +54,11 @@ class ImportReport:
 
 def export(workspace: Workspace, project: str | None) -> dict[str, Any]:
     workspace.require_store()
-    held = digests.files(workspace) | export_format.store_files(Path(workspace.checkout.store))
-    return export_format.document(held, project)
+    return export_format.document(_held(workspace), project)
+
+
+def _held(workspace: Workspace) -> dict[str, bytes]:
+    return digests.files(workspace) | export_format.store_files(Path(workspace.checkout.store))
 
 
 def existing_notes(workspace: Workspace) -> list[ExistingNotes]:
@@ -111,9 +114,8 @@ def _plan(workspace: Workspace, source: ImportSource, earlier: EarlierImports, r
         if page.origin.is_in_project:
             lines += file_history.lines_ever_in(workspace.repo, os.path.relpath(page.origin.file, workspace.root))
         page.former_lines = pages.line_hashes(lines).union(earlier.page_lines.get(str(page.origin.file), ()))
-    held = export_format.store_files(Path(workspace.checkout.store))
     records = workspace.options.progress(source.records, len(source.records), "Reading")
-    return plan_for(source, records, held, earlier.ids, replace=replace)
+    return plan_for(source, records, _held(workspace), earlier.ids, replace=replace)
 
 
 def _drop_what_cannot_be_written(workspace: Workspace, source: ImportSource) -> None:
@@ -156,7 +158,10 @@ def _carry_out(workspace: Workspace, plan: Plan, report: ImportReport) -> None:
     verbs = {"added": "add", "updated": "update", "deleted": "delete"}
     details = [about(verbs[item["action"]], item["title"]) for item in plan.items if item["action"] in verbs]
     message = Message(f"import from {report.source} ({report.summary})", details)
-    committed = commit.save(workspace, plan.changes, message)
+    contents = dict(plan.changes)
+    for path in [path for path in contents if digests.is_on_a_ref(workspace, path)]:
+        digests.put(workspace, path, contents.pop(path))
+    committed = commit.save(workspace, contents, message)
     report.commit = committed.commit
     report.notices += committed.notices
 

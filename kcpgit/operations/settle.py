@@ -255,7 +255,7 @@ def _prune(workspace: Workspace, before: str) -> Settled:
 
     with commit.writing(workspace):
         old = tidy.inspect(workspace, lambda inspection: inspection.digests_before(date))
-        on_refs = {digest.path for digest in old if digest_operations.is_on_a_ref(workspace, digest)}
+        on_refs = {digest.path for digest in old if digest_operations.is_on_a_ref(workspace, digest.path)}
         contents: Contents = {digest.path: None for digest in old if digest.path not in on_refs}
         what = f"{len(old):,} of the digests from before {date[:10]}"
         settled = _save(workspace, contents, f"delete {what}", f"Deleted {what}")

@@ -119,7 +119,7 @@ class Inspection:
         workspace = self._workspace
 
         def on_refs(catalog: Catalog) -> list[Memory]:
-            return [old for old in digests.older_than(catalog, date, self.uses) if is_on_a_ref(workspace, old)]
+            return [old for old in digests.older_than(catalog, date, self.uses) if is_on_a_ref(workspace, old.path)]
 
         found = digests.older_than(self.catalog, date, self.uses)
         if workspace.digests.alive:

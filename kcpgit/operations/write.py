@@ -236,7 +236,7 @@ def _is_repeat(earlier: Memory, fields: Fields) -> bool:
 def files_linking_to(workspace: Workspace, memory: Memory) -> list[Memory]:
     """The memories of this checkout that name `memory`."""
     here = [other for other in read.referrers(workspace, memory.id) if other.source == workspace.source.source]
-    return [other for other in here if not digests.is_on_a_ref(workspace, other)]
+    return [other for other in here if not digests.is_on_a_ref(workspace, other.path)]
 
 
 def _without_links_to(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
@@ -306,7 +306,7 @@ def editable(workspace: Workspace, id: str, expect_version: str | None) -> Memor
         memory = read.get_local(workspace, id)
     except NotFoundError:
         found = read.get(workspace, id)
-        if digests.is_on_a_ref(workspace, found):
+        if digests.is_on_a_ref(workspace, found.path):
             raise KcpgitError(f"{found.id} is a digest, which has no file; `kcpgit update` changes it.") from None
         if found.source != "remote":
             raise KcpgitError(f"{found.id} is not in {found.path} until git has finished; try again then.") from None

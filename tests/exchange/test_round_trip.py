@@ -28,7 +28,7 @@ HAND_MADE = {
 def full(store):
     old = store.add("Use port 5432", category="decision", tags=["db"], project="api", created="2024-05-06")
     store.add("Port is now 5433", title="Port", supersedes=[old.id], pinned=True, triggers=["a, b"], deny=["psql"])
-    store.save_digest("session-1", "Refactored the tokens.")
+    write(store.root / "agent-memory/sessions/2026-01/tokens.md", "---\nid: tokens\n---\nRefactored the tokens.\n")
     for path, content in HAND_MADE.items():
         write(store.root / "agent-memory" / path, content)
     return store

@@ -162,3 +162,13 @@ def test_pruning_takes_old_digests_from_the_folder_and_the_ref_with_their_histor
     assert "quokka" not in all_text(world, remote) + all_text(world, ana.root)
     ana.undo(settled)
     assert len(digests(ana)) == 3
+
+
+def test_an_export_holds_the_digests_and_importing_it_again_puts_none_on_the_branch(world, store):
+    store.save_digest("s1", "First wording")
+    world.kcp(store.root, "export", "--output", world.root / "export.json")
+    store.save_digest("s1", "Second wording")
+    store.save_digest("s2", "Later")
+    world.kcp(store.root, "import", world.root / "export.json", "--mode", "replace")
+    assert digests(store) == ["First wording"]
+    assert not (store.root / "agent-memory/sessions").exists()

@@ -33,10 +33,8 @@ def test_status_counts_what_sync_will_send_and_what_other_branches_lend(team):
     _, ana, ben = team
     ana.git("switch", "-c", "feature")
     ana.store.add("A fact")
-    digest = ana.store.save_digest("s1", "What happened.\n\n## Files touched\n\n- `app.py`")
     assert ana.store.status()["to_send"] == len(ana.sync().sent) == 1
     assert ana.store.status()["to_send"] == 0
-    assert f"- `{digest.id}` What happened. (session_summary)\n" in ana.kcp("review").stdout
 
     assert "only on other branches: 1 on feature" in ben.kcp("sync").stderr
     ben.store.configure("sync.review", True, "local")

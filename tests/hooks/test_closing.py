@@ -2,13 +2,14 @@
 
 import os
 
+from kcpgit.git.digest_ref import OWN_REF
 from tests.world import write
 
 PAGE = "agent-memory/reviewer/MEMORY.md"
 
 
 def digest_commits(world, store):
-    return len(world.git(store.root, "log", "--format=%h", "--", "agent-memory/sessions").split())
+    return len(world.git(store.root, "log", "--format=%h", OWN_REF).split())
 
 
 def test_edits_are_committed_in_silence_and_the_agent_hears_of_it_next(world, store, claude):

@@ -60,11 +60,11 @@ def test_a_second_session_knows_the_first_ones_work(world, project, kind):
     client = connect(world, project, kind)
     code = "def refresh():\n    pass  # TODO: rotate the signing key\n"
     client.run(project, main=[client.write(project / "auth.py", code), SUMMARY])
-    assert eventually(lambda: world.git(project, "log", "--format=%h", "--", "agent-memory/sessions"))
+    assert eventually(lambda: Store.open(project).recent(kind="session"))
 
     seen = client.run(project, main=["Hello."]).seen()
     assert seen.count(SUMMARY) == 1 and "rotate the signing key" in seen
-    assert len(world.git(project, "log", "--format=%h", "--", "agent-memory/sessions").split()) == 1
+    assert Store.open(project).count(kind="session") == 1
     assert world.git(project, "status", "--porcelain", "agent-memory") == ""
 
 
@@ -302,7 +302,7 @@ def test_after_a_session_its_digest_is_synced_and_its_transcript_scanned(world):
     client = connect(world, project, ClaudeCode)
     client.run(project, main=[client.write(project / "auth.py", "x = 1\n"), SUMMARY])
 
-    assert eventually(lambda: world.git(remote, "log", "--all", "--format=%h", "--", "agent-memory/sessions"))
+    assert eventually(lambda: world.git(remote, "for-each-ref", "refs/kcpgit/sessions"))
     assert eventually(lambda: list(project.glob(".git/kcpgit/**/history*")))
 
 
