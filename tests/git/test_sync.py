@@ -108,7 +108,7 @@ def test_a_feature_branch_publishes_on_a_ref_without_code_or_digests_until_it_la
     assert ben.git("log", "-S", "Found on", "--oneline") == ""
     ben.git("switch", "-q", "feature/x")
     ben.sync()
-    assert [memory.content for memory in ben.store.recent()] == ["Found on the feature"]
+    assert [memory.content for memory in ben.store.recent(kind="memory")] == ["Found on the feature"]
     ana.git("switch", "-q", "main")
     ana.git("merge", "--squash", "feature/x")
     ana.git("commit", "-qm", "Feature (#1)")
