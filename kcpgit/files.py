@@ -107,6 +107,18 @@ def _move_over(source: str, target: str | os.PathLike[str]) -> None:
     os.replace(source, target)
 
 
+def read_folder(folder: str, most_bytes: int, prefix: str = "") -> dict[str, bytes]:
+    """The start of each readable file directly in `folder` whose name starts with `prefix`. No symlink is followed."""
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        return {}
+    found = {}
+    for entry in os.scandir(folder):
+        if entry.name.startswith(prefix) and entry.is_file(follow_symlinks=False):
+            with contextlib.suppress(OSError), open(entry.path, "rb") as file:
+                found[entry.name] = file.read(most_bytes)
+    return found
+
+
 def load_json(path: str) -> dict[str, Any]:
     """Local state that `save_json` kept; empty if it is missing or damaged."""
     import json

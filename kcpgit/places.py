@@ -101,6 +101,17 @@ def private_folder(path: str) -> str:
     return path
 
 
+def private_file(path: str) -> None:
+    """Make an empty file that only its owner can read, unless one is there."""
+    private_folder(os.path.dirname(path))
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, by their names alone."""
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
 def text_of(name: str) -> str:
     """The text in a file name or an argument. Git and the hosts spell these in UTF-8, whatever the locale is.
 

@@ -2,7 +2,7 @@
 
 import re
 
-from kcpgit.terminal import without_escapes
+from kcpgit.text import both_ends, without_escapes
 
 _PASSED = (
     r"\s*(?:[✓✔√] |ok \d|(?:--- )?\[? *(?:PASS(?:ED)?|OK|ok) *[\]: ]|\[gw\d+\] .{0,8}PASSED |\(pass\) )"
@@ -48,9 +48,7 @@ def reports_failure(output: str) -> bool:
     A traceback or an error counts unless the run also says that it succeeded: passing tests log errors too.
     Do not ask this of a file's contents, which can say anything.
     """
-    if len(output) > 2 * _CHARACTERS_AT_EACH_END:
-        output = f"{output[:_CHARACTERS_AT_EACH_END]}\n{output[-_CHARACTERS_AT_EACH_END:]}"
-    lines = without_escapes(output).splitlines()
+    lines = without_escapes(both_ends(output, _CHARACTERS_AT_EACH_END)).splitlines()
     if any(map(is_verdict, lines)):
         return True
     has_error = any(re.match(_CRASH, line) or is_labelled_error(line) for line in lines)

@@ -16,6 +16,7 @@ from kcpgit.history.commits.messages import may_be_hash
 from kcpgit.history.event_reader import Logged
 from kcpgit.history.suggestions.suggestion import ID_PREFIX
 from kcpgit.memory.dates import parse_bound
+from kcpgit.text import truncated
 
 _LISTED = 30
 _LINE_CHARS = 110
@@ -134,8 +135,7 @@ def _line(event: Logged) -> str:
         text = f"failed: {text}"
     if event["agent"]:
         text = f"[{event['agent']}] {text}"
-    if len(text) > _LINE_CHARS:
-        text = text[: _LINE_CHARS - 1] + "…"
+    text = truncated(text, _LINE_CHARS)
     return f"{event['id']}  {event['ts'][:19].replace('T', ' ')}  {event['category']:<14} {text}".rstrip()
 
 

@@ -30,8 +30,10 @@ from kcpgit.history.index.database import Record
 from kcpgit.history.index.filters import KINDS
 from kcpgit.history.index.scanning import scan
 from kcpgit.places import Checkout
+from kcpgit.text import truncated
 
 _SHOWN_LINES = 12
+_TITLE_CHARS = 80
 _FILTERS = (
     click.option("--project", metavar="NAME", help="Only this project: its path, or its folder's name."),
     click.option("--agent", metavar="NAME", help="Only this agent's."),
@@ -206,8 +208,7 @@ def _dotted(*facts: object) -> str:
 
 
 def _title(session: Record) -> str:
-    title = " ".join(session["title"].split())
-    return title if len(title) <= 80 else title[:79] + "…"
+    return truncated(" ".join(session["title"].split()), _TITLE_CHARS)
 
 
 def _facts(session: Record) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 from kcpgit.context import wording
 from kcpgit.context.fitting import Context, size
 from kcpgit.memory.page_entries import AgentPage, PageEntry
+from kcpgit.text import backticks_around
 
 _NEWEST_FIRST = 10
 """When a page is cut, this many of its newest notes go before the newest of each section."""
@@ -27,8 +28,7 @@ class PageSection:
         self._notes = [entry for entry in page.entries if entry.is_note]
         self._usual_trust = _usual_trust(page.entries)
         self._texts = {entry: self._marked(entry) for entry in page.entries}
-        backticks = re.findall(r"`+", "".join(self._texts.values()))
-        self._fence = "`" * max([3, *(len(run) + 1 for run in backticks)])
+        self._fence = backticks_around("".join(self._texts.values()), at_least=3)
 
     def within(self, room: int) -> Context:
         if not self._notes:

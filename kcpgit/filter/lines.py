@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from enum import IntEnum
 
-from kcpgit.terminal import without_escapes
+from kcpgit.text import without_escapes
 
 _LONG_LINE = 4000
 _KEPT_START = 2000

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from kcpgit.git.code_history import OFFLINE
 from kcpgit.git.messages import cites_in
-from kcpgit.git.repo import GitError, Repo, command, environment, split_nul
+from kcpgit.git.repo import GitError, Repo, command, environment, join_lines, split_nul
 from kcpgit.places import STORE, os_path
 
 _SMALL_CACHES = (
@@ -61,7 +61,7 @@ class CodeReader:
 
     def any_has_a_store(self, commits: Iterable[CodeCommit]) -> bool:
         with contextlib.suppress(GitError):  # A partial clone may lack the trees.
-            names = _lines(f"{commit.id}:{STORE}" for commit in commits)
+            names = join_lines(f"{commit.id}:{STORE}" for commit in commits)
             return "tree" in self._run("cat-file", "--batch-check=%(objecttype)", stdin=names).split("\n")
         return False
 
@@ -82,7 +82,7 @@ class CodeReader:
         arguments = ("diff-tree", "--stdin", "--always", "--root", *_RAW_DIFF, renames, "-l1000")
         commit = ""
         changes: list[FileChange] = []
-        with self._stream(*arguments, stdin=_lines(commits)) as output:
+        with self._stream(*arguments, stdin=join_lines(commits)) as output:
             fields = _fields(output)
             for field in fields:
                 if field.startswith(":"):
@@ -115,7 +115,7 @@ class CodeReader:
     def contents(self, blobs: Sequence[str], largest: int) -> Iterator[bytes | None]:
         """Each blob in turn; None if this clone cannot get it. One that is over `largest` reads as a binary file."""
         missing = self._unobtainable(blobs)
-        wanted = _lines(blob for blob in blobs if blob not in missing)
+        wanted = join_lines(blob for blob in blobs if blob not in missing)
         if not wanted:
             yield from [None] * len(blobs)
             return
@@ -168,11 +168,11 @@ class CodeReader:
         if not blobs or not self._promisor:
             return set()
         listing = ("rev-list", "--objects", "--no-walk", "--missing=print", "--ignore-missing", "--stdin")
-        missing = set(blobs) - set(self._repo.run(*listing, stdin=_lines(blobs), env=OFFLINE).split())
+        missing = set(blobs) - set(self._repo.run(*listing, stdin=join_lines(blobs), env=OFFLINE).split())
         if missing and self._may_fetch:
             options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
             fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, "--end-of-options", self._promisor)
-            if self._succeeds(*fetch, stdin=_lines(missing)):
+            if self._succeeds(*fetch, stdin=join_lines(missing)):
                 return set()
         return missing
 
@@ -216,10 +216,6 @@ class CodeReader:
 def as_text(text: str) -> str:
     """Git's bytes as text that can be stored and shown, whatever their encoding."""
     return os.fsencode(text).decode("utf-8", "replace")
-
-
-def _lines(items: Iterable[str]) -> bytes:
-    return "".join(f"{item}\n" for item in items).encode()
 
 
 def _fields(output: IO[bytes]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from kcpgit.git.code_history import OFFLINE
 from kcpgit.git.repo import GitError, Repo, split_nul
 from kcpgit.places import text_of
 
@@ -35,10 +36,9 @@ def line_ages(repo: Repo, path: str) -> dict[str, int]:
     It is empty where git cannot tell at once.
     """
     options = ("--incremental", "--no-textconv", "--ignore-revs-file=")
-    offline = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # A partial clone would fetch the old versions.
     try:
-        lines = repo.run("cat-file", "blob", f"HEAD:{path}", env=offline).split("\n")
-        blame = repo.run("blame", *options, "HEAD", "--", path, env=offline, timeout=_BLAME_SECONDS)
+        lines = repo.run("cat-file", "blob", f"HEAD:{path}", env=OFFLINE).split("\n")
+        blame = repo.run("blame", *options, "HEAD", "--", path, env=OFFLINE, timeout=_BLAME_SECONDS)
     except GitError:
         return {}
     commits: dict[str, int] = {}

@@ -12,7 +12,7 @@ from kcpgit.git.item_state import ItemState
 from kcpgit.git.log_reader import LoggedCommit
 from kcpgit.git.messages import CommitKind
 from kcpgit.memory import layout
-from kcpgit.places import Checkout, private_folder
+from kcpgit.places import Checkout, private_file
 
 _SCHEMA = """
 create table if not exists commits(seq integer primary key, id text unique, kind text, time integer);
@@ -156,8 +156,7 @@ class HistoryDatabase:
         return all(change.seq < start.seq for start in self.changes_to(layout.CONFIG))
 
     def _connect(self) -> sqlite3.Connection:
-        private_folder(os.path.dirname(self._path))
-        os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+        private_file(self._path)
         db = sqlite3.connect(self._path, timeout=120, isolation_level=None)
         db.execute("pragma synchronous = off")
         db.execute("pragma journal_mode = truncate")

@@ -4,7 +4,6 @@ A trailer says the same, but a squash drops trailers and keeps files. A record i
 never text. Its name comes from its content and it is never edited, so two records cannot conflict.
 """
 
-import contextlib
 import hashlib
 import json
 import os
@@ -12,6 +11,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from kcpgit.files import read_folder
 from kcpgit.git.item_state import ADDED, ItemState
 from kcpgit.git.trees import Files
 from kcpgit.memory import layout
@@ -71,14 +71,10 @@ def parse(data: bytes) -> Record | None:
 def on_disk(checkout: Checkout, id: str = "") -> dict[str, Record]:
     """The checkout's records by path, committed or not; with an `id`, only those about that file."""
     folder = os.path.join(checkout.root, layout.RECORDS)
-    if os.path.islink(folder) or not os.path.isdir(folder):
-        return {}
     found = {}
-    for entry in os.scandir(folder):
-        if entry.name.startswith(id) and entry.is_file(follow_symlinks=False):
-            with contextlib.suppress(OSError), open(entry.path, "rb") as file:
-                if record := parse(file.read(_LARGEST)):
-                    found[f"{layout.RECORDS}/{entry.name}"] = record
+    for name, data in read_folder(folder, _LARGEST, prefix=id).items():
+        if record := parse(data):
+            found[f"{layout.RECORDS}/{name}"] = record
     return found
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kcpgit.memory.model import Memory
 from kcpgit.memory.redact import redact
+from kcpgit.text import backticks_around
 
 if TYPE_CHECKING:
     from kcpgit.git.review import Review
@@ -93,8 +94,7 @@ def _opens_with_title(memory: Memory) -> bool:
 
 
 def _diff_block(path: str, diff: str) -> str:
-    longest_run = max(map(len, re.findall("`+", diff)), default=0)
-    fence = "`" * max(3, longest_run + 1)
+    fence = backticks_around(diff, at_least=3)
     return f"\n{_text(path)}:\n\n{fence}diff\n{diff}\n{fence}"
 
 

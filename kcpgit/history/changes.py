@@ -7,6 +7,7 @@ import re
 
 from kcpgit.history.event_log import scrubbed
 from kcpgit.history.todos import todo_in
+from kcpgit.text import shared_ends
 
 _MOST_DIFFED_LINES = 5000
 _MOST_TODOS = 50
@@ -18,8 +19,7 @@ def diff(before: str, after: str) -> str:
     """The changed lines alone, under their hunk headers."""
     old = before.splitlines()
     new = after.splitlines()
-    head = _common_prefix_length(old, new)
-    tail = _common_prefix_length(old[head:][::-1], new[head:][::-1])
+    head, tail = shared_ends(old, new)
     old_middle = old[head : len(old) - tail]
     new_middle = new[head : len(new) - tail]
     if max(len(old_middle), len(new_middle)) > _MOST_DIFFED_LINES:  # difflib is quadratic at worst.
@@ -73,12 +73,3 @@ def _unordered_diff(old: list[str], new: list[str]) -> str:
     removed = [f"-{line}" for line in old if line not in in_new]
     added = [f"+{line}" for line in new if line not in in_old]
     return "\n".join(removed + added)
-
-
-def _common_prefix_length(old: list[str], new: list[str]) -> int:
-    length = 0
-    for old_line, new_line in zip(old, new, strict=False):
-        if old_line != new_line:
-            break
-        length += 1
-    return length

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kcpgit import verdicts
 from kcpgit.history import command_lines
 from kcpgit.history.event_log import scrubbed
-from kcpgit.terminal import without_escapes
+from kcpgit.text import both_ends, without_escapes
 
 _LINE_CHARS = 300
 _END_CHARS = 20_000
@@ -155,9 +155,7 @@ def _is_exit_code_hidden(line: str, exit_code: int | None) -> bool:
 
 
 def _without_noise(output: str) -> str:
-    if len(output) > 2 * _END_CHARS:
-        output = f"{output[:_END_CHARS]}\n{output[-_END_CHARS:]}"
-    output = without_escapes(output)
+    output = without_escapes(both_ends(output, _END_CHARS))
     if " ignored" in output or "Error processing line" in output:
         return re.sub(_IGNORED_TRACEBACK, "", output)
     return output

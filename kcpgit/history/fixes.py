@@ -50,6 +50,11 @@ class Attempt:
         return [str(test) for test in self.failure.get("tests") or ()]
 
     @property
+    def symptoms(self) -> str:
+        """The error and the failing tests: what the log keeps of the output, to look for triggers in."""
+        return "\n".join([self.error, *self.failing_tests])
+
+    @property
     def other_way(self) -> str:
         """The rerun's line, if nothing had changed but the way in which it was run."""
         if self.is_changed or not self.rerun or not reruns.is_run_differently(self.rerun, self.run):

@@ -66,8 +66,8 @@ def _bore_on_the_work(memory: Memory, log: list[Logged]) -> bool:
             return True
     if memory.triggers:
         for attempt in fixes.attempts(log):
-            output = "\n".join([attempt.error, *attempt.failing_tests])
-            if attempt.passed in later and any(triggers.occurs_in(trigger, output) for trigger in memory.triggers):
+            is_its_error = any(triggers.occurs_in(trigger, attempt.symptoms) for trigger in memory.triggers)
+            if is_its_error and attempt.passed in later:
                 return True
     work = "\n".join(_written_by_the_agent(event) for event in later)
     names = [span or word for span, word in _CODE.findall(memory.content.partition("\n## ")[0])]

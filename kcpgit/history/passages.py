@@ -3,14 +3,13 @@
 import re
 from collections.abc import Collection
 
-from kcpgit.history.wording import one_line
+from kcpgit.history.wording import one_line, rough_stem, without_fenced_code
 
 LONGEST = 360
 
 _FEWEST_WORDS = 3
 _WORTH_OF_A_REASON = 2
 """In matched words."""
-_FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^(?:#+ .*|\*\*[^*]{1,40}\*\*:?)$", re.MULTILINE)
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*(?=\n)|(?:^|\n) *(?:[-*+]|\d+[.)]) +")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) +")
@@ -59,7 +58,7 @@ def reason_in(text: str, words: Collection[str] = ()) -> str:
 def best(text: str, words: Collection[str] = (), *, needs_a_reason: bool = False) -> str:
     """A run of whole sentences, on one line: the earliest of those with the most of `words`, and with a reason."""
     sentences = _sentences(text)
-    stems = {word[: max(4, len(word) - 3)].lower() for word in words}
+    stems = {rough_stem(word) for word in words}
 
     def worth(passage: str) -> int:
         lowered = passage.lower()
@@ -85,7 +84,7 @@ def opening(text: str) -> str:
 def _sentences(text: str) -> list[str]:
     """Without headings and blocks of code."""
     sentences = []
-    for paragraph in _PARAGRAPH_BREAK.split(_HEADING.sub("", _FENCED.sub("", text))):
+    for paragraph in _PARAGRAPH_BREAK.split(_HEADING.sub("", without_fenced_code(text))):
         is_indented_block = all(line.startswith(("    ", "\t")) for line in paragraph.strip("\n").splitlines())
         if not is_indented_block:
             *whole, last = _SENTENCE_BREAK.split(" ".join(paragraph.replace("**", "").split()))

@@ -8,9 +8,10 @@ from kcpgit.history import event_reader, fixes, prompts, triggers
 from kcpgit.history.categories import FILE_CHANGES
 from kcpgit.history.event_reader import Logged
 from kcpgit.history.index import sessions
-from kcpgit.history.wording import backticks_around, code
+from kcpgit.history.wording import code
 from kcpgit.memory.model import Memory
 from kcpgit.places import STORE, Checkout
+from kcpgit.text import backticks_around
 
 _TOPIC_CATEGORIES = {"bug": "bugfix", "decision": "decision", "architecture": "architecture"}
 _CATEGORIES = {"turn_failed": "bugfix", "compaction_context": "context"}

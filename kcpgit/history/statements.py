@@ -7,7 +7,7 @@ the rule: "Never use X" does, and "It should never return None" does not.
 import re
 
 from kcpgit.history import prompts
-from kcpgit.history.wording import folded, word_set
+from kcpgit.history.wording import folded, without_fenced_code, word_set
 
 _LONGEST_PROMPT = 1200
 _MOST_LINES = 8
@@ -16,7 +16,6 @@ _FEWEST_WORDS = 3
 
 # "No." and "That's wrong." belong to the sentence that follows.
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!^[Nn]o[.!])(?<!'s wrong[.!])(?<!not right[.!])\s+|\n")
-_FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
 _QUOTED = re.compile(r"\"[^\"]{25,}\"|“[^”]{25,}”|«[^»]{25,}»")
 _INTRODUCES_A_PASTE = re.compile(
     r"\b(?:says?|said|wrote|this|these|following|below|output|log|error|dice|dijo|esto|este|esta|siguiente)\b[^:]{0,40}:"
@@ -116,7 +115,7 @@ def lasting_statement(prompt: str) -> str:
 
 def _own_sentences(prompt: str) -> list[str]:
     """Without code, quotations and whatever follows "it says:". A long text is a report or a paste as a whole."""
-    text = _QUOTED.sub("…", _FENCED.sub("", prompt[: 20 * _LONGEST_PROMPT]))
+    text = _QUOTED.sub("…", without_fenced_code(prompt[: 20 * _LONGEST_PROMPT]))
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith((">", "  ", "\t"))]
     if len(lines) > _MOST_LINES or sum(map(len, lines)) > _LONGEST_PROMPT or _BUG_REPORT.search(folded(text)):
         return []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.history.event_log import scrubbed
-from kcpgit.places import Checkout
+from kcpgit.places import Checkout, is_within
 
 _TODO_CHARS = 200
 _FILE_BYTES = 4 * 1024 * 1024
@@ -60,7 +60,7 @@ def _text_of(checkout: Checkout, path: str) -> str:
     """A path from a digest came through git, so it may not lead out of the checkout."""
     try:
         real = os.path.realpath(os.path.join(checkout.root, path))
-        if not real.startswith(os.path.join(checkout.root, "")) or not os.path.isfile(real):
+        if not is_within(real, checkout.root) or not os.path.isfile(real):
             return ""
         with open(real, "rb") as file:
             return files.decode(file.read(_FILE_BYTES)).text

@@ -4,6 +4,7 @@ import enum
 import re
 
 from kcpgit.history.wording import word_set
+from kcpgit.text import normal_trigger
 
 _SHORTEST = 4
 _LONGEST = 120
@@ -68,8 +69,7 @@ def from_error(error: str) -> str:
 
 
 def occurs_in(trigger: str, text: str) -> bool:
-    """Case and spacing do not matter."""
-    return " ".join(trigger.casefold().split()) in " ".join(text.casefold().split())
+    return normal_trigger(trigger) in normal_trigger(text)
 
 
 def _specific_words(text: str) -> list[str]:

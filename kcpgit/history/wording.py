@@ -3,6 +3,7 @@
 import re
 
 from kcpgit.memory.unicode import normalized
+from kcpgit.text import backticks_around
 
 _MOST_LISTED = 3
 
@@ -14,12 +15,6 @@ def code(text: str, limit: int = 160) -> str:
         return f"`{text}`"
     fence = backticks_around(text)
     return f"{fence} {text} {fence}"
-
-
-def backticks_around(text: str, at_least: int = 1) -> str:
-    """A run of backticks that is longer than any in `text`."""
-    longest = max(map(len, re.findall("`+", text)), default=0)
-    return "`" * max(at_least, longest + 1)
 
 
 def one_line(text: str, limit: int) -> str:
@@ -46,3 +41,12 @@ def folded(text: str) -> str:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def without_fenced_code(text: str) -> str:
+    return re.sub(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)", "", text)
+
+
+def rough_stem(word: str) -> str:
+    """The start of a word, which most of its other forms hold too. It is for finding them in a text."""
+    return word[: max(4, len(word) - 3)].lower()

@@ -16,8 +16,7 @@ _HOW = "save it with memory_add (or `kcpgit add`)"
 
 def about_a_fix(call: Call, fix: HardWonFix, log: list[Logged]) -> None:
     attempt = fix.attempt
-    output = "\n".join([attempt.error, *attempt.failing_tests])
-    if call.store.triggered_by(output) or not _can_write(call, log):
+    if call.store.triggered_by(attempt.symptoms) or not _can_write(call, log):
         return
     how_long = f"{fix.times_failed} failures" if fix.times_failed > 1 else f"{attempt.calls} steps"
     evidence = f"{code(fix.passing_run, 80)} passes after {how_long}"

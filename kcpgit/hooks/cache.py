@@ -119,7 +119,7 @@ class MemoryTriggers:
     def may_be_triggered(self, output: str) -> bool:
         if not self._error_texts:
             return False
-        text = " ".join(output.casefold().split())
+        text = " ".join(output.casefold().split())  # As `normal_trigger`, whose module would load `re`.
         return any(trigger in text for trigger in self._error_texts.splitlines())
 
 

@@ -20,6 +20,7 @@ from kcpgit.places import Checkout
 from kcpgit.settings import Settings
 from kcpgit.shell.prefilter import flatten
 from kcpgit.store import Store
+from kcpgit.text import normal_trigger
 
 _FILES_IN_A_QUICK_SCAN = 2000
 
@@ -61,7 +62,7 @@ def triggers(checkout: Checkout | None) -> tuple[str, str]:
     citations, errors = Store(checkout, wait=False).paths_and_triggers()
     starts = {re.split(r"[*?\[{]", split_citation(citation)[0])[0] for citation in citations}
     path_starts = "".join(f"{start}\n" for start in starts)
-    error_texts = "\n".join(" ".join(error.casefold().split()) for error in errors)
+    error_texts = "\n".join(map(normal_trigger, errors))
     return path_starts, error_texts
 
 

@@ -113,8 +113,7 @@ class Host:
             try:
                 os.utime(path)
             except FileNotFoundError:
-                places.private_folder(os.path.dirname(path))
-                os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+                places.private_file(path)
         except OSError:
             return
 

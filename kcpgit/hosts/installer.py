@@ -12,6 +12,7 @@ from kcpgit.config_edits.piece import INSTRUCTIONS, Launcher, Piece
 from kcpgit.config_edits.text_pieces import OwnFile
 from kcpgit.errors import KcpgitError
 from kcpgit.hosts import Host
+from kcpgit.hosts.event import field
 from kcpgit.hosts.target import Target
 from kcpgit.places import Checkout
 
@@ -104,9 +105,7 @@ def setting(path: Path, *keys: str) -> Any:
         value = tomllib.loads(text) if path.suffix == ".toml" else jsonc.parse(text).value
     except (KcpgitError, ValueError, RecursionError):
         return None
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+    return field(value, *keys)
 
 
 def setting_in_force(strongest_first: list[Path], *keys: str) -> tuple[Any, Path | None]:

@@ -79,7 +79,7 @@ def _git(checkout: Checkout | None) -> Check:
         return Check("kcpgit", "git", "problem", "not on the PATH; install git 2.39 or newer")
     try:
         if checkout:
-            Repo(checkout).run("rev-parse", "--git-dir")
+            Repo(checkout).require_usable()
     except GitError as error:
         return Check("kcpgit", "git", "problem", f"it refuses this repository; `git status` says what to do ({error})")
     return Check("kcpgit", "git", "ok", program)

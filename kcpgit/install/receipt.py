@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kcpgit import files, places
+from kcpgit.text import shared_ends
 
 
 class Receipt:
@@ -23,8 +24,7 @@ class Receipt:
 
     def note_repair(self, path: Path, left: str, original: str) -> None:
         """A removal would leave `left` where the file had `original`."""
-        start = _shared_length(left, original)
-        tail = _shared_length(left[start:][::-1], original[start:][::-1])
+        start, tail = shared_ends(left, original)
         repair = [start, len(left) - tail, original[start : len(original) - tail]]
         self._repairs.setdefault(str(path), {})[_hash(left)] = repair
 
@@ -56,14 +56,6 @@ class Receipt:
                 Path(path).unlink(missing_ok=True)
             elif in_use != files.load_json(path):
                 files.save_json(path, in_use)
-
-
-def _shared_length(one: str, other: str) -> int:
-    """Of the start that two texts have in common."""
-    for index, (ours, theirs) in enumerate(zip(one, other, strict=False)):
-        if ours != theirs:
-            return index
-    return min(len(one), len(other))
 
 
 def _hash(text: str) -> str:

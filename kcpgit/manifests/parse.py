@@ -12,6 +12,7 @@ from kcpgit.errors import KcpgitError, UnreadableError
 from kcpgit.manifests import patterns
 from kcpgit.manifests.manifest import Manifest
 from kcpgit.memory import frontmatter
+from kcpgit.memory.lines import with_lf
 from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
 from kcpgit.problems import Problem
 
@@ -84,7 +85,7 @@ def _text_of_file(path: str, tier: str) -> str:
     if not os.path.isfile(path):
         raise UnreadableError("it is not a file; name a .yaml file")
     with open(path, "rb") as file:
-        return re.sub(r"\r\n?", "\n", files.decode(file.read()).text)
+        return with_lf(files.decode(file.read()).text)
 
 
 def _entries_of(document: str, *, is_list: bool) -> list[Any]:

@@ -31,13 +31,9 @@ def choose(folders: Sequence[str], home: Checkout | None) -> Checkout | None:
         candidates = checkouts
     elif worktrees := [checkout for checkout in checkouts if checkout.common_dir == home.common_dir]:
         return worktrees[0]
-    elif any(_is_within(home.root, folder) for folder in folders):
+    elif any(places.is_within(home.root, folder) for folder in folders):
         candidates = [home, *checkouts]
     else:
         candidates = [*checkouts, home]
     with_store = [checkout for checkout in candidates if checkout.has_store]
     return next(iter(with_store or candidates), None)
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))

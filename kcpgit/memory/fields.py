@@ -9,7 +9,7 @@ from kcpgit.memory.dates import parse_date
 from kcpgit.memory.frontmatter import as_bool
 from kcpgit.memory.model import DATE_KEYS, LIST_KEYS, MAX_BYTES, TEXT_KEYS, TOO_LARGE
 from kcpgit.memory.redact import PRIVATE, redact
-from kcpgit.terminal import without_escapes
+from kcpgit.text import without_escapes
 
 _SYNONYMS = {"tag": "tags", "path": "paths", "trigger": "triggers", "related_ids": "related", "pin": "pinned"}
 _LONGEST_VALUE = 2000

@@ -3,17 +3,17 @@
 import hashlib
 import os
 import re
-import unicodedata
 
 from kcpgit.errors import KcpgitError
 from kcpgit.memory.portable_names import fault_in
-from kcpgit.memory.unicode import normalized
+from kcpgit.memory.unicode import ascii_words, normalized
 from kcpgit.places import STORE, os_path, text_of
 
 CONFIG = f"{STORE}/config.yaml"
 RECORDS = f"{STORE}/.deleted"
-SETTLED = f"{STORE}/.settled"
 """The folder of deletion records."""
+SETTLED = f"{STORE}/.settled"
+"""The folder of settlements, which say that a concern of `tidy` was looked at."""
 RESERVED_FOLDERS = ("memories", "sessions", "manifests")
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
@@ -137,8 +137,7 @@ def _spell_id(entropy: bytes) -> str:
 
 
 def _slug(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower()
-    slug = "-".join(re.findall(r"[a-z0-9]+", plain))
+    slug = "-".join(ascii_words(text[:200]))
     if len(slug) <= _SLUG_LENGTH:
         return slug
     whole_words = slug[: _SLUG_LENGTH + 1].rpartition("-")[0]

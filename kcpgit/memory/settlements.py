@@ -3,13 +3,13 @@
 Each has a name of its own and is never edited, so they cannot conflict. Earlier releases ignore their hidden folder.
 """
 
-import contextlib
 import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from kcpgit.files import read_folder
 from kcpgit.memory import dates, layout
 from kcpgit.places import Checkout
 
@@ -33,7 +33,8 @@ class Settlements:
 
     def __init__(self, checkout: Checkout) -> None:
         self._states: dict[tuple[frozenset[str], str], set[str]] = defaultdict(set)
-        for settlement in _on_disk(os.path.join(checkout.root, layout.SETTLED)):
+        on_disk = read_folder(os.path.join(checkout.root, layout.SETTLED), _LARGEST)
+        for settlement in filter(None, map(parse, on_disk.values())):
             for about, state in settlement.facts.items():
                 self._states[frozenset(settlement.ids), about].add(state)
 
@@ -57,15 +58,3 @@ def parse(data: bytes) -> Settlement | None:
         return Settlement(tuple(map(str, written["ids"])), facts)
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
-
-
-def _on_disk(folder: str) -> list[Settlement]:
-    if os.path.islink(folder) or not os.path.isdir(folder):
-        return []
-    found = []
-    for entry in os.scandir(folder):
-        if entry.is_file(follow_symlinks=False):
-            with contextlib.suppress(OSError), open(entry.path, "rb") as file:
-                if settlement := parse(file.read(_LARGEST)):
-                    found.append(settlement)
-    return found

@@ -1,7 +1,6 @@
 """Memories as a SKILL.md, in the Agent Skills format that the hosts share."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
@@ -10,6 +9,7 @@ from kcpgit.memory.blocks import split_blocks
 from kcpgit.memory.model import Memory
 from kcpgit.memory.parse import shorten
 from kcpgit.memory.redact import redact
+from kcpgit.memory.unicode import ascii_words
 
 _NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
 _DESCRIPTION_LENGTH = 1024
@@ -39,8 +39,7 @@ def skill_from(
 
 
 def _name_from(title: str) -> str:
-    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode("ascii").lower()
-    return "-".join(re.findall(r"[a-z0-9]+", plain)[:6])[:64].strip("-") or "project-notes"
+    return "-".join(ascii_words(title)[:6])[:64].strip("-") or "project-notes"
 
 
 def _description(memories: list[Memory], titles: list[str]) -> str:

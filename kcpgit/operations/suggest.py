@@ -40,8 +40,7 @@ def dismiss(workspace: Workspace, id: str, *, undo: bool) -> Suggestion:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
     else:
-        places.private_folder(os.path.dirname(path))
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        places.private_file(path)
     return suggestion
 
 

@@ -18,6 +18,7 @@ SPANISH = _words(" ".join(stoplists["es"] - {"estado", "estados"})) | _words("""
     aqui asi cada cuales cuanta cuantas cuanto cuantos debe debemos deben debo hace hacemos hacen hacer hago
     podemos puede pueden puedo segun ser sido solo toda todas
 """)
+STOP_WORDS = ENGLISH | SPANISH
 
 ENGLISH_BASES = {
     form: forms.split("/")[0]

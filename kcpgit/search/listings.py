@@ -12,8 +12,9 @@ from kcpgit.memory.citations import covers, specificity
 from kcpgit.memory.model import Memory
 from kcpgit.search.catalog import Catalog
 from kcpgit.search.filters import Filters
+from kcpgit.text import both_ends, normal_trigger
 
-_SCANNED_OUTPUT = 200_000
+_SCANNED_AT_EACH_END = 100_000
 
 
 def newest(catalog: Catalog, limit: int | None, offset: int, filters: Filters) -> list[Memory]:
@@ -95,11 +96,8 @@ def covering(catalog: Catalog, file: str) -> list[Memory]:
 
 
 def triggered_by(catalog: Catalog, output: str) -> list[Memory]:
-    if len(output) > _SCANNED_OUTPUT:
-        half = _SCANNED_OUTPUT // 2
-        output = f"{output[:half]}\n{output[-half:]}"
-    text = _plain(output)
-    fired = {trigger for trigger in entries(catalog, "triggers") if trigger.strip() and _plain(trigger) in text}
+    text = normal_trigger(both_ends(output, _SCANNED_AT_EACH_END))
+    fired = {trigger for trigger in entries(catalog, "triggers") if trigger.strip() and normal_trigger(trigger) in text}
     longest = {}
     for number in catalog.having("triggers"):
         if matches := fired.intersection(catalog.column("triggers")[number]):
@@ -154,7 +152,3 @@ def _visible(catalog: Catalog, numbers: list[int], filters: Filters, all_admitte
     if all_admitted and not filters.needs_labels:
         return list(catalog.current(numbers, filters))
     return [number for number, _ in catalog.numbered(numbers, filters)]
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())

@@ -16,7 +16,7 @@ FEW = 8
 _SAMPLE = 100
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _KINDS_OF_NOTE = "context convention decision fact feedback finding implementation memory note overview pattern summary"
-_NO_SUBJECTS = lexicon.ENGLISH | lexicon.SPANISH | lexicon.EVERYDAY | set(_KINDS_OF_NOTE.split())
+_NO_SUBJECTS = lexicon.STOP_WORDS | lexicon.EVERYDAY | set(_KINDS_OF_NOTE.split())
 
 
 class Overview(NamedTuple):

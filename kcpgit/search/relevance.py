@@ -95,7 +95,7 @@ def relevant_memories(catalog: Catalog, words: list[str], similarities: query.Sc
 
 
 def _is_subject_word(word: str) -> bool:
-    if len(word) < 2 or word.isdigit() or word in lexicon.ENGLISH or word in lexicon.SPANISH:
+    if len(word) < 2 or word.isdigit() or word in lexicon.STOP_WORDS:
         return False
     stem = analysis.term(word, False)
     # A stem starts as its word does. Stemming the whole list would add a tenth to the prompt hook's time.

@@ -80,5 +80,5 @@ def trimmed(sentence: str) -> str:
 
 def subject_words(text: str) -> set[str]:
     """The stems of the words that say what `text` is about."""
-    words = set(analysis.words(_TICKET.sub(" ", text))) - _EMPTY_WORDS - lexicon.ENGLISH - lexicon.SPANISH
+    words = set(analysis.words(_TICKET.sub(" ", text))) - _EMPTY_WORDS - lexicon.STOP_WORDS
     return {analysis.term(word, spanish=False) for word in words if len(word) > 1 and not word.isdecimal()}

@@ -12,7 +12,7 @@ _LONGEST = 100
 _SHORTEST_CLAUSE = 40
 _REQUEST_CHARS = 300
 
-_DANGLING = lexicon.ENGLISH | lexicon.SPANISH | {"even", "followed", "causing"}
+_DANGLING = lexicon.STOP_WORDS | {"even", "followed", "causing"}
 _CLAUSE_END = re.compile(
     r"[;:,] | [—–-] | (?:because|which|so|by|due to|instead of|rather than|when|while|after|since|even|but"
     r"|porque|cuando|para|en (?:vez|lugar) de|pero) "

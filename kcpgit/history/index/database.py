@@ -199,8 +199,7 @@ def path_of(checkout: Checkout | None) -> str:
 def opened(checkout: Checkout | None, timeout: float = 60) -> Iterator[Database]:
     """The database, created and migrated if need be. An error from SQLite becomes a `KcpgitError`."""
     path = path_of(checkout)
-    places.private_folder(os.path.dirname(path))
-    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    places.private_file(path)
     try:
         with contextlib.closing(sqlite3.connect(path, timeout)) as connection:
             connection.row_factory = sqlite3.Row

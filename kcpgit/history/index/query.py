@@ -4,12 +4,12 @@ import re
 from itertools import islice, pairwise
 
 from kcpgit.history.index.database import spaced, storable
-from kcpgit.search.lexicon import ENGLISH, SPANISH
+from kcpgit.history.wording import rough_stem
+from kcpgit.search.lexicon import STOP_WORDS
 
 _PHRASE_OR_WORD = re.compile(r'"([^"]+)"|([^\s"]+)')
 _WORD = re.compile(r"[^\W_]+")
 _CJK_RUN = re.compile("[\u3040-\u9fff]{3,64}")
-_STOP_WORDS = ENGLISH | SPANISH
 _MOST_TERMS = 32
 _MOST_REQUIRED_TERMS = 3
 _SNIPPET_CHARS = 280
@@ -59,7 +59,7 @@ def _densest_match(text: str, question: str) -> int:
     """The position of the match that is followed by the most different words of the question."""
     matches = []
     for word in _WORD.findall(" ".join(_terms(question))):
-        stem = word[: max(4, len(word) - 3)].lower()
+        stem = rough_stem(word)
         found = re.finditer(re.escape(stem), text, re.IGNORECASE)
         matches += [(match.start(), stem) for match in islice(found, _MOST_MATCHES_OF_A_WORD)]
 
@@ -74,7 +74,7 @@ def _terms(question: str) -> list[str]:
     """Quoted phrases and single words. Stop words count only if there is nothing else."""
     terms = [phrase or word for phrase, word in _PHRASE_OR_WORD.findall(storable(question))]
     terms = [term for term in terms if _WORD.search(term)]
-    keywords = [term for term in terms if term.lower().strip("?¿!¡.,;:") not in _STOP_WORDS]
+    keywords = [term for term in terms if term.lower().strip("?¿!¡.,;:") not in STOP_WORDS]
     return list(dict.fromkeys(keywords or terms))[:_MOST_TERMS]
 
 

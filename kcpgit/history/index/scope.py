@@ -42,16 +42,12 @@ class ScanScope:
         if not os.path.isabs(cwd) or "\0" in cwd:
             return SessionProject(cwd, is_ours=False)
         for root in self._removed_worktrees:
-            if _is_inside(cwd, root):
+            if places.is_within(cwd, root):
                 return SessionProject(root, is_ours=True)
 
         found = places.enclosing(cwd)
         if self.checkout is None:
-            is_ours = _is_inside(os.path.realpath(cwd), self._root)
+            is_ours = places.is_within(os.path.realpath(cwd), self._root)
         else:
             is_ours = found is not None and found.common_dir == self.checkout.common_dir
         return SessionProject(found.root if found else cwd, is_ours)
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))

@@ -9,6 +9,7 @@ from kcpgit.history import capture, changes, failures, prompts
 from kcpgit.history.event_log import scrubbed
 from kcpgit.history.index.database import HistoryEntry
 from kcpgit.hosts.transcripts import Row, Said, ToolCall, ToolResult, TranscriptReader, exit_code_in
+from kcpgit.text import both_ends
 
 _MESSAGE_CHARS = 200_000
 _TOOL_CHARS = 8000
@@ -150,8 +151,8 @@ def _change_fields(path: str, diffs: dict[str, str]) -> Row:
 
 def _redacted_ends(output: str) -> str:
     """The start and the end of an output, redacted before the middle is cut."""
-    if len(output) > 8 * _TOOL_CHARS and not _PRIVATE.search(output):
-        output = f"{output[: 4 * _TOOL_CHARS]}\n{output[-4 * _TOOL_CHARS :]}"
+    if not _PRIVATE.search(output):
+        output = both_ends(output, 4 * _TOOL_CHARS)
     output = scrubbed(output, len(output) * 2)
     if len(output) <= _TOOL_CHARS:
         return output
