@@ -81,6 +81,11 @@ def user_data() -> str:
     return _user_folder("XDG_DATA_HOME", "APPDATA", ".local/share")
 
 
+def linked_stores() -> str:
+    """The folder that holds a clone of each linked store."""
+    return os.path.realpath(os.path.join(user_data(), "links"))
+
+
 def user_state() -> str:
     """The folder of local state that belongs to no repository."""
     return _user_folder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
@@ -68,6 +69,12 @@ class Store:
         """The personal store, sharing this one's indexes, so that a write to it is seen here at once."""
         return Store.personal(**vars(self._workspace.options))
 
+    def linked(self, name: str) -> Store:
+        """The linked store of this name, by itself. A write to it is seen here at once."""
+        store = copy.copy(self)
+        store._workspace = self._workspace.linked(name)
+        return store
+
     def at(self, revision: str) -> Store:
         """The memory of one commit, to read and search."""
         commit = self._workspace.repo.commit_named(revision)
@@ -85,6 +92,16 @@ class Store:
     @property
     def exists(self) -> bool:
         return self._workspace.exists
+
+    @property
+    def has_memory(self) -> bool:
+        """Whether there is a store here, or a link to one."""
+        return self._workspace.has_memory
+
+    @property
+    def writes_to(self) -> str:
+        """The name of the linked store that takes new memory in this one's place, if one does."""
+        return self._workspace.for_writing().link
 
     @property
     def is_personal(self) -> bool:
@@ -116,11 +133,25 @@ class Store:
         """What the store holds, where it stands with the remote as last fetched, and what needs attention."""
         return operations.status.status(self._workspace)
 
+    # Linked stores
+
+    def link(self, name: str, url: str | None = None, *, team: bool = False, default: bool = False) -> list[str]:
+        """Attach the store at `url`, or accept the team's link of this name. Returns what to tell the user."""
+        return operations.links.link(self._workspace, name, url, team=team, default=default)
+
+    def unlink(self, name: str, *, team: bool = False) -> list[str]:
+        """Detach a linked store. Its clone stays. Returns what to tell the user."""
+        return operations.links.unlink(self._workspace, name, team=team)
+
+    def links(self) -> list[dict[str, Any]]:
+        """Each link's `name` and `url`, what it holds, and where it stands with its remote as last fetched."""
+        return operations.status.links(self._workspace)
+
     # Writing
 
     def add(self, content: str, **fields: Any) -> Saved:
         """Save a memory. If the store says that already, the earlier memory is updated."""
-        return operations.write.add(self._workspace, content, fields)
+        return operations.write.add(self._workspace.for_writing(), content, fields)
 
     def update(
         self,
@@ -167,11 +198,11 @@ class Store:
 
     def save_digest(self, session: str, content: str, **fields: Any) -> Saved:
         """Write a session's one digest, or bring it up to date. It goes to the digests' ref, and not to the branch."""
-        return operations.digests.save(self._workspace, session, content, fields)
+        return operations.digests.save(self._workspace.for_writing(), session, content, fields)
 
     def commit(self, *, agent: str = "", automatic: bool = False) -> Committed:
         """Commit what was edited by hand, as one commit. An `automatic` commit respects `commit: off`."""
-        return operations.commit.commit(self._workspace, agent=agent, automatic=automatic)
+        return operations.commit.commit(self._workspace.for_upkeep(), agent=agent, automatic=automatic)
 
     # Reading
 
@@ -227,21 +258,21 @@ class Store:
         """The memories that this one names under `related`, and those that name it."""
         return operations.read.related(self._workspace, memory)
 
-    def overview(self, leaving_out: Collection[str] = ()) -> tuple[Overview, Overview]:
-        """What the project's memories are about, and what the personal ones are; pins, todos and digests aside."""
+    def overview(self, leaving_out: Collection[str] = ()) -> dict[str, Overview]:
+        """What each store's memories are about, by `Memory.store_label`; pins, todos and digests aside."""
         return operations.read.overviews(self._workspace, leaving_out)
 
     def applies_here(self, memory: Memory) -> bool:
-        """False for a personal memory whose `project` is another. A search finds it, and no agent is told it."""
-        return memory.source != "personal" or operations.projects.is_this_project(self._workspace, memory.project)
+        """False for another store's memory whose `project` is another. A search finds it, and no agent is told it."""
+        return not memory.store_label or operations.projects.is_this_project(self._workspace, memory.project)
 
     def same_as(self, content: str) -> list[Memory]:
         """The memories in this checkout that say what `content` says."""
-        return operations.read.same_as(self._workspace, content)
+        return operations.read.same_as(self._workspace.for_writing(), content)
 
     def near_duplicates(self) -> list[tuple[Memory, Memory]]:
         """Pairs of memories in this checkout that look alike, the older one first."""
-        return operations.read.near_duplicates(self._workspace)
+        return operations.read.near_duplicates(self._workspace.for_upkeep())
 
     def matched_words(self, query: str, text: str) -> list[tuple[int, int]]:
         """The start and end of each stretch of `text` that a search for `query` matches."""
@@ -249,7 +280,7 @@ class Store:
 
     def problems(self) -> dict[str, str]:
         """Each file that cannot be read, and why."""
-        return operations.read.unreadable(self._workspace)
+        return operations.read.unreadable(self._workspace.for_upkeep())
 
     def remote_counts(self) -> dict[str, int]:
         """For each fetched branch, how many of its memories this checkout lacks. The default branch is ""."""
@@ -282,11 +313,11 @@ class Store:
 
     def agents(self) -> list[dict[str, Any]]:
         """Each agent that has a page: its `name`, `path`, number of `bullets`, and size in `bytes`."""
-        return operations.agents.list_agents(self._workspace)
+        return operations.agents.list_agents(self._workspace.for_writing())
 
     def agent_page(self, name: str) -> str:
         """The text of an agent's MEMORY.md."""
-        return operations.agents.page_text(self._workspace, name)
+        return operations.agents.page_text(self._workspace.for_writing(), name)
 
     def page_items(self, agent: str) -> list[Memory]:
         """The bullets and paragraphs of an agent's MEMORY.md, in their order."""
@@ -305,19 +336,19 @@ class Store:
         return operations.pages.line_ages(self._workspace, page)
 
     def _folder_of(self, agent: str) -> str:
-        return layout.agent_folder(self.root, agent) if self.checkout else agent
+        return layout.agent_folder(self._workspace.for_upkeep().root, agent) if self.checkout else agent
 
     def new_agent(self, name: str, lang: str | None = None) -> Committed:
         """Give an agent a page, unless it has one."""
-        return operations.agents.start_page(self._workspace, name, lang)
+        return operations.agents.start_page(self._workspace.for_writing(), name, lang)
 
     def note(self, name: str, text: str, section: str | None = None) -> Committed:
         """Add a bullet to an agent's page, which is started if need be. `section` is a heading, or part of one."""
-        return operations.agents.note(self._workspace, name, text, section)
+        return operations.agents.note(self._workspace.for_writing(), name, text, section)
 
     def clear_agent(self, name: str) -> Committed:
         """Empty an agent's page down to its headings. `restore(name)` brings the rest back."""
-        return operations.agents.clear_page(self._workspace, name)
+        return operations.agents.clear_page(self._workspace.for_writing(), name)
 
     # History and the team
 
@@ -346,17 +377,19 @@ class Store:
 
     def lost(self) -> list[dict[str, Any]]:
         """What was saved or typed here and is on no branch, newest first. `restore` takes its `version` as an id."""
-        return operations.restore.list_lost(self._workspace)
+        return operations.restore.list_lost(self._workspace.for_upkeep())
 
     def sync(self, *, dry_run: bool = False, background: bool = False, republish: bool = False) -> SyncReport:
-        """Commit pending memory, pull the remote's and push ours. Code is never moved.
+        """Commit pending memory, pull the remote's and push ours, in each link too. Code is never moved.
 
         A `background` sync never makes the branch diverge. `republish` also sends what was taken off the remote.
         """
-        return operations.sync.sync(self._workspace, dry_run=dry_run, background=background, republish=republish)
+        return operations.link_sync.sync_all(
+            self._workspace, dry_run=dry_run, background=background, republish=republish
+        )
 
     def sync_in_background(self) -> None:
-        """Start a detached sync of this store and of the personal one, where `sync.auto` is on. It never fails."""
+        """Start a detached sync of each store that reads cover, where `sync.auto` is on. It never fails."""
         operations.auto_sync.start(self._workspace)
 
     def review(self, base: str | None = None) -> Review:
@@ -365,7 +398,7 @@ class Store:
 
     def check(self) -> list[Problem]:
         """Everything that is wrong with the store's files as they are on disk."""
-        return operations.check.check(self._workspace)
+        return operations.check.check(self._workspace.for_upkeep())
 
     def write_workflow(self) -> str:
         """Write the GitHub workflow, unless one is there, and return what to tell the user. It is not committed."""
@@ -375,7 +408,7 @@ class Store:
 
     def tidy(self) -> list[Concern]:
         """What needs upkeep, the worst first. Each concern has the actions that settle it. Nothing is changed."""
-        return operations.tidy.concerns(self._workspace)
+        return operations.tidy.concerns(self._workspace.for_upkeep())
 
     def conflicts(self, path: str) -> list[Concern]:
         """The unsettled conflicts in one file, as `tidy` lists them."""
@@ -383,11 +416,11 @@ class Store:
 
     def settle(self, action: Action, content: str | None = None) -> Settled:
         """Do one of a concern's actions, as one commit. `content` is the text for a merged memory."""
-        return operations.settle.settle(self._workspace, action, content)
+        return operations.settle.settle(self._workspace.for_upkeep(), action, content)
 
     def undo(self, settled: Settled) -> Settled:
         """Take back what `settle` did, or what `undo` did. Raises ChangedError if a later edit is in the way."""
-        return operations.settle.undo(self._workspace, settled)
+        return operations.settle.undo(self._workspace.for_upkeep(), settled)
 
     # The project's own history
 
@@ -429,7 +462,7 @@ class Store:
 
     def export(self, project: str | None = None) -> dict[str, Any]:
         """This checkout's memories, digests, pages and manifests as they are on disk, with secrets taken out."""
-        return operations.exchange.export(self._workspace, project)
+        return operations.exchange.export(self._workspace.for_upkeep(), project)
 
     def export_rules(self, host: str) -> RulesReport:
         """Write the reviewed memory as rule files of `claude-code`, `cursor` or `copilot`. They are not committed."""
@@ -448,4 +481,4 @@ class Store:
         check: Callable[[Plan], None] | None = None,
     ) -> ImportReport:
         """Bring in a file, a folder or JSON, as one commit. `check` sees the plan first, and can raise to refuse it."""
-        return operations.exchange.import_from(self._workspace, what, mode, dry_run, check)
+        return operations.exchange.import_from(self._workspace.for_writing(), what, mode, dry_run, check)

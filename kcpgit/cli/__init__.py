@@ -19,6 +19,8 @@ AREAS = {
         "uninstall": ("install", "Remove what install added."),
         "doctor": ("install", "Check each piece of the installation."),
         "config": ("setup", "Show or change settings."),
+        "link": ("links", "Attach a store that several repositories share."),
+        "unlink": ("links", "Detach a linked store."),
         "status": ("setup", "Show the store's state and what needs attention."),
     },
     "Memories": {
@@ -122,10 +124,11 @@ class _Commands(click.Group):
 @click.version_option(__version__, message="kcpgit %(version)s")
 @click.option("--store", type=click.Path(readable=False), help="Use this store, not the enclosing repository's.")
 @click.option("--global", "personal", is_flag=True, help="Use the personal store.")
+@click.option("--link", metavar="NAME", help="Use only this linked store.")
 @click.pass_context
-def kcpgit(ctx: click.Context, store: str | None, personal: bool) -> None:
+def kcpgit(ctx: click.Context, store: str | None, personal: bool, link: str | None) -> None:
     """Memory for coding agents: markdown files in git."""
-    ctx.meta.update(store=store, personal=personal)
+    ctx.meta.update(store=store, personal=personal, link=link)
 
 
 def run() -> None:

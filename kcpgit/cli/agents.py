@@ -38,9 +38,9 @@ def new(name: str, lang: str | None, as_json: bool) -> None:
     from kcpgit.install.installing import define_agent
 
     store = open_store()
-    known = store.exists and name in [agent["name"] for agent in store.agents()]
+    known = (store.exists or store.writes_to) and name in [agent["name"] for agent in store.agents()]
     committed = store.new_agent(name, lang)
-    if store.checkout and not store.is_personal:
+    if store.checkout and not (store.is_personal or store.writes_to):
         edits = define_agent(store.checkout, name)
         edits.save()
         committed.remarks += [*map(str, edits.changes()), *edits.remarks]

@@ -54,7 +54,9 @@ def open_store(**options: Any) -> "Store":
 
     if wants_personal():
         return Store.personal(progress=progress, **options)
-    return Store(find_checkout(), progress=progress, **options)
+    store = Store(find_checkout(), progress=progress, **options)
+    link = click.get_current_context().meta.get("link")
+    return store.linked(link) if link else store
 
 
 def text_argument(value: str, limit: int) -> str:

@@ -53,7 +53,7 @@ def install_command(
                 tell(host.installer().next_step)
     if not dry_run:
         Store(target.checkout).scan_in_background()
-    if target.checkout and not target.checkout.has_store:
+    if target.checkout and not Store(target.checkout).has_memory:
         tell("There is no store here yet, so only guards, hints and the filter will work; run `kcpgit init`.")
 
 

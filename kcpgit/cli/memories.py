@@ -40,10 +40,11 @@ def _field_options(command: F) -> F:
 
 @click.command("add")
 @click.argument("text")
+@click.option("--to", metavar="NAME", help="Save it in this linked store.")
 @_field_options
 @json_option
 @store_options
-def add_command(text: str, as_json: bool, **options: Any) -> None:
+def add_command(text: str, to: str | None, as_json: bool, **options: Any) -> None:
     """Save TEXT (- reads stdin) as a memory, and commit it.
 
     Saving what is already there updates the earlier memory.
@@ -53,7 +54,8 @@ def add_command(text: str, as_json: bool, **options: Any) -> None:
       kcpgit add "Set POSTGRES_PORT=5433 in .env.test" --category bugfix --tag docker
     """
     store = open_store()
-    report(store.add(text_argument(text, MAX_BYTES), **_fields(options, store.checkout)), as_json)
+    home = store if to is None else store.linked(to)
+    report(home.add(text_argument(text, MAX_BYTES), **_fields(options, store.checkout)), as_json)
 
 
 @click.command("update")
@@ -110,11 +112,11 @@ def delete_command(id: str, as_json: bool) -> None:
 
 def report(saved: Saved, as_json: bool) -> None:
     if as_json:
-        show_json(
-            {key: getattr(saved, key) for key in ("id", "path", "action", "title", "related", "commit", "notices")}
-        )
+        keys = ("id", "path", "action", "title", "related", "commit", "notices", "link")
+        show_json({key: getattr(saved, key) for key in keys})
     else:
-        show(f"{saved.action.capitalize()} {saved.id}  {saved.path}")
+        where = f" ({saved.store_label})" if saved.link else ""
+        show(f"{saved.action.capitalize()} {saved.id}  {saved.path}{where}")
     tell(*saved.notices)
 
 

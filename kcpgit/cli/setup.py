@@ -76,6 +76,8 @@ def config_command(
         waiting = [name for name in store.settings.unaccepted if key in (None, name)]
         if not waiting or not store.checkout:
             raise KcpgitError("No team setting is waiting to be accepted; `kcpgit config` lists those in force.")
+        for name in store.settings.offered_links if "links" in waiting else ():
+            store.link(name)
         settings.accept(store.checkout, waiting)
         tell(f"Accepted: {', '.join(waiting)}.")
     elif value is not None or unset:
@@ -96,7 +98,7 @@ def config_command(
         for name, setting in settings.SETTINGS.items():
             origin = f" ({in_force.origins[name]})" if name in in_force.origins else ""
             show(f"{f'{name}: {scalar(values[name])}{origin}':40} # {setting.help}")
-    tell(*(problem.sentence for problem in in_force.problems), *_unaccepted(in_force.unaccepted))
+    tell(*(problem.sentence for problem in in_force.problems), *_unaccepted(in_force))
 
 
 @click.command("status")
@@ -109,14 +111,15 @@ def status_command(as_json: bool) -> None:
     Example:
       kcpgit status
     """
-    status = open_store().status()
+    store = open_store()
+    status = store.status()
     if as_json:
         show_json(status)
     else:
-        show("\n".join(_status_lines(status)))
+        show("\n".join(_status_lines(status, store.settings)))
 
 
-def _status_lines(status: dict[str, Any]) -> Iterator[str]:
+def _status_lines(status: dict[str, Any], in_force: settings.Settings) -> Iterator[str]:
     yield f"Store     {status['store']}"
     memories = counted(status["memories"], "memory", "memories")
     yield f"Holds     {memories}, {counted(status['sessions'], 'session')}, {counted(len(status['agents']), 'agent')}"
@@ -127,6 +130,12 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
         yield f"Remote    {status['remote']}, as last fetched: {standing}"
     else:
         yield "Remote    none"
+    for link in status["links"]:
+        held = counted(link["memories"], "memory", "memories")
+        default = "; new memory goes here" if link["is_default"] else ""
+        yield f"Link      {link['name']} ({link['url']}): {held}, {link['to_send']} to send{default}"
+        if link["problem"]:
+            yield f"          {link['problem']}"
     if status["to_tidy"] is None:
         yield "Upkeep    not counted yet; run `kcpgit tidy`"
     elif status["to_tidy"]:
@@ -144,7 +153,7 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
         "Cannot be read": [f"{path}: {reason}" for path, reason in status["unreadable"].items()],
         "Conflicts with both versions kept (edit the file to settle one)": status["conflicts"],
         "Taken off the remote, and withheld (`kcpgit sync --republish` sends them again)": status["withheld"],
-        "Settings": [*status["settings_problems"], *_unaccepted(status["unaccepted_settings"])],
+        "Settings": [*status["settings_problems"], *_unaccepted(in_force)],
         "The last background sync failed": [status["sync_error"]] if status["sync_error"] else [],
     }
     for heading, lines in sections.items():
@@ -155,8 +164,13 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
             yield f"  and {len(lines) - _LISTED} more (--json lists all)"
 
 
-def _unaccepted(waiting: dict[str, Any]) -> list[str]:
-    return [
+def _unaccepted(in_force: settings.Settings) -> list[str]:
+    offers = [
+        f"The team links {name} ({link.url}); it counts here after `kcpgit link {name}`."
+        for name, link in in_force.offered_links.items()
+    ]
+    return offers + [
         f"The team's {key}: {scalar(value)} loosens a safeguard; it counts here after `kcpgit config --accept {key}`."
-        for key, value in waiting.items()
+        for key, value in in_force.unaccepted.items()
+        if key != "links"
     ]

@@ -26,7 +26,7 @@ def stats_command(everywhere: bool, as_json: bool, **filters: Any) -> None:
     """
     store = open_store()
     of_memories = {name: filters[name] for name in ("agent", "since", "before")}
-    memories = store.recent(None, **of_memories) if store.exists else []
+    memories = store.recent(None, **of_memories) if store.has_memory else []
     found = stats.collect(scanned(everywhere), memories, everywhere=True, **filters)
     if as_json:
         show_json(found)

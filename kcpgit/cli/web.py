@@ -37,7 +37,7 @@ def web_command(port: int, no_open: bool, as_json: bool) -> None:
     from kcpgit.web import server
 
     store, token = open_store(), server.choose_token()
-    if not store.exists:
+    if not store.has_memory:
         raise KcpgitError("There is no store to show; start one with `kcpgit init`, or `kcpgit add --global TEXT`.")
     with server.listen(port) as listener, contextlib.suppress(KeyboardInterrupt):
         store.count()  # Builds the index now, where its progress can be shown.

@@ -30,6 +30,7 @@ def section(store: Store) -> Listing:
     else:
         digests = store.recent(_SESSIONS, kind="session", branch=branch)
 
+    digests = list(filter(store.applies_here, digests))
     last = next((digest for digest in digests if digest.branch == branch), None)
     failures = reading.unresolved_failures(last) if last else []
     loose_ends = [*failures, *_todos(checkout, digests)]

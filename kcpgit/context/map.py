@@ -16,10 +16,10 @@ _LONGEST_NAME = 50
 
 class MapSection:
     def __init__(self, store: Store, leaving_out: Collection[str]) -> None:
-        project, personal = store.overview(leaving_out)
+        overviews = store.overview(leaving_out)
         digests = store.count(kind="session")
-        self._size = project.size + personal.size
-        items = [*_overview_items(project, "memories"), *_overview_items(personal, "personal memories")]
+        self._size = sum(overview.size for overview in overviews.values())
+        items = [item for label, overview in overviews.items() for item in _overview_items(overview, _noun(label))]
         if not store.is_indexed():  # In a large store's fresh clone, the counts would be far too low.
             items = [listing.plain("More memories, which are still being indexed")]
         elif digests > 1:
@@ -29,6 +29,12 @@ class MapSection:
     def within(self, room: int) -> Context:
         shown = self._listing.within(room)
         return shown._replace(omitted=self._size - len(shown.ids))
+
+
+def _noun(store_label: str) -> str:
+    if store_label == "personal":
+        return "personal memories"
+    return f"memories in the {store_label}" if store_label else "memories"
 
 
 def _overview_items(overview: Overview, noun: str) -> list[ListItem]:

@@ -66,8 +66,8 @@ class PageSection:
         labels = [self._usual_trust]
         if any(self._labels(entry) for entry in self._page.entries):
             labels = [f"{self._usual_trust} unless marked"]
-        if self._page.is_personal:
-            labels.append("personal")
+        if self._page.store_label:
+            labels.append(self._page.store_label)
         if not self._page.is_in_store:
             labels = ["kept by another tool"]
         return f"## {wording.flattened(self._page.file, _LONGEST_PATH)} ({', '.join(labels)})"

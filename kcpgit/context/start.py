@@ -67,6 +67,8 @@ def build(
             MapSection(store, leaving_out=lists.taken),
         ]
     frame = _FRAME if budget >= _TIGHT_BUDGET else _SHORT_FRAME
+    if budget >= _TIGHT_BUDGET:
+        frame += _about_links(store)
     return fit(frame, sections, budget - 1)
 
 
@@ -83,6 +85,15 @@ def missed_pins(store: Store, told: Collection[str]) -> Context:
     most = store.settings["context.budget"] // _SHORTEST_PIN + 1
     budget = min(notes.BUDGET, store.settings["context.budget"])
     return fit(_SHORT_FRAME, [_Lists(store, told).pins(most)], budget)
+
+
+def _about_links(store: Store) -> str:
+    names = ", ".join(store.settings.links)
+    if not names:
+        return ""
+    if store.settings["write_to"]:
+        return f"\nMemory is kept in linked stores ({names}): save with kcpgit's tools, never as files in this project."
+    return f"\nLinked stores: {names}. Save what holds for other repositories too with memory_add's `to`."
 
 
 def _pages(store: Store, agent: str, known: set[str], native_page: AgentPage | None) -> list[PageSection]:

@@ -41,8 +41,10 @@ def marks(memory: Memory) -> list[str]:
     if memory.kind == "session":
         found.append("observed in a session")
     found.append(memory.trust)
-    if memory.source == "personal":
-        found.append("personal")
+    if memory.store_label:
+        found.append(memory.store_label)
+    if memory.link and memory.project:
+        found.append(f"for {memory.project}")
     if memory.unmerged:
         found.append(f"unmerged, on {memory.unmerged}")
     if memory.stale:

@@ -19,7 +19,10 @@ from kcpgit.shell.commands import Command
 from kcpgit.shell.options import GivenOptions
 from kcpgit.shell.prefilter import flatten
 
-_VALUED = "--store --content --title --category --tag --supersedes --deny --warn --mode --by --into --keep"
+_VALUED = (
+    "--store --link --to --project --content --title --category --tag --supersedes --deny --warn --mode --by --into "
+    "--keep"
+)
 # How the hosts' settings turn off all hooks, or ours, as JSON or TOML without its spaces.
 _OFF_SWITCHES = (
     r'"disableAllHooks":true',
@@ -106,6 +109,10 @@ def _check_own_command(command: Command, context: GuardContext) -> Decision | No
         return _refusal(subject, "removes the hooks that run the guards")
     if verb == "config" and operands[:1] == ["git_repo"] and (operands[1:] or options.has("--unset")):
         return _spare(context.rules, ids=[rule.id for rule in context.rules if rule.source == "personal"])
+    if verb == "link":
+        return _refusal(subject, "lets another repository's memory in, and memory out to it")
+    if verb == "unlink":
+        return _spare(context.rules, ids=[rule.id for rule in context.rules if rule.link in operands])
     if verb == "config":
         return _refusal(subject, _harm_of_config(options, operands, context))
     if verb == "import" and "replace" in options.values("--mode"):
@@ -113,13 +120,20 @@ def _check_own_command(command: Command, context: GuardContext) -> Decision | No
     ended = ",".join(options.values("--supersedes")).split(",")
     if verb in ("delete", "edit", "restore") or (verb == "update" and options.has("--deny")):
         ended += operands
+    if verb == "update" and options.has("--project"):  # It would keep a linked store's rule to another repository.
+        ended += [rule.id for rule in context.rules if rule.link and rule.id.startswith(tuple(operands))]
     if verb == "tidy" and operands[:1] in (["supersede"], ["merge"]):
         ended += operands[1:]
     return _spare(context.rules, ids=ended)
 
 
 def _is_guarded(key: str) -> bool:
-    return key in settings.SETTINGS and (key.startswith("guard.") or key == "sync.review")
+    return key in settings.SETTINGS and (key.startswith("guard.") or key in ("sync.review", "links", "write_to"))
+
+
+def _loosens(key: str, old: object, new: object) -> bool:
+    """A link that goes takes its rules with it."""
+    return old != new if key == "links" else settings.loosens(key, old, new)
 
 
 def _harm_of_config(options: GivenOptions, operands: list[str], context: GuardContext) -> str:
@@ -139,7 +153,7 @@ def _harm_of_config(options: GivenOptions, operands: list[str], context: GuardCo
         new = settings.SETTINGS[key].default
     else:
         return ""
-    return f"loosens {key}" if settings.loosens(key, context.settings[key], new) else ""
+    return f"loosens {key}" if _loosens(key, context.settings[key], new) else ""
 
 
 # Files
@@ -158,7 +172,7 @@ def _harm_to_settings(path: str, new_text: str | None, context: GuardContext) ->
     for key in filter(_is_guarded, settings.SETTINGS):
         before = old.get(key, context.settings[key])
         after = new.get(key, settings.SETTINGS[key].default)
-        if old.get(key) != new.get(key) and settings.loosens(key, before, after):
+        if old.get(key) != new.get(key) and _loosens(key, before, after):
             loosened.append(key)
     return f"loosens {', '.join(loosened)}" if loosened else ""
 

@@ -18,10 +18,11 @@ class MemoryRule(NamedTuple):
     file: str
     """Absolute. Empty for a memory that is only on a fetched ref."""
     source: str
-    """`project`, `personal` or `remote`, as for a `Memory`."""
+    """`project`, `personal`, `link` or `remote`, as for a `Memory`."""
     text: str
     deny: Sequence[str] = ()
     warn: Sequence[str] = ()
+    link: str = ""
 
 
 def refusal(rules: Iterable[MemoryRule], *, ids: Iterable[str] = (), files: Iterable[str] = ()) -> str:

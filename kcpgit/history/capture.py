@@ -195,7 +195,8 @@ class Capture:
         return places.text_of(whole.removeprefix(inside)).replace(os.sep, "/")
 
     def wants(self, category: str) -> bool:
-        if category not in _WITHOUT_STORE and not (self.checkout and self.checkout.has_store):
+        has_store = self.checkout and (self.checkout.has_store or self.settings["links"])
+        if category not in _WITHOUT_STORE and not has_store:
             return False
         return category not in SWITCHES or bool(self.settings[SWITCHES[category]])
 

@@ -42,7 +42,7 @@ def commands(
         rules = []
         scan.file_stamps[places.STORE] = None
     return {
-        "switches": {key: in_force[key] for key in SWITCHES.values()},
+        "switches": {key: in_force[key] for key in (*SWITCHES.values(), "links")},
         "recalls_history": in_force["history.recall"],
         "programs": programs,
         "patterned": [text for manifest in catalogue.manifests if manifest.pattern for text in manifest.programs],

@@ -42,7 +42,8 @@ class Call:
 
     @property
     def has_store(self) -> bool:
-        return bool(self.checkout and self.checkout.has_store)
+        """Its own, or a linked one."""
+        return bool(self.checkout and (self.checkout.has_store or self._capture_settings()["links"]))
 
     @property
     def pid(self) -> int | None:

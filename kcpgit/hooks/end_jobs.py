@@ -68,6 +68,8 @@ class EndJobs:
 
     def _commit_edits(self) -> None:
         """The notice waits for the main agent's next event: a reply at a turn's end would force another turn."""
+        if not self._store.exists:  # What was edited in a linked store is committed by its next sync.
+            return
         if commit := self._store.commit(agent=self._agent, automatic=True).commit:
             Session(self._checkout, self._session).postpone([_COMMITTED.format(commit=commit)])
 
@@ -76,7 +78,8 @@ class EndJobs:
         with fail_open():
             self._record_relevance(log)
         with fail_open():
-            if digest := building.build(self._checkout, log, self._store.settings):
+            has_a_place = self._store.exists or self._store.writes_to
+            if has_a_place and (digest := building.build(self._checkout, log, self._store.settings)):
                 self._store.save_digest(session, digest.content, **digest.fields)
             ended_sessions.mark_done(self._checkout, session)
 

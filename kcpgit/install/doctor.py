@@ -64,6 +64,8 @@ def _basics(checkout: Checkout | None) -> Iterator[Check]:
     yield _git(checkout)
     if checkout and checkout.has_store:
         yield Check("kcpgit", "store", "ok", checkout.store)
+    elif links := settings.load(checkout).links:
+        yield Check("kcpgit", "store", "ok", f"linked: {', '.join(links)}")
     else:
         yield Check("kcpgit", "store", "note", "none here, so hooks read and write no memory; run `kcpgit init`")
     for problem in settings.load(checkout).problems:

@@ -66,7 +66,7 @@ def history_stats(store: "Store", since: str | None = None) -> Json:
     from kcpgit.history.index import scanning
 
     scanning.scan(store.checkout)
-    memories = store.recent(None, since=since) if store.exists else []
+    memories = store.recent(None, since=since) if store.has_memory else []
     return stats.collect(store.checkout, memories, since=since)
 
 

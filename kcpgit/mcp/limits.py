@@ -99,7 +99,8 @@ def spare_rules_from_import(store: Store, plan: Plan) -> None:
     for path, data in plan.changes.items():
         if data is not None and layout.kind_of(path) in ("memory", "session"):
             ids += parse.parse(path, data).supersedes
-    _spare(store.rules(), ids=ids, files=[str(store.root / path) for path in plan.changes])
+    root = store.linked(store.writes_to).root if store.writes_to else store.root
+    _spare(store.rules(), ids=ids, files=[str(root / path) for path in plan.changes])
 
 
 def _spare(rules: list[MemoryRule], *, ids: Iterable[str] = (), files: Iterable[str] = ()) -> None:

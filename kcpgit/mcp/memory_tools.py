@@ -27,10 +27,15 @@ def memory_add(
     related_ids: Words = None,
     supersedes: Annotated[Words, Field(description="Ids it replaces")] = None,
     personal: Annotated[bool, Field(description="Save for this user in all projects")] = False,
+    to: Annotated[str | None, Field(description="A linked store's name")] = None,
 ) -> Json:
     """Save a confirmed fix, decision or convention for later sessions and the team. <private>text</private> is
     dropped."""
+    if personal and to:
+        raise KcpgitError("Give either `personal` or `to`.")
     home = store.linked_personal() if personal else store
+    if to:
+        home = store.linked(to)
     limits.spare_rules(home, [*map(home.get, supersedes or []), *home.same_as(content)])
     fields = named(title=title, category=category, tags=tags, project=project, agent=agent, paths=paths)
     fields |= named(triggers=triggers, warn=warn, related=related_ids, supersedes=supersedes)
@@ -151,4 +156,5 @@ def agent_memory(
         return redact(store.agent_page(agent), keep_harmless=True).text
     committed = store.note(agent, content, section)
     page = layout.find_page(store.root, agent)
-    return {"agent": agent, "path": page} | results.notices(committed.notices, committed.commit)
+    commit = "" if store.writes_to else committed.commit
+    return {"agent": agent, "path": page} | results.notices(committed.notices, commit)

@@ -7,6 +7,7 @@ from kcpgit.memory.model import Memory, Saved
 
 _ALWAYS = ("id", "title", "gist", "category", "tags", "path", "created", "trust")
 _IF_SET = (
+    "link",
     "project",
     "agent",
     "status",
@@ -40,8 +41,9 @@ def whole(memory: Memory, related: list[Memory]) -> Json:
 
 
 def saved(memory: Saved) -> Json:
-    commit = "" if memory.source == "personal" else memory.commit
-    return {"id": memory.id, "path": memory.path, "action": memory.action} | notices(memory.notices, commit)
+    commit = "" if memory.store_label else memory.commit
+    fields = {"id": memory.id, "path": memory.path, "action": memory.action} | _fields_set(memory, ["link"])
+    return fields | notices(memory.notices, commit)
 
 
 def notices(sentences: list[str], commit: str) -> Json:

@@ -7,7 +7,7 @@ from urllib.request import url2pathname
 
 from mcp import types
 
-from kcpgit import places
+from kcpgit import places, settings
 from kcpgit.places import Checkout
 
 
@@ -35,5 +35,5 @@ def choose(folders: Sequence[str], home: Checkout | None) -> Checkout | None:
         candidates = [home, *checkouts]
     else:
         candidates = [*checkouts, home]
-    with_store = [checkout for checkout in candidates if checkout.has_store]
+    with_store = [checkout for checkout in candidates if checkout.has_store or settings.load(checkout)["links"]]
     return next(iter(with_store or candidates), None)

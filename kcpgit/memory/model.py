@@ -52,7 +52,9 @@ class Memory:
     trust: str = "local"
     """`reviewed`, `shared` or `local`."""
     source: str = "project"
-    """`project`, `personal`, or `remote` for memory beyond the checkout."""
+    """`project`, `personal`, `link`, or `remote` for memory beyond the checkout."""
+    link: str = ""
+    """The name of the linked store that holds it, if one does."""
     unmerged: str = ""
     """The branch that holds a `remote` memory, unless that is the default branch."""
     stale: str = ""
@@ -62,6 +64,10 @@ class Memory:
     """An unmerged branch that rewords, replaces or deletes it."""
     superseded_by: list[str] = field(default_factory=list)
     score: float = 0.0
+
+    @property
+    def store_label(self) -> str:
+        return store_label(self.source == "personal", self.link)
 
     def to_json(self, *, content: bool = False) -> dict[str, Any]:
         """The object that `--json`, MCP and the web API give."""
@@ -90,6 +96,13 @@ class SavedEdit(Saved):
 
     replaced: dict[str, Any] = field(default_factory=dict)
     """The values that the edit changed, as they were before it. Saving them, with this as the base, undoes it."""
+
+
+def store_label(is_personal: bool, link: str) -> str:
+    """How a store is marked wherever its memory is shown. The project's own has no mark."""
+    if link:
+        return f"link {link}"
+    return "personal" if is_personal else ""
 
 
 def normal_tag(tag: str) -> str:

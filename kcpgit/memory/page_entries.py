@@ -59,9 +59,9 @@ class PageEntry:
 @dataclass
 class AgentPage:
     file: str
-    """Where a reader finds it: a path in the repository, or a whole path for the personal store's."""
+    """Where a reader finds it: a path in the repository, or a whole path for another store's."""
     entries: list[PageEntry]
-    is_personal: bool = False
+    store_label: str = ""
     is_in_store: bool = True
     """False for a page that a host keeps by itself."""
 

@@ -8,18 +8,30 @@ from kcpgit.operations.workspace import Workspace
 
 
 def start(workspace: Workspace) -> None:
-    with contextlib.suppress(KcpgitError, OSError):
-        if _syncs_by_itself(workspace):
-            where = ["--global"] if workspace.is_personal else ["--store", workspace.checkout.root]
-            background.start("kcpgit", "sync", "--background", *where, cwd=workspace.checkout.root)
-        if not workspace.is_personal:
-            start(workspace.personal())
+    """Each store has a job of its own, so that none waits for another's remote."""
+    stores = [workspace]
+    with contextlib.suppress(KcpgitError):
+        if not workspace.label:
+            stores += [workspace.personal(), *workspace.links()]
+    for store in stores:
+        with contextlib.suppress(KcpgitError, OSError):
+            if _syncs_by_itself(store):
+                start_job(store)
+
+
+def start_job(workspace: Workspace) -> None:
+    root = (workspace.project or workspace).checkout.root
+    where = ["--global"] if workspace.is_personal else ["--store", root]
+    if workspace.project:
+        where += ["--link", workspace.link]
+    background.start("kcpgit", *where, "sync", "--background", cwd=root)
 
 
 def _syncs_by_itself(workspace: Workspace) -> bool:
-    """`sync.auto` is off by default in a project, and on in the personal store."""
-    if not workspace.exists:
+    """Unless it is set, `sync.auto` is off in a project and on in the other stores. A link follows its project's."""
+    if not (workspace.project or (workspace.exists and workspace.repo.remotes())):
         return False
-    in_force = workspace.settings
-    wanted = in_force["sync.auto"] if "sync.auto" in in_force.origins else workspace.is_personal
-    return bool(wanted and workspace.repo.remotes())
+    for store in filter(None, [workspace.project, workspace]):
+        if "sync.auto" in store.settings.origins:
+            return bool(store.settings["sync.auto"])
+    return bool(workspace.label)

@@ -62,7 +62,7 @@ def _held(workspace: Workspace) -> dict[str, bytes]:
 
 
 def existing_notes(workspace: Workspace) -> list[ExistingNotes]:
-    if workspace.is_personal:
+    if workspace.label:
         return []
     return existing.in_project(workspace.root) + existing.of_user(workspace.root)
 
@@ -74,7 +74,7 @@ def import_from(
         raise KcpgitError(f"There is no mode {mode!r}; use merge or replace.")
     if not workspace.is_personal:  # The first write makes the personal store.
         workspace.require_store()
-    source = importers.read(what, workspace.checkout)
+    source = importers.read(what, (workspace.project or workspace).checkout)
     with contextlib.nullcontext() if dry_run else commit.writing(workspace):
         earlier = EarlierImports(workspace)
         plan = _plan(workspace, source, earlier, replace=mode == "replace")

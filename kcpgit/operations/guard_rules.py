@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kcpgit import cache
+from kcpgit import cache, settings
 from kcpgit.errors import KcpgitError
 from kcpgit.git import digest_ref
 from kcpgit.git.trust import fetched_ref_files
@@ -54,7 +54,7 @@ class RuleScan:
         self, watched: cache.Sources, earlier: dict[str, FolderScan] | None = None, most_files: float = float("inf")
     ) -> None:
         self.folders: dict[str, FolderScan] = {}
-        """By absolute path. A source of git's blobs counts as one folder, under its name."""
+        """By absolute path. A source of git's blobs counts as one folder."""
         self.file_stamps: dict[str, int | None] = {}
         """The `contents` of each folder on disk."""
         self._only_reviewed = False
@@ -65,7 +65,7 @@ class RuleScan:
 
     def rules(self, workspace: Workspace) -> list[MemoryRule]:
         """The rules that a reader may see: none that is hidden, superseded or not admitted."""
-        self._only_reviewed = workspace.settings["sync.review"]
+        self._only_reviewed = not workspace.admits_all
         found: list[tuple[Source, Memory]] = []
         superseding: list[tuple[Source, str]] = []
         for source in self._sources(workspace):
@@ -76,6 +76,8 @@ class RuleScan:
         replacements = list(self._replacements(memories, superseding))
         rules = []
         for source, memory in found:
+            if memory.link and not is_this_project(workspace, memory.project):
+                continue
             if memory.source == "personal" and not is_this_project(workspace, memory.project):
                 memory.warn = []  # A `deny` holds in every project: no guard is lifted over how a name is spelt.
             if (memory.deny or memory.warn) and not any(_supersedes(other, memory) for other in replacements):
@@ -88,6 +90,9 @@ class RuleScan:
         self._watched.watch([personal.checkout.store])
         if workspace.optional_checkout:
             self._watch_checkout(workspace.checkout)
+        for linked in workspace.links():
+            self._watch_checkout(linked.checkout)
+            self._watched.watch(settings.sources(linked.checkout))
         try:
             return [source for source in workspace.sources() if not isinstance(source, DigestSource)]
         except KcpgitError:  # There is no store, or git cannot say what was fetched. Any files on disk still count.
@@ -127,11 +132,12 @@ class RuleScan:
     def _scan_blobs(self, source: Source) -> FolderScan:
         blobs = source.files()
         contents = zlib.crc32(ascii(blobs).encode())
-        scan = self._earlier.get(source.name, FolderScan())
+        name = os.path.join(source.cache, source.name)
+        scan = self._earlier.get(name, FolderScan())
         if scan.contents != contents:
             rule_files, superseding_files = _sort_files(source, list(blobs))
             scan = FolderScan(contents=contents, rule_files=rule_files, superseding_files=superseding_files)
-        self.folders[source.name] = scan
+        self.folders[name] = scan
         return scan
 
     def _still_holds(self, scan: FolderScan, path: str) -> bool:
@@ -172,6 +178,7 @@ class RuleScan:
                 continue
             if isinstance(source, CheckoutSource) and not self._only_reviewed:
                 memory.source = source.source  # Its trust does not matter, and is slow to work out in a large store.
+                memory.link = source.link
             else:
                 source.label(memory)
             is_hidden = memory.path in source.hidden or memory.id in source.hidden
@@ -229,8 +236,8 @@ def _beginning_of(path: str) -> bytes:
 
 
 def _supersedes(newer: Memory, older: Memory) -> bool:
-    """Of two that name each other, the later one stays."""
-    if not _names(newer, older):
+    """Of two that name each other, the later one stays. A linked store can lift no other store's rule."""
+    if not _names(newer, older) or newer.link not in ("", older.link):
         return False
     return not _names(older, newer) or (newer.created, newer.id) > (older.created, older.id)
 
@@ -244,4 +251,4 @@ def _names(memory: Memory, other: Memory) -> bool:
 def _as_rule(source: Source, memory: Memory) -> MemoryRule:
     file = os.path.join(source.checkout.root, *memory.path.split("/")) if isinstance(source, CheckoutSource) else ""
     text = redact(memory.content or memory.title).text
-    return MemoryRule(memory.id, memory.path, file, memory.source, text, memory.deny, memory.warn)
+    return MemoryRule(memory.id, memory.path, file, memory.source, text, memory.deny, memory.warn, memory.link)

@@ -124,7 +124,7 @@ def _catalog(workspace: Workspace, *, local: bool, wait: bool) -> Catalog:
         indexes.append((source, contents, frozenset() if local else source.hidden))
         if index.is_behind and not wait:
             start_job(workspace)
-    catalogs, key = workspace.options.indexes.catalogs, (local, workspace.is_personal)
+    catalogs, key = workspace.options.indexes.catalogs, (local, workspace.label)
     if key not in catalogs or catalogs[key].indexes != indexes:
         catalogs[key] = Catalog(indexes)
     catalog = catalogs[key]

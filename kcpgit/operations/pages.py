@@ -3,9 +3,10 @@
 import os
 from typing import Any
 
-from kcpgit import cache
+from kcpgit import cache, places
 from kcpgit.errors import ChangedError, KcpgitError
 from kcpgit.git import file_history
+from kcpgit.git.repo import Repo
 from kcpgit.memory import layout, page_entries
 from kcpgit.memory.model import Memory
 from kcpgit.memory.page_entries import AgentPage, PageEntry, ParsedEntry
@@ -17,7 +18,7 @@ from kcpgit.search.source import Source
 
 
 def read(workspace: Workspace, agent: str) -> list[AgentPage]:
-    """The project's page for this agent, and then the personal store's."""
+    """The project's page for this agent, and then those of the other stores."""
 
     def answer(catalog: Catalog) -> list[AgentPage]:
         notes_by_file: dict[tuple[Source, str], list[Memory]] = {}
@@ -31,18 +32,18 @@ def read(workspace: Workspace, agent: str) -> list[AgentPage]:
 
 def line_ages(workspace: Workspace, page: AgentPage) -> dict[str, int]:
     """For each committed line of the page, stripped, a number that is higher the longer ago it was written."""
-    if not page.is_personal:
+    other = places.enclosing(page.file) if page.store_label else None
+    if other is None:
         return file_history.line_ages(workspace.repo, page.file)
-    personal = workspace.personal()
-    return file_history.line_ages(personal.repo, os.path.relpath(page.file, personal.root).replace(os.sep, "/"))
+    return file_history.line_ages(Repo(other), os.path.relpath(page.file, other.root).replace(os.sep, "/"))
 
 
 def _page(workspace: Workspace, source: Source, name: str, notes: list[Memory]) -> AgentPage:
     """`notes` are those that a reader may see: not deleted, and not held back by `sync.review`."""
     path = notes[0].path
-    page = AgentPage(path, [], is_personal=notes[0].source == "personal")
-    if page.is_personal:
-        page.file = str(workspace.personal().root / path)
+    page = AgentPage(path, [], source.store_label)
+    if page.store_label:
+        page.file = str(workspace.holder_of(notes[0]).root / path)
     try:
         page.entries = page_entries.linked(_parsed(workspace, source, name, notes[0]))
     except (KcpgitError, OSError):  # It has changed since it was indexed.
@@ -78,7 +79,7 @@ def _parsed(workspace: Workspace, source: Source, name: str, note: Memory) -> li
             raise ChangedError(f"{note.path} has just changed; read it again.")
         return [tuple(entry) for entry in page_reading.entries(note.path, data)]
 
-    own_name = os.path.join("pages", layout.derived_id(note.source, note.path))
+    own_name = os.path.join("pages", layout.derived_id(note.source + note.link, note.path))
     return [ParsedEntry(*fields) for fields in cache.get(workspace.optional_checkout, own_name, parse, note.version)]
 
 

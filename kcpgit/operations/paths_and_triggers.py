@@ -11,6 +11,7 @@ from kcpgit.history import triggers
 from kcpgit.history.triggers import Flaw
 from kcpgit.memory import citations
 from kcpgit.memory.redact import MASK
+from kcpgit.operations import projects
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 
@@ -27,8 +28,26 @@ _ADVICE = {
 def review(workspace: Workspace, fields: dict[str, Any], new_text: str = "") -> list[str]:
     """Give `fields` the files that a new memory's text names, unless it has `paths`. Returns notices for the writer."""
     notices = [notice for trigger in fields.get("triggers") or () if (notice := _about_trigger(trigger))]
-    if workspace.is_personal:
+    if workspace.project:
+        return notices + _bind_to_project(workspace.project, workspace, fields, new_text)
+    if workspace.label:
         return notices
+    return notices + _review_paths(workspace, fields, new_text)
+
+
+def _bind_to_project(project: Workspace, linked: Workspace, fields: dict[str, Any], new_text: str) -> list[str]:
+    """In a linked store, `project` keeps a memory to one repository. Without it, its `paths` hold in all of them."""
+    named = fields.get("project", "")
+    if not projects.is_this_project(project, named):
+        advice = f'`kcpgit update ID --project ""` frees it, and this one is {projects.name_of(project)}'
+        return [f"Agents are told this only in a repository named {named}; {advice}."]
+    if named or project.settings["write_to"] == linked.link:
+        return _review_paths(project, fields, new_text)
+    return []
+
+
+def _review_paths(workspace: Workspace, fields: dict[str, Any], new_text: str) -> list[str]:
+    notices = []
     project = _ProjectPaths(workspace)
     if given := fields.get("paths"):
         notices += [project.about_missing(citation) for citation in given if not project.has(citation)]

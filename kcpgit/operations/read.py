@@ -59,13 +59,13 @@ def recent(workspace: Workspace, limit: int | None, offset: int, filters: dict[s
 
 
 def count(workspace: Workspace, filters: dict[str, Any]) -> int:
-    all_admitted = not workspace.settings["sync.review"]
+    all_admitted = workspace.admits_all
     chosen = _filters(workspace, filters)
     return with_catalog(workspace, lambda catalog: listings.count(catalog, chosen, all_admitted))
 
 
 def facets(workspace: Workspace) -> dict[str, dict[str, int]]:
-    all_admitted = not workspace.settings["sync.review"]
+    all_admitted = workspace.admits_all
     return with_catalog(workspace, lambda catalog: listings.facets(catalog, all_admitted))
 
 
@@ -81,14 +81,19 @@ def incoming_page_items(workspace: Workspace, agent: str) -> list[Memory]:
     return with_catalog(workspace, lambda catalog: listings.incoming_page_items(catalog, agent, _incoming(workspace)))
 
 
-def overviews(workspace: Workspace, leaving_out: Collection[str]) -> tuple[Overview, Overview]:
-    def answer(catalog: Catalog) -> tuple[Overview, Overview]:
-        all_admitted = not workspace.settings["sync.review"]
-        numbers = listings.ordinary(catalog, {*leaving_out, *_incoming(workspace)}, all_admitted)
-        personal = catalog.numbers_from(workspace.personal().source)
-        of_project = [number for number in numbers if number not in personal]
-        of_user = projects.applying_here(workspace, catalog, sorted(personal.intersection(numbers)))
-        return overview.of(catalog, of_project), overview.of(catalog, of_user)
+def overviews(workspace: Workspace, leaving_out: Collection[str]) -> dict[str, Overview]:
+    def answer(catalog: Catalog) -> dict[str, Overview]:
+        numbers = listings.ordinary(catalog, {*leaving_out, *_incoming(workspace)}, workspace.admits_all)
+        of_others: dict[str, list[int]] = {}
+        elsewhere: set[int] = set()
+        for source, _, _ in catalog.indexes:
+            if source.store_label:
+                held = catalog.numbers_from(source).intersection(numbers)
+                elsewhere |= held
+                applying = projects.applying_here(workspace, catalog, sorted(held))
+                of_others.setdefault(source.store_label, []).extend(applying)
+        by_store = {"": [number for number in numbers if number not in elsewhere], **of_others}
+        return {label: overview.of(catalog, held) for label, held in by_store.items()}
 
     return with_catalog(workspace, answer)
 

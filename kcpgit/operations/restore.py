@@ -39,7 +39,8 @@ class _Wanted(NamedTuple):
 
 def log(workspace: Workspace, id: str | None, limit: int, diffs: bool) -> list[git_log.LogEntry]:
     if id:
-        workspace = write.owner_of(workspace, id)
+        workspace = _owner_even_if_deleted(workspace, id)
+    workspace = workspace.for_upkeep()
     workspace.require_store()
     with HistoryCache(workspace.repo) as cache:
         paths = _paths_of(workspace, cache, id) if id else []
@@ -81,9 +82,10 @@ def authors(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]:
 
 
 def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
-    if workspace.exists and not at and (digest := digests.restore(workspace, id)):
-        return digest
-    workspace = write.owner_of(workspace, id)
+    for store in (workspace, *workspace.links()):
+        if store.exists and not at and (digest := digests.restore(store, id)):
+            return digest
+    workspace = _owner_even_if_deleted(workspace, id)
     with commit.writing(workspace):
         with HistoryCache(workspace.repo) as cache:
             wanted = _version_at(workspace, cache, id, at) if at else _version_to_restore(workspace, cache, id)
@@ -99,6 +101,19 @@ def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
     bullets = parse.read_redacted(path, data) if layout.kind_of(path) else []
     named = next((bullet for bullet in bullets if wanted.only and bullet.id.startswith(id)), None)
     return write.saved_as(named or Memory(id, path, title=title), "restored", committed)
+
+
+def _owner_even_if_deleted(workspace: Workspace, id: str) -> Workspace:
+    owner = write.owner_of(workspace, id)
+    if not workspace.links():
+        return owner
+    for store in (owner, *workspace.links()):
+        with contextlib.suppress(KcpgitError):
+            store.require_store()
+            with HistoryCache(store.repo) as cache:
+                _paths_of(store, cache, id)
+            return store
+    return owner
 
 
 def _contents(workspace: Workspace, wanted: _Wanted) -> tuple[str, bytes]:

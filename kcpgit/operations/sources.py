@@ -15,7 +15,7 @@ from kcpgit.git.repo import GitError, Repo
 from kcpgit.git.trees import Trees
 from kcpgit.git.trust import FetchedRefs, RemoteFile
 from kcpgit.memory import layout
-from kcpgit.memory.model import MAX_BYTES, TOO_LARGE, Memory
+from kcpgit.memory.model import MAX_BYTES, TOO_LARGE, Memory, store_label
 from kcpgit.search.folder import Folder
 from kcpgit.search.source import Source, Versions, is_page, parse_file
 from kcpgit.settings import Settings
@@ -30,12 +30,14 @@ _CREATED = re.compile(rb"\ncreated: *['\"]?(.*)")
 class CheckoutSource(Source):
     """The files in a checkout's store."""
 
-    def __init__(self, folder: Folder, source: str, settings: Settings, judge: Judge) -> None:
-        """`source` is what results from here give as their `source`."""
+    def __init__(self, folder: Folder, source: str, settings: Settings, judge: Judge, link: str = "") -> None:
+        """`source` and `link` are what results from here give under those names."""
         super().__init__("checkout", folder.checkout.cache)
         self.folder = folder
         self.checkout = folder.checkout
         self.source = source
+        self.link = link
+        self.store_label = store_label(source == "personal", link)
         self.judge = judge
         self.fetched = FetchedRefs(self.checkout, settings)
         self._only_reviewed = settings["sync.review"]
@@ -83,6 +85,7 @@ class CheckoutSource(Source):
 
     def label(self, memory: Memory) -> None:
         memory.source = self.source
+        memory.link = self.link
         memory.trust = self.fetched.trust(memory, by_folder=self._is_preview)
         memory.correction_on = self.fetched.correcting_branch(memory)
         if self.source == "project":
@@ -123,6 +126,7 @@ class RemoteSource(BlobSource):
         self._files = {_name_of(file): file for file in self.fetched.files}
         super().__init__("remote", repo, {name: file.blob for name, file in self._files.items()})
         self.hidden = self.fetched.deleted
+        self.store_label = local.store_label
 
     def memories(self, name: str) -> list[Memory]:
         file = self._files[name]
@@ -134,6 +138,7 @@ class RemoteSource(BlobSource):
 
     def label(self, memory: Memory) -> None:
         file = self.fetched.file_of(memory)
+        memory.link = self.local.link
         if file.bullets:
             memory.kind = "bullet"
         if file.is_postponed:

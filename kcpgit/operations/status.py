@@ -25,6 +25,44 @@ _LOST_FOR_SECONDS = 14 * 86400
 
 
 def status(workspace: Workspace) -> dict[str, Any]:
+    """A project without a store of its own is described by the link that it writes to, or else by its first."""
+    in_force = workspace.settings
+    described = workspace
+    if not workspace.exists and workspace.links():
+        described = workspace.for_writing() if in_force["write_to"] else workspace.links()[0]
+    return _of_store(described) | {
+        "links": links(workspace),
+        "unaccepted_settings": in_force.unaccepted,
+        "settings_problems": [problem.sentence for problem in in_force.problems],
+    }
+
+
+def links(workspace: Workspace) -> list[dict[str, Any]]:
+    return [_of_link(workspace, linked) for linked in workspace.links()]
+
+
+def _of_link(project: Workspace, linked: Workspace) -> dict[str, Any]:
+    last = last_sync.load(linked.checkout)
+    facts = {
+        "name": linked.link,
+        "url": project.settings.link_named(linked.link).url,
+        "store": linked.checkout.store,
+        "is_default": project.settings["write_to"] == linked.link,
+        "memories": 0,
+        "to_send": 0,
+        "last_sync": last.at,
+        "problem": last.error,
+    }
+    try:
+        linked.require_store()
+        facts["memories"] = read.count_by_kind(linked)["memory"]
+        facts["to_send"] = len(_dry_run(linked).sent)
+    except KcpgitError as error:
+        facts["problem"] = str(error)
+    return facts
+
+
+def _of_store(workspace: Workspace) -> dict[str, Any]:
     workspace.require_store()
     in_force = workspace.settings
     position = workspace.repo.position()
@@ -50,8 +88,6 @@ def status(workspace: Workspace) -> dict[str, Any]:
         "unreadable": read.unreadable(workspace),
         "conflicts": _unsettled_conflicts(workspace),
         "to_tidy": tidy.count(workspace),
-        "unaccepted_settings": in_force.unaccepted,
-        "settings_problems": [problem.sentence for problem in in_force.problems],
         "remote": plan.remote,
         "to_send": len(plan.sent),
         "to_take": len(plan.received),

@@ -67,7 +67,7 @@ def _dismissal(workspace: Workspace, suggestion: Suggestion) -> str:
 
 def _chosen_memories(workspace: Workspace) -> list[Memory]:
     """Nobody chose to keep what a digest says."""
-    if not workspace.exists:
+    if not workspace.has_memory:
         return []
     memories = operations.read.recent(workspace, None, 0, {"superseded": True})
     return [memory for memory in memories if memory.kind != "session"]
@@ -80,7 +80,7 @@ def _is_kept(workspace: Workspace, suggestion: Suggestion, memories: list[Memory
     for error in suggestion.triggers:
         if any(_has_error(memory, error) for memory in memories):
             return True
-    if not workspace.exists:
+    if not workspace.has_memory:
         return False
     alike = operations.read.search(workspace, suggestion.summary, 5, {})
     return any(statement_subjects.is_said_by(memory, suggestion.summary) for memory in alike)

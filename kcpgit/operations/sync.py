@@ -19,6 +19,7 @@ from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
 from kcpgit.sync import digests, last_sync, pull, push
 from kcpgit.sync.fetch import look_at_remote
+from kcpgit.sync.other_files import merge_other_files
 from kcpgit.sync.remote import LostRaceError
 from kcpgit.sync.report import Note, SyncReport
 from kcpgit.sync.state import SyncOptions, SyncState
@@ -88,6 +89,8 @@ def _exchange(workspace: Workspace, state: SyncState) -> None:
     """The write lock is never held while the remote is being waited for."""
     try:
         with write_lock(workspace):
+            if workspace.link and not state.options.dry_run and merge_other_files(state):
+                raise RaceError  # The next round starts from the new head.
             pulled = _take_in(workspace, state)
     except ObstacleError as error:
         if error.obstacle.cause in (Cause.RACE, Cause.NO_IDENTITY):

@@ -107,8 +107,8 @@ class Inspection:
         return list(filter(self._is_open, found))
 
     def verdict(self, memory: Memory) -> Verdict:
-        """Personal memory is about other repositories than its own."""
-        return Verdict() if self._workspace.is_personal else self._judge.verdict(memory)
+        """Personal and linked memory is about other repositories than its own."""
+        return Verdict() if self._workspace.label else self._judge.verdict(memory)
 
     def old_digests(self) -> Concern | None:
         day = query.old_digests_end()[:10]

@@ -89,7 +89,7 @@ def _place_named(workspace: Workspace, target: str) -> Place:
 
 
 def _notes_on(workspace: Workspace, names: list[str]) -> list[Memory]:
-    if not workspace.exists:
+    if not workspace.has_memory:
         return []
     notes = {note.id: note for name in names for note in operations.read.covering(workspace, name)}
     return list(notes.values())

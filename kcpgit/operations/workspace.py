@@ -1,8 +1,11 @@
 """An open store: its checkout, its settings, and what operations keep between calls."""
 
+import contextlib
 import os
+import re
 import sys
 import threading
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,12 +18,14 @@ from kcpgit.git import driver
 from kcpgit.git.digest_ref import Digests
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Trees
+from kcpgit.memory.model import Memory, store_label
 from kcpgit.operations.sources import CheckoutSource, CommitSource, DigestSource, RemoteSource
 from kcpgit.places import STORE, Checkout
 from kcpgit.progress import Progress, silent
 from kcpgit.search.folder import Folder
 from kcpgit.search.source import Source
 from kcpgit.settings import Settings
+from kcpgit.settings.links import Link
 from kcpgit.staleness import allowance
 from kcpgit.staleness.judge import Judge
 
@@ -69,11 +74,19 @@ class Options:
 
 
 class Workspace:
-    def __init__(self, checkout: Checkout | None, options: Options, *, personal: bool = False) -> None:
-        """Outside a repository, or in one without a store, reads still cover the personal store."""
+    def __init__(self, checkout: Checkout | None, options: Options, *, personal: bool = False, link: str = "") -> None:
+        """Outside a repository, or in one without a store, reads still cover the personal store and any links."""
+        if checkout and not link and os.path.dirname(checkout.root) == places.linked_stores():
+            link = os.path.basename(checkout.root)  # Opened by its path, a linked store's clone is still no project.
         self.optional_checkout = checkout
         self.options = options
         self.is_personal = personal
+        self.link = link
+        """For a linked store, its name."""
+        self.label = store_label(personal, link)
+        """Empty for a project."""
+        self.project: Workspace | None = None
+        """For a linked store, the project from which it was reached."""
         self.thread_lock = threading.RLock()
         self.writing_thread: int | None = None
         self.snapshot: Catalog | None = None
@@ -81,6 +94,7 @@ class Workspace:
         self._settings: Settings | None = None
         self._settings_sources = cache.Sources()
         self._personal: Workspace | None = None
+        self._links: dict[Link, Workspace] = {}
         self._remote: RemoteSource | None = None
         self._digests: Digests | None = None
         self._digest_source: DigestSource | None = None
@@ -105,10 +119,23 @@ class Workspace:
         return self.writing_thread == threading.get_ident()
 
     @property
+    def has_memory(self) -> bool:
+        """Whether there is a store here, or a link to one."""
+        return self.exists or bool(self.links())
+
+    @property
     def settings(self) -> Settings:
         """The settings in force just now."""
         self.require_known_format()
-        return self._current_settings()
+        in_force = self._current_settings()
+        if self.project and self.project.settings["sync.review"]:  # A link is no way round the project's review.
+            return in_force.overridden("sync.review", True)
+        return in_force
+
+    @property
+    def admits_all(self) -> bool:
+        """Whether no store that a read covers holds unreviewed memory back."""
+        return not any(store._current_settings()["sync.review"] for store in (self, *self.links()))
 
     @cached_property
     def repo(self) -> Repo:
@@ -129,6 +156,8 @@ class Workspace:
         folders = self.options.indexes.folders
         folder = folders.setdefault(self.checkout.root, Folder(self.checkout, self.options.max_age))
         judge = Judge(self.repo, self.options.progress)
+        if self.link:
+            return CheckoutSource(folder, "link", self.settings, judge, self.link)
         return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings, judge)
 
     @property
@@ -145,7 +174,7 @@ class Workspace:
         return allowance.PATIENT if self.options.wait else allowance.HURRIED
 
     def sources(self) -> list[Source]:
-        """What a read covers: the checkout's memory, then what only fetched refs have, then the personal store's."""
+        """What a read covers: the checkout's memory, then what only fetched refs have, then the other stores'."""
         if self.options.at:
             self.source.refresh(self.settings)
             return [self._commit_source]
@@ -154,7 +183,10 @@ class Workspace:
             if not sources:  # A branch that is older than the store still gets the default branch's memory.
                 self.source.refresh(self.settings)
             sources += self._remote_sources() + self._digest_sources()
-        if not self.is_personal:
+        for linked in self.links():
+            with contextlib.suppress(KcpgitError, OSError):  # It stops nothing else, and `status` says what is wrong.
+                sources += linked.sources() if linked.exists else []
+        if not self.label:
             personal = self.personal()
             if self.optional_checkout is None or self.checkout.root != personal.checkout.root:
                 sources += personal.local_sources()
@@ -206,21 +238,57 @@ class Workspace:
             self._personal = Workspace(checkout, self.options, personal=True)
         return self._personal
 
+    def links(self) -> list["Workspace"]:
+        """A project's linked stores, cloned or not. The links that those name in turn are not followed."""
+        if self.label or self.optional_checkout is None:
+            return []
+        return [self.linked(name) for name in self.settings.links]
+
+    def linked(self, name: str) -> "Workspace":
+        """The linked store of this name, opened with the same options."""
+        link = self.settings.link_named(name)
+        if link not in self._links:
+            self._links[link] = Workspace(clone_of(link), self.options, link=name)
+            self._links[link].project = self
+        return self._links[link]
+
+    def holder_of(self, memory: Memory) -> "Workspace":
+        """The store from which a read here took `memory`."""
+        if memory.store_label == self.label:
+            return self
+        return self.linked(memory.link) if memory.link else self.personal()
+
+    def for_writing(self) -> "Workspace":
+        """The store that takes new memory, digests and agents' pages."""
+        if self.label or not self.settings["write_to"]:
+            return self
+        return self.linked(self.settings["write_to"])
+
+    def for_upkeep(self) -> "Workspace":
+        """The store that is checked, tidied and exported: this one, unless a link has taken its place altogether."""
+        return self if self.exists else self.for_writing()
+
     def require_known_format(self) -> None:
         found = self._current_settings().format
         if found > settings.FORMAT:
-            raise KcpgitError(f"This store has format {found}, which is newer than this kcpgit; upgrade kcpgit.")
+            store = f"The {self.label}" if self.link else "This store"
+            raise KcpgitError(f"{store} has format {found}, which is newer than this kcpgit; upgrade kcpgit.")
 
     def require_store(self) -> None:
         if os.path.islink(self.checkout.store):
             raise KcpgitError(f"{STORE} is a symlink, which kcpgit never follows; replace it with a folder.")
         if not self.exists and self.is_personal:
             raise KcpgitError("Your personal store is empty; start it with `kcpgit add --global TEXT`.")
+        if not self.exists and self.link:
+            raise KcpgitError(f"The {self.label} has not been cloned here yet; `kcpgit sync` does that.")
         if not self.exists and self.repo.lookup([f"HEAD:{STORE}"]) != [None]:
             raise KcpgitError(
                 f"Git has {STORE}/, but it is not on disk; in a sparse checkout run `git sparse-checkout add {STORE}`, "
                 "and otherwise `kcpgit init`, which brings it back."
             )
+        if not self.exists and self.links():
+            advice = f"to write to a linked store, run `kcpgit link {self.links()[0].link} --default`"
+            raise KcpgitError(f"This repository has no {STORE}/; run `kcpgit init`, or {advice}.")
         if not self.exists:
             raise KcpgitError(f"This repository has no {STORE}/ yet; run `kcpgit init`, {_USE_GLOBAL}.")
         self.require_known_format()
@@ -231,6 +299,14 @@ class Workspace:
             self._settings_sources.watch(settings.sources(self.optional_checkout))
             self._settings = settings.load(self.optional_checkout)
         return self._settings
+
+
+def clone_of(link: Link) -> Checkout:
+    """Where a linked store is, or will be once it is cloned. All the repositories that link one URL share its clone."""
+    address = link.url.rstrip("/").removesuffix(".git").rstrip("/")
+    name = "-".join(re.findall(r"[a-z0-9]+", address.lower())[-2:])[:40]
+    root = os.path.join(places.linked_stores(), f"{name}-{zlib.crc32(os.fsencode(address)):08x}")
+    return Checkout(root, os.path.join(root, ".git"))
 
 
 def personal_checkout(in_force: Settings) -> Checkout:

@@ -111,16 +111,15 @@ def edit(workspace: Workspace, id: str, editor: Callable[[str], object]) -> Save
 
 
 def owner_of(workspace: Workspace, id: str) -> Workspace:
-    """The store in which this memory can be changed: this one, unless only the personal store has it."""
-    if workspace.is_personal:
+    """The store in which this memory can be changed: this one, unless only a linked or the personal one has it."""
+    if workspace.label:
         return workspace
     with contextlib.suppress(NotFoundError):
         read.get_local(workspace, id)
         return workspace
     with contextlib.suppress(NotFoundError):
-        if read.get(workspace, id).source == "personal":
-            return workspace.personal()
-    return workspace
+        return workspace.holder_of(read.get(workspace, id))
+    return workspace.for_upkeep()
 
 
 def saved_as(memory: Memory, action: str, committed: Committed) -> Saved:
@@ -132,6 +131,7 @@ def saved_as(memory: Memory, action: str, committed: Committed) -> Saved:
 def saved_file(workspace: Workspace, path: str, data: bytes, action: str, committed: Committed) -> Saved:
     [memory] = parse.read_redacted(path, data)
     memory.source = workspace.source.source
+    memory.link = workspace.link
     return saved_as(memory, action, committed)
 
 
@@ -250,13 +250,20 @@ def _without_links_to(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
 
 
 def _records_of_links(workspace: Workspace, fields: Fields) -> dict[str, bytes]:
-    """An unmerged branch may never land, and `check` would then find a link to its memory dangling."""
+    """`check` would find a link dangling if an unmerged branch never lands, or where a store is not linked."""
     contents = {}
     for id in _joined(*(fields.get(key) or [] for key in LINK_KEYS)):
-        if not _is_local(workspace, id) and (shown := _shown_from_a_ref(workspace, id)) and shown.unmerged:
+        if not _is_local(workspace, id) and _may_be_out_of_reach(workspace, id):
             record = records.link_to(id)
             contents[record.path] = record.data
     return contents
+
+
+def _may_be_out_of_reach(workspace: Workspace, id: str) -> bool:
+    with contextlib.suppress(NotFoundError):
+        shown = read.get(workspace, id)
+        return bool(shown.unmerged or shown.link)
+    return False
 
 
 def _is_local(workspace: Workspace, id: str) -> bool:
@@ -295,7 +302,7 @@ def _resolve(workspace: Workspace, fields: Fields, memory: Memory | None = None)
         if memory and memory.id in resolved[key]:
             raise KcpgitError(f"A memory cannot name itself under {key}; give another memory's id.")
     if "paths" in fields:
-        root = workspace.root.as_posix() + "/"
+        root = (workspace.project or workspace).root.as_posix() + "/"
         paths = [path.replace(os.sep, "/") for path in fields["paths"]]
         resolved["paths"] = [path.removeprefix(root).removeprefix("./") for path in paths]
     return resolved

@@ -18,6 +18,8 @@ class Source(abc.ABC):
         """What the source's index is called."""
         self.cache = cache
         """The cache folder that holds that index."""
+        self.store_label = ""
+        """As for each `Memory` in it."""
         self.hidden: frozenset[str] = frozenset()
         """Paths and ids that no read shows from this source. They stay in the index, and count in no ranking."""
 

@@ -8,9 +8,11 @@ import os
 from typing import Any
 
 from kcpgit import cache
+from kcpgit.errors import KcpgitError
 from kcpgit.places import Checkout
 from kcpgit.problems import Problem
 from kcpgit.settings import safeguards, table
+from kcpgit.settings.links import Link, by_name
 from kcpgit.settings.safeguards import loosens
 from kcpgit.settings.scopes import path_of, sources
 from kcpgit.settings.table import FORMAT, SETTINGS, known
@@ -39,6 +41,27 @@ class Settings:
 
     def __getitem__(self, key: str) -> Any:
         return self.values[key]
+
+    def overridden(self, key: str, value: object) -> "Settings":
+        problems = [tuple(problem) for problem in self.problems]
+        return Settings(self.values | {key: value}, self.origins, self.unaccepted, problems, self.format)
+
+    @property
+    def links(self) -> dict[str, Link]:
+        return by_name(self["links"])
+
+    @property
+    def offered_links(self) -> dict[str, Link]:
+        """Those that the team's file names, and this machine's user has not accepted."""
+        named = by_name(self.unaccepted.get("links", []))
+        return {name: link for name, link in named.items() if str(link) not in self["links"]}
+
+    def link_named(self, name: str) -> Link:
+        if name in self.links:
+            return self.links[name]
+        if name in self.offered_links:
+            raise KcpgitError(f"The team's link {name} does not count here until you run `kcpgit link {name}`.")
+        raise KcpgitError(f"No store is linked as {name!r}; `kcpgit status` lists the links, and `link` adds one.")
 
 
 def load(checkout: Checkout | None) -> Settings:

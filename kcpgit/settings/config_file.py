@@ -11,6 +11,7 @@ from kcpgit.memory.lines import line_end
 from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
 from kcpgit.places import Checkout
 from kcpgit.problems import Problem
+from kcpgit.settings import links
 from kcpgit.settings.safeguards import safeguarded
 from kcpgit.settings.scopes import SCOPES, path_of
 from kcpgit.settings.table import FORMAT, SETTINGS, Setting, defaults, known
@@ -26,6 +27,7 @@ def combine(checkout: Checkout | None) -> dict[str, Any]:
     origins: dict[str, str] = {}
     unaccepted: dict[str, Any] = {}
     problems: list[Problem] = []
+    linked: list[str] = []  # Each scope's links add to the others'.
     format = FORMAT
     for scope in SCOPES if checkout else ["user"]:
         if checkout and scope == "team":
@@ -36,8 +38,10 @@ def combine(checkout: Checkout | None) -> dict[str, Any]:
             layer, unaccepted = safeguarded(checkout, layer, defaults() | values)
         else:
             layer = _read_layer(path_of(scope, checkout), scope, problems)
-        values |= layer
         origins |= dict.fromkeys(layer, scope)
+        linked += layer.pop("links", [])
+        values |= layer
+    values["links"] = [str(link) for link in links.by_name(linked).values()]
     return {
         "values": values,
         "origins": origins,
@@ -70,10 +74,17 @@ def written_in(text: str) -> dict[str, Any]:
     return values
 
 
+def written_at(path: str) -> dict[str, Any]:
+    """The valid values in one settings file."""
+    return written_in(_read(path).text)
+
+
 def coerce(key: str, value: object) -> Any:
     """`value`, as typed or as read from YAML, in the setting's own type."""
     setting = known(key)
     typed: object
+    if key == "links":
+        return _as_links(value)
     if isinstance(setting.default, bool):
         typed, wanted = _as_switch(setting, value), " or ".join(["on", "off", *setting.choices])
     elif isinstance(setting.default, int):
@@ -110,6 +121,16 @@ def _as_list(key: str, value: object) -> list[Any] | None:
     if value and key in _PATTERN_LISTS:
         return [value]
     return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _as_links(value: object) -> list[str]:
+    """A list of `NAME URL`, or a mapping from names to URLs."""
+    if isinstance(value, dict):
+        value = [f"{name} {url}" for name, url in value.items()]
+    entries = _as_list("links", value)
+    if entries is None or not all(isinstance(entry, str) for entry in entries):
+        raise KcpgitError("links cannot be that; give a list of `NAME URL`.")
+    return [str(links.parse(entry)) for entry in entries]
 
 
 def _as_choice(setting: Setting, value: object) -> str | None:

@@ -25,6 +25,8 @@ SETTINGS: dict[str, Setting] = {
     "commit": Setting(True, "Commit each write. Off leaves committing to you."),
     "lang": Setting("en", "The language of new MEMORY.md pages.", choices=("en", "es")),
     "git_repo": Setting("", "Where the personal store is.", team=False),
+    "links": Setting([], "Linked stores, each as `NAME URL`. `kcpgit link` adds one.", safer="fewer"),
+    "write_to": Setting("", "The linked store that takes new memory, in place of agent-memory/.", safer="never"),
     "search.model": Setting("", "An ONNX embedding model for semantic search: a hub name or a folder.", team=False),
     "context.budget": Setting(6000, "The most characters that `context` prints. Unless you set it, pages come on top."),
     "sync.remote": Setting("", "The remote to sync with, if not the one that `git push` uses.", team=False),

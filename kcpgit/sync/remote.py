@@ -69,6 +69,12 @@ class Remote:
         flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", *options]
         return self._talk("fetch", *flags, "--", self.name, *refspecs)
 
+    def clone(self, url: str) -> str:
+        """Fill the checkout's empty folder. Returns git's reason if that fails."""
+        flags = ["--progress", "--origin=origin", "--no-tags", "--no-recurse-submodules"]
+        answer = self._talk("clone", *flags, "--", url, ".")
+        return "" if answer.ok else redact(reason_in("\n".join(_said(answer.err)))).text
+
     def learn_default(self, branches: list[str]) -> None:
         """Record the remote's default branch, as `git clone` would have."""
         listing = self._talk("ls-remote", "--symref", "--", self.name, "HEAD").out

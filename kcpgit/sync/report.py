@@ -94,6 +94,9 @@ class SyncReport:
     undeleted: list[str] = field(default_factory=list)
     withheld: list[str] = field(default_factory=list)
     notes: list[tuple[Note, dict[str, Any]]] = field(default_factory=list)
+    links: dict[str, "SyncReport"] = field(default_factory=dict)
+    """For each linked store that was synced. `remote` is empty if there was nothing else to sync."""
+    link_errors: dict[str, str] = field(default_factory=dict)
 
     def note(self, note: Note, **facts: object) -> None:
         if (note, facts) not in self.notes:
@@ -109,7 +112,9 @@ class SyncReport:
         for note, facts in self.notes:
             detour = facts["detour"].value.format(**facts) if note is Note.DETOUR else ""
             lines.append(note.value.format(**facts | {"detour": detour}))
-        return lines
+        for name, report in self.links.items():
+            lines += [f"Link {name}: {notice}" for notice in report.notices]
+        return lines + [f"Link {name} was not synced. {error}" for name, error in self.link_errors.items()]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -124,11 +129,20 @@ class SyncReport:
             "revived": self.revived,
             "conflicts": self.conflicts,
             "withheld": self.withheld,
+            "links": {name: report.to_json() for name, report in self.links.items()},
+            "link_errors": self.link_errors,
             "notices": self.notices,
         }
 
     def lines(self) -> list[str]:
         """The report for a person or an agent, `notices` aside."""
+        lines = self._own_lines() if self.remote else []
+        for name, report in self.links.items():
+            first, *rest = report.lines()
+            lines += [f"Link {name}: {first}", *rest]
+        return lines
+
+    def _own_lines(self) -> list[str]:
         if self.obstacle:
             return [f"Nothing was exchanged with {self.remote}: {self.obstacle}. Sync again afterwards."]
         took, sent, deleted = "Took in", "Sent", "Deleted"

@@ -210,6 +210,33 @@ def test_a_memory_saved_in_claude_code_reaches_opencode_in_another_clone(world):
     assert "Staging resets every Monday." in opencode.run(second, main=["Hello."]).seen()
 
 
+def test_a_lesson_saved_in_one_repository_reaches_opencode_2_in_another_through_a_link(world):
+    remote = world.root / "memory.git"
+    world.git(world.root, "init", "-q", "--bare", remote)
+    ben = World(world.root / "ben")  # Another machine: only the remote is shared.
+    api, billing = world.project("api"), ben.repository("billing")
+    write(billing / "check_rates.py", CHECK_RATES)
+    ben.commit_all(billing)
+    world.kcp(api, "link", "platform", remote)
+    ben.kcp(billing, "link", "platform", remote, "--default")
+    claude, opencode = connect(world, api, ClaudeCode), connect(ben, billing, OpenCode2)
+    claude.allowed = ("mcp__kcpgit",)
+    lesson = f"Rates do not load on a fresh checkout of any service.\n\n{'It took a day to find. ' * 20}{CAUSE}"
+    save = claude.mcp("memory_add", content=lesson, to="platform", triggers=["no time zone is configured"])
+    claude.run(api, main=[save, "Saved."])
+    world.kcp(api, "sync")
+    ben.kcp(billing, "sync")
+    head = ben.git(billing, "rev-parse", "HEAD")
+
+    run = opencode.run(billing, main=[opencode.shell("python3 check_rates.py"), "Done."])
+
+    assert "link platform" in run.seen(at=0) and CAUSE not in run.seen(at=0)
+    assert CAUSE in run.seen()
+    assert ben.git(billing, "rev-parse", "HEAD") == head and ben.git(billing, "status", "--porcelain") == ""
+    assert not (billing / "agent-memory").exists()
+    assert ben.error_log() == ""
+
+
 @pytest.mark.parametrize("kind", [ClaudeCode, OpenCode, OpenCode2, Copilot])
 def test_builds_are_filtered_and_pipes_are_not_after_a_user_install_with_no_store(world, kind):
     project = world.repository()

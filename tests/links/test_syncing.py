@@ -1,0 +1,108 @@
+"""A sync carries each link, and no link holds up the rest."""
+
+import os
+import shutil
+
+from kcpgit import Store
+from kcpgit.operations import auto_sync, link_sync
+from tests.hosts.test_real_clients import eventually
+from tests.world import write
+
+
+def titles(world, project):
+    return sorted(memory["title"] for memory in world.json(project, "recent"))
+
+
+def test_two_machines_that_link_an_empty_remote_end_with_both_memories(world, api, ben, remote):
+    theirs = ben.repository()
+    ben.kcp(theirs, "link", "shared", remote, env={"GIT_AUTHOR_NAME": "Ben"})
+    ben.kcp(theirs, "add", "--to", "shared", "Deploys happen on Tuesdays.")
+    api.linked("platform").add("Staging resets every Monday.")
+    assert "Link platform: Sent" in world.kcp(api.root, "sync").stdout
+    ben.kcp(theirs, "sync")
+    api.sync()
+    both = ["Deploys happen on Tuesdays.", "Staging resets every Monday."]
+    assert titles(world, api.root) == titles(ben, theirs) == both
+    assert world.git(remote, "branch", "--format=%(refname:short)") == "main"
+    assert api.status()["links"][0]["to_send"] == 0
+
+
+def test_a_readme_that_changes_on_the_remote_does_not_part_the_clone_from_it(world, store, remote):
+    by_hand = world.clone(remote, "by-hand")
+
+    def publish_readme(text):
+        write(by_hand / "README.md", text)
+        world.commit_all(by_hand)
+        world.git(by_hand, "push", "-q", "origin", "main")
+
+    publish_readme("Our memory\n")
+    world.git(remote, "symbolic-ref", "HEAD", "refs/heads/never-pushed")
+    store.link("platform", remote)
+    publish_readme("Our shared memory\n")
+    saved = store.linked("platform").add("Staging resets every Monday.")
+    store.sync()
+    assert saved.path in world.git(remote, "ls-tree", "-r", "--name-only", "main")
+    assert world.git(remote, "branch", "--format=%(refname:short)") == "main"
+
+
+def test_an_unreachable_link_stops_nothing(world, remote):
+    origin, [project] = world.team(1)
+    world.kcp(project, "link", "platform", remote)
+    world.kcp(project, "add", "--to", "platform", "Deploys happen on Tuesdays.")
+    own = world.json(project, "add", "Staging resets every Monday.")
+    shutil.rmtree(remote)
+    assert "Link platform was not synced" in world.kcp(project, "sync").stderr
+    assert own["path"] in world.git(origin, "ls-tree", "-r", "--name-only", "main")
+    assert len(titles(world, project)) == 2
+    assert "cannot be reached" in world.kcp(project, "status").stdout
+
+
+def test_a_sync_fails_if_its_only_store_does(world, billing, remote):
+    shutil.rmtree(remote)
+    assert world.kcp(billing.root, "sync", check=False).returncode == 1
+
+
+def test_a_silent_link_is_left_to_the_background(world, remote, monkeypatch):
+    _, [project] = world.team(1)
+    store = Store.open(project)
+    store.link("platform", remote)
+    world.git(store.linked("platform").root, "config", "remote.origin.uploadpack", "sleep 100; git-upload-pack")
+    started = []
+    monkeypatch.setattr(link_sync, "_SECONDS_FOR_LINKS", 0.1)
+    monkeypatch.setattr(auto_sync, "start_job", started.append)
+    store.add("Staging resets every Monday.")
+    report = store.sync()
+    assert report.sent and "background" in report.link_errors["platform"]
+    assert [linked.link for linked in started] == ["platform"]
+
+
+def test_a_link_syncs_in_the_background_unless_that_is_off(world, billing, remote):
+    saved = billing.add("Staging resets every Monday.")
+    assert not auto_sync._syncs_by_itself(billing.linked("platform")._workspace)
+    os.unlink(world.home / ".config/kcpgit/config.yaml")
+    billing.sync_in_background()
+    assert eventually(lambda: billing.links()[0]["last_sync"])
+    assert saved.path in world.git(remote, "ls-tree", "-r", "--name-only", "main")
+
+
+def test_a_sync_clones_a_link_that_is_missing(api):
+    saved = api.linked("platform").add("Staging resets every Monday.")
+    api.sync()
+    shutil.rmtree(api.linked("platform").root)
+    store = Store.open(api.root)
+    assert store.search("staging") == [] and "not been cloned" in store.links()[0]["problem"]
+    store.sync()
+    assert store.get(saved.id).link == "platform"
+
+
+def test_the_projects_review_holds_in_a_link(world, api, remote):
+    api.sync()
+    teammate = world.clone(remote, "teammate")
+    world.git(teammate, "switch", "-qc", "idea")
+    world.git(teammate, "config", "user.email", "ben@example.invalid")
+    Store.open(teammate).add("Staging resets every Monday.")
+    world.git(teammate, "push", "-q", "origin", "idea")
+    api.sync()
+    assert [(hit.link, hit.unmerged) for hit in api.search("staging")] == [("platform", "idea")]
+    api.configure("sync.review", True, "local")
+    assert api.search("staging") == [] and api.count() == 0
