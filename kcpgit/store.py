@@ -366,7 +366,7 @@ class Store:
 
     def authors(self, paths: Sequence[str]) -> dict[str, str]:
         """For each of these files that git has, who first committed it."""
-        return operations.restore.authors(self._workspace, paths)
+        return operations.restore.authors(self._workspace.for_upkeep(), paths)
 
     def restore(self, id: str, at: str | None = None) -> Saved:
         """Bring back a deleted memory, or copy one from another branch into this checkout.
@@ -412,7 +412,7 @@ class Store:
 
     def conflicts(self, path: str) -> list[Concern]:
         """The unsettled conflicts in one file, as `tidy` lists them."""
-        return operations.tidy.conflicts_in(self._workspace, path)
+        return operations.tidy.conflicts_in(self._workspace.for_upkeep(), path)
 
     def settle(self, action: Action, content: str | None = None) -> Settled:
         """Do one of a concern's actions, as one commit. `content` is the text for a merged memory."""

@@ -28,8 +28,7 @@ def update(
     edits = cleaner.fields(fields)
     if content is not None:
         edits["content"] = parse.tidy(content)
-    if base.source == "personal" and not workspace.is_personal:
-        workspace = workspace.personal()
+    workspace = workspace.holder_of(base)
     with commit.writing(workspace):
         current = _as_it_is_now(workspace, base)
         merged = {}

@@ -21,10 +21,11 @@ from kcpgit.places import STORE
 
 
 def text_of(workspace: Workspace, path: str) -> str:
-    return _as_shown(path, _bytes_of(workspace, path))
+    return _as_shown(path, _bytes_of(_holder(workspace, path), path))
 
 
 def save(workspace: Workspace, path: str, text: str, base: str) -> Settled:
+    workspace = _holder(workspace, path)
     cleaner = Cleaner()
     with commit.writing(workspace):
         before = _bytes_of(workspace, path)
@@ -48,14 +49,21 @@ def save(workspace: Workspace, path: str, text: str, base: str) -> Settled:
 
 
 def delete(workspace: Workspace, path: str) -> Settled:
+    workspace = workspace.for_upkeep()
     with commit.writing(workspace):
         return _replace(workspace, path, Rewritten(_bytes_of(workspace, path), None), "delete", "Deleted")
+
+
+def _holder(workspace: Workspace, path: str) -> Workspace:
+    """A linked store that takes the writes has the agents' pages."""
+    linked = workspace.for_writing()
+    return linked if (linked.root / path).exists() else workspace
 
 
 def _replace(workspace: Workspace, path: str, file: Rewritten, verb: str, past_tense: str) -> Settled:
     name = path.removeprefix(f"{STORE}/")
     committed = commit.save(workspace, {path: file.after}, Message(f"{verb} {name}"))
-    return Settled(f"{past_tense} {name}", committed.commit, committed.notices, {path: file})
+    return Settled(f"{past_tense} {name}", committed.commit, committed.notices, {path: file}, workspace.link)
 
 
 def _bytes_of(workspace: Workspace, path: str) -> bytes:

@@ -61,7 +61,7 @@ def list_lost(workspace: Workspace, since: float = 0, *, only_by_accident: bool 
 
 def list_uncommitted(workspace: Workspace, id: str) -> list[dict[str, Any]]:
     """Each has its `diff` from the last commit before it."""
-    workspace = write.owner_of(workspace, id)
+    workspace = _owner_even_if_deleted(workspace, id)
     workspace.require_store()
     repo = workspace.repo
     with HistoryCache(repo) as cache:

@@ -46,6 +46,8 @@ class Settled:
     files: dict[str, Rewritten] = field(default_factory=dict, repr=False)
     deleted_digests: list[str] = field(default_factory=list, repr=False)
     """The ids of those that had no file."""
+    link: str = ""
+    """The linked store that has those files, if they are not in the one that is tidied."""
 
 
 def settle(workspace: Workspace, action: Action, content: str | None) -> Settled:
@@ -79,11 +81,14 @@ def settle(workspace: Workspace, action: Action, content: str | None) -> Settled
 
 def undo(workspace: Workspace, settled: Settled) -> Settled:
     """Edits that were made since stay. If one is in the way, nothing is undone."""
+    if settled.link and not workspace.link:
+        workspace = workspace.linked(settled.link)
     with commit.writing(workspace):
         contents = {path: _undone(workspace, path, file) for path, file in settled.files.items()}
         revives = any(file.after is None for file in settled.files.values())
         message = Message(about("undo", settled.summary))
         with _recording(workspace, list(contents), f"Undid: {settled.summary}") as undone:
+            undone.link = settled.link
             _report(undone, commit.save(workspace, contents, message, restored=[WHOLE_FILE] if revives else []))
         for id in settled.deleted_digests:
             digest_operations.restore(workspace, id)

@@ -254,7 +254,7 @@ class Workspace:
 
     def holder_of(self, memory: Memory) -> "Workspace":
         """The store from which a read here took `memory`."""
-        if memory.store_label == self.label:
+        if self.label or not memory.store_label:
             return self
         return self.linked(memory.link) if memory.link else self.personal()
 

@@ -121,7 +121,7 @@ def summary(backend: Backend, call: ApiCall) -> dict[str, Any]:
     unreviewed = []
     if status["remote"]:  # Otherwise there is nowhere to review anything.
         notes = everything + store.recent(None, kind="bullet")
-        unreviewed = [note for note in notes if note.trust != "reviewed" and note.source != "personal"]
+        unreviewed = [note for note in notes if note.trust != "reviewed" and not note.store_label]
     return {
         "status": status,
         "conflicts": listing(status["conflicts"], conflict),

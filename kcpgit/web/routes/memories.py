@@ -72,7 +72,8 @@ def show(backend: Backend, call: ApiCall) -> dict[str, Any]:
     use = given.use_by_memory(store.checkout).get(memory.id, given.MemoryUse())
     conflicts = []
     own_source = "personal" if store.is_personal else "project"
-    if memory.source == own_source and memory.kind != "bullet":
+    is_own = memory.source == own_source if store.exists else memory.link == store.writes_to
+    if is_own and memory.kind != "bullet":
         conflicts = store.conflicts(memory.path)
     return memory_json(memory) | {
         "html": below_title(memory),

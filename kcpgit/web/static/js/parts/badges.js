@@ -44,6 +44,7 @@ export const marks = (memory) => [
   memory.warn.length > 0 && h("span.badge", icon("guard"), "warns"),
   memory.status && h("span.badge", memory.status),
   memory.source === "personal" && h("span.badge", "personal"),
+  Boolean(memory.link) && h("span.badge", `link ${memory.link}`),
   memory.unmerged && h("span.badge.warn", `unmerged: ${memory.unmerged}`),
   memory.superseded_by.length > 0 && h("span.badge.warn", "superseded"),
   memory.stale === "stale" && h("span.badge.bad", { title: memory.stale_reason }, "stale"),
