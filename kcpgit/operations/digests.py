@@ -14,7 +14,7 @@ from kcpgit.memory.commit_checks import screen
 from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.model import RULE_KEYS, Memory, Saved
 from kcpgit.memory.write import edited, render
-from kcpgit.operations import init, read
+from kcpgit.operations import init, projects, read
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
@@ -26,6 +26,8 @@ def save(workspace: Workspace, session: str, content: str, fields: dict[str, Any
     workspace.require_store()
     if not init.is_ours(workspace):
         raise KcpgitError(f"{STORE}/ is not a store that kcpgit started; run `kcpgit init` to keep digests.")
+    if workspace.project:  # A linked store takes the digests of several repositories.
+        fields = fields | {"project": projects.name_of(workspace.project)}
     id = layout.derived_id("session", session)
     cleaner = Cleaner()
     content = cleaner.content(content)
@@ -138,6 +140,8 @@ def _write(workspace: Workspace, earlier: Revision, data: bytes, action: str) ->
     if problems := screen(path, data).problems:
         raise KcpgitError(f"The digest cannot be saved: {reasons_by_path(problems)[path]}.")
     [digest] = parse.read_redacted(path, data)
+    digest.source = workspace.source.source
+    digest.link = workspace.link
     revision = earlier._replace(number=earlier.number + 1, is_deleted=False, blob=workspace.repo.write_blob(data))
     message = Message(about("record session", digest.title), agent=digest.agent)
     return Saved.of(digest, action, digest_ref.commit(workspace.repo, [revision], message.text()))

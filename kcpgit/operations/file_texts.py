@@ -63,7 +63,7 @@ def _holder(workspace: Workspace, path: str) -> Workspace:
 def _replace(workspace: Workspace, path: str, file: Rewritten, verb: str, past_tense: str) -> Settled:
     name = path.removeprefix(f"{STORE}/")
     committed = commit.save(workspace, {path: file.after}, Message(f"{verb} {name}"))
-    return Settled(f"{past_tense} {name}", committed.commit, committed.notices, {path: file}, workspace.link)
+    return Settled(f"{past_tense} {name}", committed.commit, committed.notices, {path: file}, link=workspace.link)
 
 
 def _bytes_of(workspace: Workspace, path: str) -> bytes:

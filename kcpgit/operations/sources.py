@@ -161,6 +161,7 @@ class DigestSource(BlobSource):
         super().__init__("digests", repo, {path: revision.blob for path, revision in digests.alive.items()})
         self.local = local
         self.digests = digests
+        self.store_label = local.store_label
 
     def memories(self, name: str) -> list[Memory]:
         id = self.digests.alive[name].id
@@ -168,6 +169,7 @@ class DigestSource(BlobSource):
 
     def label(self, memory: Memory) -> None:
         memory.source = self.local.source
+        memory.link = self.local.link
         is_shared = self.digests.fetched.get(memory.id) == self.digests.latest[memory.id]
         memory.trust = "shared" if is_shared else "local"
 

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from kcpgit.search.vectors import Vectors
 
 _USE_GLOBAL = "or add --global to use your personal store"
+_STRICT_IN_LINKS_TOO = {"sync.review": True, "sync.sessions": False}
+"""A link is no way round these settings of its project."""
 
 
 def _to_stderr(message: str) -> None:
@@ -128,8 +130,9 @@ class Workspace:
         """The settings in force just now."""
         self.require_known_format()
         in_force = self._current_settings()
-        if self.project and self.project.settings["sync.review"]:  # A link is no way round the project's review.
-            return in_force.overridden("sync.review", True)
+        for key, strict in _STRICT_IN_LINKS_TOO.items():
+            if self.project and self.project.settings[key] == strict:
+                in_force = in_force.overridden(key, strict)
         return in_force
 
     @property

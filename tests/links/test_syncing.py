@@ -3,6 +3,8 @@
 import os
 import shutil
 
+import pytest
+
 from kcpgit import Store
 from kcpgit.operations import auto_sync, link_sync
 from tests.hosts.test_real_clients import eventually
@@ -106,3 +108,12 @@ def test_the_projects_review_holds_in_a_link(world, api, remote):
     assert [(hit.link, hit.unmerged) for hit in api.search("staging")] == [("platform", "idea")]
     api.configure("sync.review", True, "local")
     assert api.search("staging") == [] and api.count() == 0
+
+
+@pytest.mark.parametrize("shares", [True, False])
+def test_digests_go_to_the_default_link_as_the_project_allows(world, billing, remote, shares):
+    billing.configure("sync.sessions", shares, "local")
+    digest = billing.save_digest("s1", "Moved token refresh into auth.py.")
+    assert (digest.link, digest.project) == ("platform", "billing")
+    billing.sync()
+    assert (digest.id in world.git(remote, "log", "--all", "--name-only")) is shares

@@ -5,6 +5,7 @@ import pytest
 from tests.hooks.conftest import Claude
 from tests.hosts.test_real_clients import eventually
 from tests.mcp_server.client import in_process
+from tests.web.viewer import serving
 
 
 def state_of(world, root):
@@ -112,3 +113,25 @@ def test_without_a_default_link_a_session_leaves_no_digest(world, remote):
     claude.send("SessionEnd", reason="other")
     assert world.json(root, "recent") == []
     assert "--default" in world.kcp(root, "add", "Text", check=False).stderr
+
+
+def test_the_viewer_shows_and_edits_a_default_link(billing):
+    saved = billing.add("Staging resets every Monday.")
+    billing.note("reviewer", "Money is in cents.")
+    with serving(billing.root) as viewer:
+        for route in ("health", "status", "attention", "tidy", "graph", "deleted", "agents/reviewer", "context"):
+            viewer.get(route)
+        assert [memory["link"] for memory in viewer.get("memories")] == ["platform"]
+        viewer.ok("PUT", f"memories/{saved.id}", {"content": "Staging resets every Friday."})
+        assert "Friday" in viewer.get(f"memories/{saved.id}")["html"]
+        assert len(viewer.get(f"memories/{saved.id}/history")) == 2
+
+
+def test_an_edit_of_a_page_in_the_default_link_can_be_undone(api):
+    api.configure("write_to", "platform")
+    [path] = api.note("reviewer", "Money is in cents.").paths
+    text = api.file_text(path)
+    edit = api.save_file(path, text.replace("cents", "euros"), text)
+    assert "euros" in api.agent_page("reviewer")
+    api.undo(edit)
+    assert "cents" in api.agent_page("reviewer")
