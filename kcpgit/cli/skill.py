@@ -7,6 +7,7 @@ import click
 from kcpgit import files
 from kcpgit.cli.common import json_option, open_store, show, show_json, store_options, tell
 from kcpgit.errors import KcpgitError
+from kcpgit.memory.skill import skill_from
 
 
 @click.command("skill")
@@ -26,8 +27,6 @@ def skill_command(
     Example:
       kcpgit skill k3f9x2ab 7hq2m4cd --output .claude/skills/local-database
     """
-    from kcpgit.memory.skill import skill_from
-
     store = open_store()
     memories = list({memory.id: memory for memory in map(store.get, ids)}.values())
     for memory in memories:

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from kcpgit import places
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.filter.lines import cleaned
+from kcpgit.manifests import patterns
 from kcpgit.places import Checkout
 
 MAX_FILES = 500
@@ -96,8 +97,6 @@ def path_of(ref: str, checkout: Checkout | None) -> str:
 
 def searched(lines: Iterable[tuple[int, bytes]], search: str, context: int) -> Iterator[tuple[int, bytes]]:
     """The numbered lines that hold `search`, as text or as a regular expression in any case, with `context` lines."""
-    from kcpgit.manifests import patterns  # Slow to import, and the filter itself does not need it.
-
     try:
         pattern = patterns.compiled(f"{re.escape(search)}|{patterns.checked(search)}", ignore_case=True)
     except KcpgitError:

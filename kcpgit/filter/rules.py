@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from kcpgit.manifests.catalogue import Catalogue, Match
+from kcpgit.manifests.patterns import TimedPatterns
 from kcpgit.shell.commands import Command
 
 Search = Callable[[str], object]
@@ -179,8 +180,6 @@ def _bundled_search(patterns: Sequence[str]) -> Search:
 def _user_search(patterns: Sequence[str]) -> Search:
     if not patterns:
         return _never
-    from kcpgit.manifests.patterns import TimedPatterns  # Slow to import, and most commands have no such patterns.
-
     return TimedPatterns(patterns).search
 
 

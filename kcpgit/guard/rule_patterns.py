@@ -1,7 +1,7 @@
 """Matching a team's pattern against a command.
 
-A pattern is plain text in which `*` stands for anything, or a regular expression. The library for those is slow to
-load, so it is imported only for a pattern that needs it.
+A pattern is plain text in which `*` stands for anything, or a regular expression. Plain text never loads the library
+for those, which is slow.
 """
 
 import re
@@ -10,6 +10,7 @@ from functools import cached_property
 
 from kcpgit.errors import KcpgitError
 from kcpgit.guard import sql
+from kcpgit.manifests import patterns
 from kcpgit.shell import cmdlets
 from kcpgit.shell.commands import Command
 from kcpgit.shell.prefilter import flatten
@@ -79,8 +80,6 @@ class RulePattern:
 
     def covers(self, command: CommandTexts, seconds: float) -> bool:
         """Whether it matches the whole command, so that `rm -r data` does not cover `rm -r data /`."""
-        from kcpgit.manifests import patterns
-
         compiled = patterns.compiled(self._expression, ignore_case=command.ignores_case)
         return any(compiled.fullmatch(text, timeout=seconds) for text in command.wholes)
 
@@ -88,23 +87,17 @@ class RulePattern:
         """Words of which every match holds one; "" for an alternative that needs no particular word."""
         if self._is_plain:
             return [_longest_word(self.text)]
-        from kcpgit.manifests import patterns
-
         return [_longest_word(re.sub(_UNCERTAIN, " ", branch)) for branch in patterns.branches(self.text)]
 
     def check(self) -> None:
         """Raises KcpgitError, with a clause that says why, for a pattern that cannot work as it was meant."""
         if not self._is_plain:
-            from kcpgit.manifests import patterns
-
             patterns.checked(self.text)
 
     @cached_property
     def _expression(self) -> str:
         if self._is_plain:
             return ".*".join(map(re.escape, self.text.split("*")))
-        from kcpgit.manifests import patterns
-
         try:
             patterns.compiled(self.text)
         except KcpgitError:  # What is no regular expression still forbids its own text.
@@ -115,8 +108,6 @@ class RulePattern:
         if self._is_plain and "*" not in self.text:
             flags = re.IGNORECASE if ignore_case else 0
             return (match.start() for match in re.finditer(self._expression, text, flags))
-        from kcpgit.manifests import patterns
-
         compiled = patterns.compiled(self._expression, ignore_case=ignore_case)
         return (match.start() for match in compiled.finditer(text, timeout=seconds))
 

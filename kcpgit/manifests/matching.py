@@ -1,5 +1,6 @@
 """Whether a manifest is about a command, as people really type commands."""
 
+from kcpgit.manifests import patterns
 from kcpgit.manifests.manifest import Manifest
 from kcpgit.shell.commands import Command
 from kcpgit.shell.wrappers import is_python, program_name
@@ -50,8 +51,6 @@ class Reading:
         line = " ".join(self.argv)
         if not any(program in line for program in manifest.programs):
             return False
-        from kcpgit.manifests import patterns  # Slow to import, and no bundled manifest needs it.
-
         pattern = patterns.compiled(manifest.pattern)
         first, *arguments = self.argv
         for spelling in {first, first.removeprefix("./"), *self.names}:

@@ -1,15 +1,18 @@
 """Regular expressions that users wrote, which must never hang a hook.
 
-They run on the `regex` library, whose `timeout` raises TimeoutError on every system and in every thread. It is slower
-to import than `re`, so only code that has met such a pattern imports this module.
+They run on the `regex` library, whose `timeout` raises TimeoutError on every system and in every thread. It is slow to
+import, so that waits until such a pattern is compiled.
 """
 
+import re
 import time
 from collections.abc import Iterable
-
-import regex
+from typing import TYPE_CHECKING
 
 from kcpgit.errors import KcpgitError
+
+if TYPE_CHECKING:
+    import regex
 
 SECONDS = 0.2
 """The processor time that one search may take."""
@@ -40,6 +43,8 @@ class TimedPatterns:
 
 def compiled(pattern: str, *, ignore_case: bool = False) -> "regex.Pattern[str]":
     """The compiled pattern. Pass a `timeout` to each of its methods."""
+    import regex
+
     try:
         return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
     except (regex.error, RecursionError, OverflowError, ValueError) as error:
@@ -49,9 +54,9 @@ def compiled(pattern: str, *, ignore_case: bool = False) -> "regex.Pattern[str]"
 def checked(pattern: str) -> str:
     """The pattern, if it compiles. One with a repeated group must also not run away on repetitive text."""
     search = compiled(pattern).search
-    if not regex.search(r"\)[+*{]", pattern):
+    if not re.search(r"\)[+*{]", pattern):
         return pattern
-    words = regex.findall(r"\w+", pattern)[:8]
+    words = re.findall(r"\w+", pattern)[:8]
     try:
         for filler in {"a", "1", " ", "a ", *words}:
             search((filler * _PROBE_LENGTH)[:_PROBE_LENGTH] + "\0", timeout=SECONDS)
@@ -66,7 +71,7 @@ def branches(pattern: str) -> list[str]:
     """The pattern's outermost alternatives."""
     found = [""]
     depth = 0
-    for token in regex.findall(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|.", pattern):
+    for token in re.findall(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|.", pattern):
         if token == "|" and depth == 0:
             found.append("")
             continue
@@ -82,10 +87,10 @@ def leading_words(pattern: str) -> list[str]:
     """The literal word that each alternative starts with, after any folder; "" for one that has none."""
     words = []
     for branch in branches(pattern):
-        branch = regex.sub(r"^\^?(?:\\b)?(?:\((?:\?:)?\\?\./\)\?|(?:\\?\.|[\w-]+)/)*", "", branch)
-        if required_group := regex.match(r"\((?:\?:)?([^()?][^()]*)\)(?![?*{])", branch):
+        branch = re.sub(r"^\^?(?:\\b)?(?:\((?:\?:)?\\?\./\)\?|(?:\\?\.|[\w-]+)/)*", "", branch)
+        if required_group := re.match(r"\((?:\?:)?([^()?][^()]*)\)(?![?*{])", branch):
             words += leading_words(required_group[1])
-        elif word := regex.match(r"(?:(?:[\w-]|\\\.)(?![?*{]))+", branch):
+        elif word := re.match(r"(?:(?:[\w-]|\\\.)(?![?*{]))+", branch):
             words.append(word[0].replace("\\", ""))
         else:
             words.append("")
