@@ -115,7 +115,7 @@ def test_a_feature_branch_publishes_on_a_ref_without_code_or_digests_until_it_la
     ana.git("push", "origin", "main", ":feature/x")
     ana.sync()
     assert remote.refs() == ["refs/heads/main", "refs/kcpgit/sessions"]
-    assert not ben.sync().withheld and remote.refs() == ["refs/heads/main"]
+    assert not ben.sync().withheld and remote.refs() == ["refs/heads/main", "refs/kcpgit/sessions"]
 
 
 def test_a_pushed_feature_branch_carries_its_own_memory(team):
