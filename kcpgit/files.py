@@ -89,14 +89,15 @@ def replace(
                 os.fsync(out.fileno())
         with contextlib.suppress(FileNotFoundError):
             os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-        _move_over(temporary, path)
+        move_over(temporary, path)
     except BaseException:
         with contextlib.suppress(OSError):
             os.unlink(temporary)
         raise
 
 
-def _move_over(source: str, target: str | os.PathLike[str]) -> None:
+def move_over(source: str, target: str | os.PathLike[str]) -> None:
+    """`os.replace`, tried again for about two seconds where another program has `target` open."""
     for pause in _REPLACE_PAUSES:
         try:
             os.replace(source, target)

@@ -37,3 +37,18 @@ def test_a_lasting_refusal_leaves_the_old_file_and_no_debris(tmp_path, refuse):
         files.replace(tmp_path / "page", b"new")
     assert (tmp_path / "page").read_bytes() == b"old"
     assert not list(tmp_path.glob(f"*{files.TEMPORARY_SUFFIX}"))
+
+
+def test_a_commit_waits_for_whoever_reads_gits_index(world, store, monkeypatch):
+    refusals = [PermissionError(13, "Access is denied")] * 2
+    real_replace = os.replace
+
+    def replace(source, target):
+        if os.path.basename(target) == "index" and refusals:
+            raise refusals.pop()
+        real_replace(source, target)
+
+    monkeypatch.setattr(files, "_REPLACE_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(os, "replace", replace)
+    assert store.add("Staging resets every Monday.").commit
+    assert not refusals and world.git(store.root, "status", "--porcelain") == ""

@@ -69,7 +69,7 @@ class IndexCopy:
         try:
             if _identity(self._real) != self._original:
                 raise RaceError
-            os.replace(lock, self._real)
+            files.move_over(lock, self._real)
         except BaseException:
             os.unlink(lock)
             raise
