@@ -84,6 +84,7 @@ def test_plain_prose(message, told):
         "Committed. You're welcome!",
         "Done! Everything is working correctly now. Let me know if you need anything else.",
         "All 42 tests pass. I've committed the change as a1b2c3d and pushed it to main.",
+        "All green now! Everything is passing.",
         "No problem, happy to help. Have a great weekend!",
         "No worries at all! Happy coding!",
         "Buenos días, Ana. Con mucho gusto. Hasta luego.",

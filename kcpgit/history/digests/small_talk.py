@@ -20,6 +20,7 @@ _SMALL_TALK = re.compile(
     # That it works, which the digest knows for itself.
     | ^(?:\S+\ ){0,6}(?:tests?|suite|checks?|pruebas?)\ (?:\S+\ ){0,4}(?:pass\w*|green|pasa\w*|en\ verde)\b
       (?!\ (?:the|an?|el|la|code)\b)
+    | ^(?:all|everything(?:\ is|'s)?|todo(?:\ en)?)\ (?:green|passing|verde)(?:\ \w+)?\W*$
     | ^(?:ya\ |ahora\ )?pasan\b | ^(?:i(?:'ve|\ have)?\ )?(?:also\ )?(?:verified|tested|ran|confirmed|reproduced)\b
     | ^(?:the|this)\ (?:fix|change|solution|implementation)\ (?:is|was|has\ been)
       \ (?:minimal|complete|simple|\w+\ (?:tested|verified))
