@@ -66,7 +66,7 @@ def about_edit(path: str, touched: Sequence[Touched], shown: Collection[str]) ->
             key = _EDITED + commit.id
         else:
             continue
-        passage = messages.reason(commit.subject, commit.body) or passages.best(messages.prose(commit.body))
+        passage = messages.reason(commit.subject, commit.body) or messages.passage(commit.subject, commit.body)
         text = f"{redacted_line(heading, 300)} {_FRAME}:\n- {_commit(commit, passage)}"
         return Context(text, told=[key, commit.id])
     return Context()

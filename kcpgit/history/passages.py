@@ -13,6 +13,8 @@ _WORTH_OF_A_REASON = 2
 _HEADING = re.compile(r"^(?:#+ .*|\*\*[^*]{1,40}\*\*:?)$", re.MULTILINE)
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*(?=\n)|(?:^|\n) *(?:[-*+]|\d+[.)]) +")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) +")
+_OPENS_A_LIST = re.compile(r"(?<=[.!?]) [\w ]{1,30}:$")
+_REFERS_BACK = re.compile(r"(?:This|That|It) (?:in turn |also )?(?:caus|le[ad]|result|br[eo]|ma[kd]|mean)")
 _GIVES_A_REASON = re.compile(
     r""",\ so\ (?!far) | \b(?:
     # A cause or a purpose.
@@ -34,6 +36,7 @@ _TELLS_OF_TROUBLE = re.compile(
     r"""n't\b | \b(?:
     not | never | too | wrong\w* | worse | regress\w+ | fail\w* | br[eo]a?k\w* | slow\w* | problem\w* | bugs? | leak\w*
     | los[te]\w* | twice | stale | flaky | crash\w* | races? | exhaust\w+ | exceed\w* | limits? | drops | kills
+    | hanging | stall\w* | conflicts | blocked | vulnerab\w+ | returns?\ [45]\d\d
     )\b""",
     re.VERBOSE,
 )
@@ -57,17 +60,15 @@ def reason_in(text: str, words: Collection[str] = ()) -> str:
 
 def best(text: str, words: Collection[str] = (), *, needs_a_reason: bool = False) -> str:
     """A run of whole sentences, on one line: the earliest of those with the most of `words`, and with a reason."""
-    sentences = _sentences(text)
-    stems = {rough_stem(word) for word in words}
+    sentences = sentences_of(text)
 
     def worth(passage: str) -> int:
-        lowered = passage.lower()
-        matched = sum(stem in lowered for stem in stems)
+        matched = count_matches(passage, words)
         return matched + _WORTH_OF_A_REASON if gives_a_reason(passage) else matched
 
     # Where there are words to look for, a passage opens with a sentence that matters.
-    starts = [start for start, sentence in enumerate(sentences) if not stems or worth(sentence)] or [0]
-    candidates = [_run_from(sentences[start:]) for start in starts]
+    starts = [start for start, sentence in enumerate(sentences) if not words or worth(sentence)] or [0]
+    candidates = [_run_with(sentences, start) for start in starts]
     if needs_a_reason:
         candidates = list(filter(gives_a_reason, candidates))
     passage = max(candidates, key=worth, default="")
@@ -76,20 +77,43 @@ def best(text: str, words: Collection[str] = (), *, needs_a_reason: bool = False
     return passage
 
 
+def count_matches(text: str, words: Collection[str]) -> int:
+    """How many of `words` the text has, whatever their endings."""
+    lowered = text.lower()
+    stems = {rough_stem(word) for word in words}
+    return sum(stem in lowered for stem in stems)
+
+
 def opening(text: str) -> str:
     """The first sentences, on one line."""
-    return _run_from(_sentences(text))
+    return _run_from(sentences_of(text))
 
 
-def _sentences(text: str) -> list[str]:
+def sentences_of(text: str) -> list[str]:
     """Without headings and blocks of code."""
-    sentences = []
+    found = []
     for paragraph in _PARAGRAPH_BREAK.split(_HEADING.sub("", without_fenced_code(text))):
         is_indented_block = all(line.startswith(("    ", "\t")) for line in paragraph.strip("\n").splitlines())
         if not is_indented_block:
             *whole, last = _SENTENCE_BREAK.split(" ".join(paragraph.replace("**", "").split()))
-            sentences += [*whole, last + "." if last[-1:].isalnum() else last]
-    return [sentence for sentence in sentences if sentence]
+            found += [*whole, _ended(last)]
+    return [sentence for sentence in found if sentence]
+
+
+def _ended(sentence: str) -> str:
+    """With a full stop, which the item of a list lacks."""
+    if re.search(r"(?:\w|[^.!?][)`])$", sentence):
+        return f"{sentence}."
+    return sentence
+
+
+def _run_with(sentences: list[str], position: int) -> str:
+    """From that sentence on. "This caused a crash" needs the one before it too, if both fit."""
+    if position and _REFERS_BACK.match(sentences[position]):
+        both = sentences[position - 1 : position + 1]
+        if len(" ".join(both)) < LONGEST:
+            return _run_from(sentences[position - 1 :])
+    return _run_from(sentences[position:])
 
 
 def _run_from(sentences: list[str]) -> str:
@@ -99,4 +123,4 @@ def _run_from(sentences: list[str]) -> str:
         if len(passage) + len(sentence) >= LONGEST:
             break
         passage += f" {sentence}"
-    return passage
+    return _OPENS_A_LIST.sub("", passage)

@@ -56,6 +56,39 @@ def test_a_commit_that_only_says_what_it_did_is_not_told(claude, history):
     assert claude.prompt("Rework the invoice gateway uploader") == ""
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "feat: invoice gateway uploader\n\nThe uploader sends each invoice to the gateway.",
+        "Add the invoice gateway uploader\n\nIt sends invoices. The logo moved, because it hid the menu.",
+        "Billing overhaul\n\n- Invoice gateway uploader\n- Tax table\n- New logo\n- Wider menu",
+    ],
+)
+def test_a_commit_that_lists_new_work_is_not_told(claude, history, message):
+    history.commit(message)
+    assert claude.prompt("Rework the invoice gateway uploader") == ""
+
+
+def test_of_new_work_only_the_reason_is_told(claude, history):
+    reason = "The uploader sends one invoice at a time, because the gateway locks the account."
+    history.commit(f"feat: invoice gateway uploader\n\nIt has a progress bar. {reason} It has a logo.")
+    assert claude.prompt("Rework the invoice gateway uploader").endswith(f': "{reason}"')
+
+
+def test_an_error_code_counts_as_a_word(claude, history):
+    for page in ("menu", "footer", "header", "login", "search", "cart"):
+        history.commit(f"Tune hydration of the React {page}")
+    commit = history.commit("Fix React hydration error #418\n\nThe server drew a div where the client drew an aside.")
+    assert claude.prompt("React hydration is at line 418 of the checkout") == ""
+    assert commit[:10] in claude.prompt("React hydration gives error #418 in the checkout")
+
+
+def test_a_passage_keeps_the_sentence_that_it_refers_to(store, history):
+    body = "Version 7 pushes a second copy. This caused a doubled inbox screen."
+    history.commit(f"Pop to the top\n\n{body}")
+    assert store.search_commits("doubled inbox")[0]["snippet"] == body
+
+
 def test_an_error_gets_the_commit_that_met_it(claude, history):
     commit = history.commit(
         "Pin the cipher list\n\nThe bank's endpoint answers 'sslv3 alert handshake failure' otherwise."
@@ -132,6 +165,14 @@ def test_the_users_later_decision_comes_before_an_earlier_commit(world, claude, 
     world.kcp(store.root, "scan")
     told = claude.prompt(TRUNCATED)
     assert told.index(f'the user said: "{said}"') < told.index(chunks[:10])
+
+
+def test_a_prompt_that_is_tried_again_is_not_quoted_back(world, claude, store):
+    said = "Never upload large invoices through the gateway."
+    Transcript(world, store.root, "old").user(said)
+    world.kcp(store.root, "scan")
+    assert "history" not in claude.prompt(said)
+    assert said in claude.prompt("Upload large invoices through the gateway.")
 
 
 def test_what_every_session_says_brings_up_none_of_them(world, claude, store):

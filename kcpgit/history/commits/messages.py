@@ -1,8 +1,10 @@
 """Reading a commit's message: its prose, its reason, and the commits that it takes back."""
 
 import re
+from collections.abc import Collection
 
 from kcpgit.history import passages
+from kcpgit.history.commits import squashes
 
 LONGEST_SUBJECT = 300
 CITED_LENGTH = 7
@@ -14,6 +16,12 @@ _REVERTED_HASH = re.compile(r"(?:This reverts commit|^Reverts?(?: commit)?|Backe
 _REVERTED_PULL_REQUEST = re.compile(r"^(?:\S+: )*reverts? (?:PR )?[\w./-]*(#\d+)", re.IGNORECASE | re.MULTILINE)
 _CITED_HASH = re.compile(r"\b(?=[0-9a-f]*[a-f])(?=[0-9a-f]*\d)[0-9a-f]{7,64}\b")
 _FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|avoid|prevent|work.?around|regression|corrige|arregla)\b", re.I)
+_ADDS = re.compile(
+    r"(?:feat|docs?|tests?)(?:\(.*?\))?!?: |(?:\S+: )*(?:add|implement|create|introduce|complete|agrega|añade)\b",
+    re.IGNORECASE,
+)
+_LIST_ITEM = re.compile(r"^ *[-*+•] ", re.MULTILINE)
+_ITEMS_OF_A_CHANGELOG = 4
 # What git and forges write in a revert, and lines that only refer to something else.
 _BOILERPLATE = re.compile(
     r"""
@@ -34,9 +42,26 @@ def prose(body: str) -> str:
     return _BOILERPLATE.sub("", body).strip()
 
 
+def explanation(subject: str, body: str) -> str:
+    """The prose that is about the subject. A squashed branch has more, about other things."""
+    if parts := squashes.parts(subject, body):
+        return prose(parts[0].body)
+    return prose(body)
+
+
+def passage(subject: str, body: str, words: Collection[str] = ()) -> str:
+    """The sentences to show for a commit: from its explanation, unless another squashed one has more `words`."""
+    explained = explanation(subject, body)
+    others = [f"{part.subject}\n\n{prose(part.body)}" for part in squashes.parts(subject, body)[1:]]
+    best_other = max(others, key=lambda text: passages.count_matches(text, words), default="")
+    if passages.count_matches(best_other, words) > passages.count_matches(f"{subject} {explained}", words):
+        return passages.best(best_other, words)
+    return passages.best(explained, words)
+
+
 def reason(subject: str, body: str) -> str:
     """The passage that says why; "" if the message only says what. Whatever a revert adds in words is its reason."""
-    text = prose(body)
+    text = explanation(subject, body)
     if found := passages.reason_in(text):
         return found
     if is_revert(subject, body):
@@ -48,11 +73,18 @@ def has_reason(subject: str, body: str) -> bool:
     """As `reason`, without the work of choosing a passage."""
     if is_revert(subject, body):
         return bool(reason(subject, body))
-    return passages.gives_a_reason(f"{subject}.\n{prose(body)}")
+    return passages.gives_a_reason(f"{subject}.\n{explanation(subject, body)}")
 
 
 def is_fix(subject: str) -> bool:
     return bool(_FIX.search(subject))
+
+
+def lists_new_work(subject: str, explanation: str) -> bool:
+    """Whether it announces a feature, docs or tests, or is a changelog. That mostly says what the code says."""
+    if is_fix(subject) or _REVERT_SUBJECT.match(subject):
+        return False
+    return bool(_ADDS.match(subject)) or len(_LIST_ITEM.findall(explanation)) >= _ITEMS_OF_A_CHANGELOG
 
 
 def is_revert(subject: str, body: str) -> bool:

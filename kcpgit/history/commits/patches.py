@@ -68,7 +68,7 @@ def _stored(commit: Commit, patch: Patch) -> StoredPatch:
 def _explains(commit: Commit, line_count: int) -> bool:
     """Whether its reason is about each line that it added to a file. For a tiny change, a hint of one will do."""
     is_tiny = line_count <= _LINES_OF_A_TINY_CHANGE and commit.file_count <= _FILES_OF_A_TINY_CHANGE
-    if is_tiny and passages.tells_of_trouble(messages.prose(commit.body)):
+    if is_tiny and passages.tells_of_trouble(messages.explanation(commit.subject, commit.body)):
         return True
     is_small = line_count <= _LINES_OF_A_SMALL_CHANGE and commit.file_count <= _FILES_OF_A_SMALL_CHANGE
     return is_small and messages.has_reason(commit.subject, commit.body)

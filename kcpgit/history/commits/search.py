@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.history import passages
 from kcpgit.history.commits import messages, reverts
 from kcpgit.history.commits.database import Commit, CommitIndex
 from kcpgit.history.index import query
@@ -93,7 +92,7 @@ def describe(index: CommitIndex, commit: Commit, words: Sequence[str] = ()) -> R
         "kind": "commit",
         "title": commit.subject,
         "author": commit.author,
-        "snippet": passages.best(messages.prose(commit.body), words),
+        "snippet": messages.passage(commit.subject, commit.body, words),
         "files": index.files_of(commit)[:_LISTED_FILES],
         "file_count": commit.file_count,
         "reverts": [target.id for target in reverts.reverted_by(index, commit)],

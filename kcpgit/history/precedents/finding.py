@@ -9,6 +9,7 @@ from kcpgit.history.index import database
 from kcpgit.history.precedents import from_commits, from_conversations
 from kcpgit.history.precedents.judge import Candidate, Precedent, distinct_words
 from kcpgit.places import Checkout
+from kcpgit.search import analysis
 
 _LONGEST_PROMPT = 20_000
 _WORTH_OF_A_MATTER = 1.6
@@ -17,14 +18,16 @@ _WORTH_OF_A_MATTER = 1.6
 
 def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> list[Precedent]:
     """The best one. Before it comes the latest on the same matter, if that is another. `session` is left out."""
-    words = distinct_words(prompts.typed(text[:_LONGEST_PROMPT]))
+    typed = prompts.typed(text[:_LONGEST_PROMPT])
+    words = distinct_words(typed)
     candidates: list[Candidate] = []
     if words and with_commits:
         with contextlib.suppress(KcpgitError, OSError):  # Busy, damaged or too slow.
             candidates += from_commits.candidates(checkout, words)
     if words and os.path.exists(database.path_of(checkout)):
         with contextlib.suppress(KcpgitError, OSError):
-            candidates += from_conversations.candidates(checkout, words, session)
+            said = from_conversations.candidates(checkout, words, session)
+            candidates += [candidate for candidate in said if not _is_echo(candidate.precedent, typed)]
 
     convincing = [candidate for candidate in candidates if candidate.evidence >= candidate.bar]
     if not convincing:
@@ -34,6 +37,11 @@ def find(checkout: Checkout, text: str, session: str, *, with_commits: bool) -> 
     if not later:
         return [best.precedent]
     return [max(later, key=lambda candidate: candidate.order).precedent, best.precedent]
+
+
+def _is_echo(precedent: Precedent, prompt: str) -> bool:
+    """It says nothing beyond the prompt, as when that is tried again in a new session."""
+    return set(analysis.words(precedent.passage)) <= set(analysis.words(prompt))
 
 
 def _is_later_word(candidate: Candidate, best: Candidate) -> bool:

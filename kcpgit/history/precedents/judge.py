@@ -13,6 +13,8 @@ _BEYOND_CHANCE = 1.2
 _FAR_BEYOND_CHANCE = 2.5
 _LOWER_BAR = 0.7 * relevance.BAR
 """For a passage whose words are worth that much. A long bug report has many words that no short message repeats."""
+_ERROR_CODE = re.compile(r"\b(?:error|errno|code|status|http|returns?)\W{1,3}(\d{3,5})\b")
+"""No other number says what a text is about."""
 
 
 class Precedent(NamedTuple):
@@ -82,7 +84,7 @@ def distinct_words(text: str) -> list[str]:
     """Each subject word once, as SQLite splits words. Otherwise `SQLite` would match as `sqlite`, `sq` and `lite`."""
     tokens = set(re.findall(r"[^\W_]+", folded(text)))
     by_stem: dict[str, str] = {}
-    for word in relevance.subject_words(text):
+    for word in [*relevance.subject_words(text), *_ERROR_CODE.findall(folded(text))]:
         if word in tokens or analysis.is_unspaced(word):
             by_stem.setdefault(_stem(word), word)
     return list(by_stem.values())
