@@ -24,8 +24,8 @@ def suggest_command(
 ) -> None:
     """List what looks worth remembering and is not yet kept, with its evidence.
 
-    That is reverts with reasons, fixes that took several tries, errors that recur, and corrections that you have made
-    more than once. `kcpgit promote ID` saves one.
+    That is reverts and dead ends with reasons, fixes that took several tries, errors that recur, and corrections that
+    you have made more than once. `kcpgit promote ID` saves one.
 
     \b
     Example:

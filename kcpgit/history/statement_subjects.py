@@ -1,12 +1,14 @@
 """What a user's statement is about, and whether a memory says it already."""
 
 import re
+from collections.abc import Iterator
 
 from kcpgit.history.digests.small_talk import subject_words
 from kcpgit.history.wording import folded
 from kcpgit.memory.model import Memory
 
 _SHARE_OF_WORDS_THAT_REPEATS = 0.7
+_WORDS_OF_A_STRETCH = 200
 _PROHIBITS = re.compile(r"\b(?:never|not|don't|no|stop|avoid|instead|nunca|jamas|deja|evita)\b")
 _FRAMING = subject_words(
     "always never ever use using remember forget mind decided agreed going forward future reference told stop instead "
@@ -20,11 +22,23 @@ def subject_of(statement: str) -> set[str]:
 
 
 def is_said_by(memory: Memory, statement: str) -> bool:
-    """It has most of the words, unless only the statement forbids something: then that is a correction."""
+    """It has most of the words in one place, unless only the statement forbids something: that is a correction."""
+    if memory.kind not in ("memory", "bullet"):
+        return False
     words = subject_of(statement)
-    text = f"{memory.title}\n{memory.content}"
-    has_the_words = len(words & subject_words(text)) >= _SHARE_OF_WORDS_THAT_REPEATS * len(words)
-    return memory.kind in ("memory", "bullet") and has_the_words and (_prohibits(text) or not _prohibits(statement))
+    for text in _stretches(memory):
+        has_the_words = len(words & subject_words(text)) >= _SHARE_OF_WORDS_THAT_REPEATS * len(words)
+        if has_the_words and (_prohibits(text) or not _prohibits(statement)):
+            return True
+    return False
+
+
+def _stretches(memory: Memory) -> Iterator[str]:
+    """Overlapping parts, each under the title. Taken whole, a long document has the words of any statement."""
+    words = memory.content.split()
+    step = _WORDS_OF_A_STRETCH // 2
+    for start in range(0, max(1, len(words) - step), step):
+        yield " ".join([memory.title, *words[start : start + _WORDS_OF_A_STRETCH]])
 
 
 def _prohibits(text: str) -> bool:

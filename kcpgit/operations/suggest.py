@@ -9,18 +9,20 @@ from kcpgit.history import statement_subjects, triggers
 from kcpgit.history.commits import messages, scanning
 from kcpgit.history.index.scanning import scan
 from kcpgit.history.suggestions import from_commits, from_sessions
-from kcpgit.history.suggestions.suggestion import Suggestion
+from kcpgit.history.suggestions.suggestion import Suggestion, SuggestionKind
 from kcpgit.memory.model import Memory
 from kcpgit.operations.workspace import Workspace
 
 
 def suggestions(workspace: Workspace, limit: int | None, *, dismissed: bool) -> list[Suggestion]:
-    """What has come up most often in sessions is first. The rest are newest first."""
+    """What has come up most often in sessions is first, and dead ends, which are many, are last. Else newest first."""
     found = [item for item in _everything(workspace) if os.path.exists(_dismissal(workspace, item)) == dismissed]
     memories = _chosen_memories(workspace)
     cited = {commit for memory in memories for commit in messages.cited_hashes(memory.content)}
     found = [item for item in found if not _is_kept(workspace, item, memories, cited)]
-    found.sort(key=lambda item: (_times_it_came_up(item), item.ts), reverse=True)
+    found.sort(
+        key=lambda item: (_times_it_came_up(item), item.kind is not SuggestionKind.DEAD_END, item.ts), reverse=True
+    )
     return found[:limit]
 
 

@@ -110,3 +110,44 @@ def test_the_skills_steps_save_a_suggestion_as_one_commit(world, store, history,
     world.kcp(store.root, "check")
     world.kcp(store.root, "commit")
     assert history.git("rev-parse", "HEAD~1") == reverted[1] and store.suggestions() == []
+
+
+NO_KEYS = "KEYS is blocked on managed Redis, and SCAN is allowed."
+
+
+@pytest.mark.parametrize(
+    "subject", ["fix: replace KEYS with SCAN", "fix(cache): use SCAN instead of KEYS", "Drop KEYS to fix the purge"]
+)
+def test_a_fix_that_gave_something_up_is_suggested_after_the_reverts(store, history, reverted, subject):
+    fix = history.commit(f"{subject}\n\n{NO_KEYS}", {"cache.py": "scan()\n"})
+    revert, dead_end = store.suggestions()
+    assert (revert.kind, dead_end.kind) == ("revert", "dead_end")
+    assert (dead_end.summary, dead_end.commits, dead_end.paths) == (NO_KEYS, [fix], ["cache.py"])
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "fix: replace KEYS with SCAN",
+        "fix: replace the screenshots with new ones\n\nThese are from production.",
+        "fix: remove a duplicate import\n\nIt broke the build.",
+        "fix: disable the cache temporarily\n\nIt hangs.",
+    ],
+)
+def test_a_fix_that_gave_something_up_and_teaches_nothing_is_not_suggested(store, history, message):
+    history.commit(message)
+    assert store.suggestions() == []
+
+
+def test_of_two_dead_ends_on_one_matter_the_later_is_suggested(store, history):
+    history.commit("fix: use the API instead of browser login\n\nBrowsers are slow.", {"auth.js": "api()"})
+    later = history.commit("fix: use browser login instead of the API\n\nThe API rejects us.", {"auth.js": "page()"})
+    assert [suggestion.commits for suggestion in store.suggestions()] == [[later]]
+
+
+def test_a_long_note_keeps_a_suggestion_only_if_it_says_it_in_one_place(store, reverted):
+    filler = " ".join(f"step{number}" for number in range(150))
+    scattered = store.add(f" {filler}\n\n".join(TWO_PRICES.split()), title="Handbook")
+    assert len(store.suggestions()) == 1
+    store.update(scattered.id, f"{scattered.content} {filler} {TWO_PRICES}")
+    assert store.suggestions() == []

@@ -14,6 +14,7 @@ class SuggestionKind(StrEnum):
     RECURRING_ERROR = "recurring_error"
     HARD_FIX = "hard_fix"
     REVERT = "revert"
+    DEAD_END = "dead_end"
 
 
 _CATEGORIES = {
@@ -21,6 +22,7 @@ _CATEGORIES = {
     SuggestionKind.RECURRING_ERROR: "bugfix",
     SuggestionKind.HARD_FIX: "bugfix",
     SuggestionKind.REVERT: "decision",
+    SuggestionKind.DEAD_END: "decision",
 }
 
 
