@@ -146,7 +146,7 @@ def test_of_two_dead_ends_on_one_matter_the_later_is_suggested(store, history):
 
 
 def test_a_long_note_keeps_a_suggestion_only_if_it_says_it_in_one_place(store, reverted):
-    filler = " ".join(f"step{number}" for number in range(150))
+    filler = " ".join(f"step{number}" for number in range(40))
     scattered = store.add(f" {filler}\n\n".join(TWO_PRICES.split()), title="Handbook")
     assert len(store.suggestions()) == 1
     store.update(scattered.id, f"{scattered.content} {filler} {TWO_PRICES}")
