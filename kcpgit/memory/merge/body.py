@@ -70,6 +70,12 @@ class _BodyMerger:
     def _items(self) -> list[Item]:
         return [item for item in dict.fromkeys(self._item_of.values()) if item is not self._root]
 
+    def _items_for(self, nodes: list[Node]) -> list[Item]:
+        return [self._item_of[node] for node in nodes]
+
+    def _children_of(self, node: Node | None) -> list[Item]:
+        return self._items_for(node.children) if node else []
+
     def _register(self, item: Item) -> Item:
         self._item_of.update(dict.fromkeys(item.nodes, item))
         return item
@@ -134,23 +140,27 @@ class _BodyMerger:
 
     def _choose_parents(self) -> None:
         """Start from our tree, and make their moves one by one, except any that would put an item inside itself."""
-        flat = [[self._item_of[node] for node in tree.nodes] for tree in self._trees]
-        in_place = unmoved(flat[0], flat[1]), unmoved(flat[0], flat[2])
+        base_order, our_order, their_order = (self._items_for(tree.nodes) for tree in self._trees)
+        unmoved_by_us = unmoved(base_order, our_order)
+        unmoved_by_them = unmoved(base_order, their_order)
         for item in self._items():
             item.parent = self._parent_in(item.ours or item.theirs or item.base)
         for item in self._items():
             if not item.ours or not item.theirs:
                 continue
-            parents = [self._parent_in(node) for node in (item.base, item.ours, item.theirs)]
-            parent = changed_side(*parents)
-            if both_changed(*parents):
-                moved = [item not in side for side in in_place]
-                if item.base and all(moved) and not any(node.children for node in item.nodes):
+            base_parent, our_parent, their_parent = map(self._parent_in, (item.base, item.ours, item.theirs))
+            parent = changed_side(base_parent, our_parent, their_parent)
+            if both_changed(base_parent, our_parent, their_parent):
+                we_moved_it = item not in unmoved_by_us
+                they_moved_it = item not in unmoved_by_them
+                if item.base and we_moved_it and they_moved_it and not any(node.children for node in item.nodes):
                     self._keep_in_both_places(item)
                     continue
                 # A real move beats a heading that was put above the item, and a near heading beats a far one.
-                if (moved[1], -_distance_to_parent(item.theirs)) > (moved[0], -_distance_to_parent(item.ours)):
-                    parent = parents[2]
+                our_claim = we_moved_it, -_distance_to_parent(item.ours)
+                their_claim = they_moved_it, -_distance_to_parent(item.theirs)
+                if their_claim > our_claim:
+                    parent = their_parent
             if parent and item not in (parent, *parent.ancestors()):
                 item.parent = parent
 
@@ -175,8 +185,9 @@ class _BodyMerger:
         return survivors
 
     def _arrange(self, parent: Item, survivors: set[Item]) -> None:
-        versions = parent.base, parent.ours or parent.base, parent.theirs or parent.base
-        base, ours, theirs = ([self._item_of[child] for child in node.children] if node else [] for node in versions)
+        base = self._children_of(parent.base)
+        ours = self._children_of(parent.ours or parent.base)
+        theirs = self._children_of(parent.theirs or parent.base)
         order = merge_order(base, ours, theirs, _rank)
         parent.children = [item for item in order if item.parent is parent and item in survivors]
         for child in parent.children:

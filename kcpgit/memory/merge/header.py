@@ -76,21 +76,25 @@ def _merge_pieces(keys: _Keys, base: dict[str, _Piece], ours: dict[str, _Piece],
 def _merge_piece(keys: _Keys, base: _Piece | None, ours: _Piece | None, theirs: _Piece | None) -> str:
     texts = [piece.text if piece else "" for piece in (base, ours, theirs)]
     values = [piece.value if piece else None for piece in (base, ours, theirs)]
+    _, our_text, their_text = texts
+    base_value, our_value, their_value = values
     if not both_changed(*texts):
         return changed_side(*texts)
     present = [piece for piece in (base, ours, theirs) if piece]
     if all(piece.children and type(piece.value) is type(present[0].value) for piece in present):
         return _merge_block(keys, base, ours, theirs)
     if not both_changed(*values):  # One side only respelled it.
-        return texts[2] if values[1] == values[0] != values[2] else texts[1]
+        only_they_changed_it = our_value == base_value and their_value != base_value
+        return their_text if only_they_changed_it else our_text
     if all(isinstance(piece.value, list) for piece in present):
         members = _merge_members(*(value or [] for value in values))
-        return frontmatter.set_key(texts[1] or texts[2], keys[-1:], members or None)
+        return frontmatter.set_key(our_text or their_text, keys[-1:], members or None)
     if ours is None or theirs is None:  # An edit beats a deletion.
-        return texts[1] or texts[2]
+        return our_text or their_text
     if all(isinstance(piece.value, dict) for piece in present):
         mappings = [frontmatter.dump(value or {}) for value in values]
-        return lines_of(ours.text)[0].partition(":")[0] + ":\n" + _nested(merge_headers(*mappings), ours.text)
+        key_as_written = _first_line(ours).partition(":")[0]
+        return f"{key_as_written}:\n" + _nested(merge_headers(*mappings), ours.text)
     if keys in (("updated",), ("created",)):
         earlier, later = sorted([ours, theirs], key=lambda piece: _time(keys[0], piece))
         return later.text if keys == ("updated",) else earlier.text
@@ -105,11 +109,15 @@ def _merge_block(keys: _Keys, base: _Piece | None, ours: _Piece | None, theirs: 
     inner = _merge_pieces(keys, *children)
     if all(line.lstrip().startswith("#") or not line.strip() for line in lines_of(inner)):
         return ""
-    first_lines = [lines_of(piece.text)[0] if piece else "" for piece in (base, ours, theirs)]
-    first_line = changed_side(*first_lines) or first_lines[1] or first_lines[2]
-    indent = indent_of(first_line)
-    rival = _rival_mapping(*children)
-    return first_line + inner + (_note(keys, rival, indent) if rival else "")
+    base_line, our_line, their_line = map(_first_line, (base, ours, theirs))
+    first_line = changed_side(base_line, our_line, their_line) or our_line or their_line
+    if rival := _rival_mapping(*children):
+        inner += _note(keys, rival, indent_of(first_line))
+    return first_line + inner
+
+
+def _first_line(piece: _Piece | None) -> str:
+    return lines_of(piece.text)[0] if piece else ""
 
 
 def _rival_mapping(base: dict[str, _Piece], ours: dict[str, _Piece], theirs: dict[str, _Piece]) -> object:
@@ -117,7 +125,9 @@ def _rival_mapping(base: dict[str, _Piece], ours: dict[str, _Piece], theirs: dic
     gone = [name for name in base if name.startswith("{") and name not in ours and name not in theirs]
     only_ours = [name for name in ours if name.startswith("{") and name not in theirs and name not in base]
     only_theirs = [name for name in theirs if name.startswith("{") and name not in ours and name not in base]
-    return theirs[only_theirs[0]].value if gone and only_ours and only_theirs else None
+    if gone and only_ours and only_theirs:
+        return theirs[only_theirs[0]].value
+    return None
 
 
 def _merge_members(base: list[Any], ours: list[Any], theirs: list[Any]) -> list[Any]:

@@ -95,13 +95,15 @@ def _merge_text(item: Item, columns: Columns | None, item_of: dict[Node, Item]) 
     base, ours, theirs = item.base, item.ours, item.theirs
     sides = [_passage(item, node) for node in (ours, theirs) if node]
     is_in_its_table = all(node.parent and item_of[node.parent] is item.parent for node in item.nodes)
-    columns = columns if is_in_its_table else None
-    if (columns := columns or _columns_of(item)) and (row := columns.merge_row(base, ours, theirs)):
+    if columns is None or not is_in_its_table:
+        columns = _columns_of(item)
+    if columns and (row := columns.merge_row(base, ours, theirs)):
         return [_Passage(item, sides[0].source, "", row)]
     if not (base and ours and theirs):
         return sides[:1]
+    our_passage, their_passage = sides
     if not both_changed(base.text, ours.text, theirs.text):
-        return [sides[1] if ours.text == base.text else sides[0]]
+        return [their_passage if ours.text == base.text else our_passage]
     versions = [_passage(item, base), *sides]
     is_one_shape = len({(node.kind, bool(node.lead.strip())) for node in item.nodes}) == 1
     if is_one_shape:
@@ -112,7 +114,8 @@ def _merge_text(item: Item, columns: Columns | None, item_of: dict[Node, Item]) 
             return [_Passage(item, ours, lead, rest)]
     if both_changed(base.wording, ours.wording, theirs.wording):
         return sides
-    return [sides[1] if ours.wording == base.wording != theirs.wording else sides[0]]
+    only_they_reworded_it = ours.wording == base.wording and theirs.wording != base.wording
+    return [their_passage if only_they_reworded_it else our_passage]
 
 
 def _passage(item: Item, node: Node) -> _Passage:
@@ -194,22 +197,26 @@ class _Gaps:
         if before and before.source.kind == "heading" and item.parent is before.item:
             headings = before.item.base, before.item.ours, before.item.theirs
             gaps = [heading.children[0].gap if heading and heading.children else None for heading in headings]
-        known = [gap for gap in (changed_side(*gaps), gaps[1], gaps[2]) if gap is not None]
+        base_gap, our_gap, their_gap = gaps
+        known = [gap for gap in (changed_side(base_gap, our_gap, their_gap), our_gap, their_gap) if gap is not None]
         if before is None:
             return known[0] if known else self._first_gap(passage)
         if passage.source.kind == "row" and item.parent and item.parent.nodes[0].kind == "row":
             return ""
         gap = known[0] if known else self._usual_gap(before, passage)
         is_as_written = before.item is self._item_of[self._previous[passage.source]] and gap == passage.source.gap
-        return gap if gap or is_as_written or not _would_run_together(before, passage) else "\n"
+        if not gap and not is_as_written and _would_run_together(before, passage):
+            return "\n"
+        return gap
 
     def _gap_after(self, before: _Passage | None, node: Node | None) -> str | None:
         """The gap before `node`, if it follows that item in its version."""
         if node is None:
             return None
         previous = self._previous[node]
-        follows = self._item_of[previous] is before.item if before else previous.parent is None
-        return node.gap if follows else None
+        if before is None:
+            return node.gap if previous.parent is None else None
+        return node.gap if self._item_of[previous] is before.item else None
 
     def _first_gap(self, passage: _Passage) -> str:
         node = passage.source
@@ -228,9 +235,12 @@ class _Gaps:
 
 
 def _would_run_together(before: _Passage, passage: _Passage) -> bool:
-    kinds = before.source.kind, passage.source.kind
-    is_plain_line = kinds[1] == "paragraph" or (kinds[1] == "heading" and not passage.lead.strip())
-    return kinds == ("row", "row") or (is_plain_line and kinds[0] not in ("heading", "comment"))
+    above = before.source.kind
+    below = passage.source.kind
+    if above == below == "row":
+        return True
+    is_plain_line = below == "paragraph" or (below == "heading" and not passage.lead.strip())
+    return is_plain_line and above not in ("heading", "comment")
 
 
 # Notes
@@ -249,9 +259,10 @@ def _notes(
             pairs.add(tuple(sorted([numbers[first][0], numbers[second][0]])))
     hashes = _short_hashes(pieces) if pairs else []
     for first_number, second_number in sorted(pairs):
-        item = passages[first_number].item
-        in_table = item.parent is not None and item.parent.nodes[0].kind == "row"  # A note would cut a table in two.
-        above = numbers[item.parent][0] if item.parent and in_table else first_number
+        parent = passages[first_number].item.parent
+        above = first_number
+        if parent and parent.nodes[0].kind == "row":  # A note would cut a table in two, so it goes above the header.
+            above = numbers[parent][0]
         named = f"{hashes[first_number]} {hashes[second_number]}"
         yield above, f"<!-- {BOTH_KEPT} ({named}); settle them, and delete this line. -->\n"
 

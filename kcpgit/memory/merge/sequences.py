@@ -33,7 +33,9 @@ def merge_order(
     """
     our_runs = _placed_runs(base, ours)
     their_runs = _placed_runs(base, theirs)
-    placed = {member for runs in (our_runs, their_runs) for run in runs.values() for member in run.members}
+    placed: set[H] = set()
+    for run in (*our_runs.values(), *their_runs.values()):
+        placed.update(run.members)
     merged: list[H] = []
     for place in range(len(base) + 1):
         runs = [side[place] for side in (our_runs, their_runs) if place in side]
