@@ -141,7 +141,9 @@ def describe_existing_notes(store: "Store") -> list[str]:
 
 def _first(lines: list[str]) -> list[str]:
     more = len(lines) - _MOST_LISTED
-    return lines if more <= 1 else [*lines[:_MOST_LISTED], f"… and {more:,} more; --json lists them all."]
+    if more <= 1:
+        return lines
+    return [*lines[:_MOST_LISTED], f"… and {more:,} more; --json lists them all."]
 
 
 @click.command("index-project")

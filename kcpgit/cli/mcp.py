@@ -1,4 +1,4 @@
-"""`mcp`."""
+"""`kcpgit mcp`: choosing the project to serve, and starting the server."""
 
 import os
 

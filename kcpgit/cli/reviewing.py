@@ -1,10 +1,11 @@
-"""review and check."""
+"""`kcpgit review` and `check`, the two commands for a pull request."""
 
 import sys
 
 import click
 
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
+from kcpgit.problems import Problem
 
 
 @click.command("review")
@@ -41,12 +42,22 @@ def check_command(github: bool, as_json: bool) -> None:
     problems = open_store().check()
     if as_json:
         show_json([problem._asdict() for problem in problems])
-    for path, line, kind, message in [] if as_json else problems:
-        annotation = f"::error file={_escaped(path, '%,:')},line={line},title={kind}::{_escaped(message, '%')}"
-        show(annotation if github else f"{path}:{line}: {message}")
+    elif github:
+        for problem in problems:
+            show(_annotation(problem))
+    else:
+        for problem in problems:
+            show(f"{problem.path}:{problem.line}: {problem.message}")
     tell(f"{counted(len(problems), 'problem')} found." if problems else "No problems found.")
-    sys.exit(bool(problems))
+    sys.exit(1 if problems else 0)
+
+
+def _annotation(problem: Problem) -> str:
+    """The workflow command that makes GitHub show a problem beside its line."""
+    file = _escaped(problem.path, "%,:\r\n")
+    message = _escaped(problem.message, "%\r\n")
+    return f"::error file={file},line={problem.line},title={problem.kind}::{message}"
 
 
 def _escaped(text: str, signs: str) -> str:
-    return "".join(f"%{ord(sign):02X}" if sign in signs + "\r\n" else sign for sign in text)
+    return text.translate({ord(sign): f"%{ord(sign):02X}" for sign in signs})

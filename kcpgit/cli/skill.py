@@ -1,4 +1,4 @@
-"""`skill`."""
+"""`kcpgit skill`: memories as a SKILL.md."""
 
 from pathlib import Path
 

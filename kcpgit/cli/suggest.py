@@ -1,4 +1,4 @@
-"""suggest."""
+"""`kcpgit suggest`: what the history offers that is not yet a memory."""
 
 import click
 

@@ -83,12 +83,12 @@ def by_gist(memory: Memory) -> ListItem:
 
 
 def plain(text: str) -> ListItem:
-    """For a line that is no memory."""
+    """An item for a line of text that is not a memory."""
     return ListItem(f"- {text}")
 
 
 def by_title(memory: Memory) -> str:
-    """The dots show that there is more to it."""
+    """A bullet with only the memory's title, and an ellipsis to show that there is more."""
     title = wording.flattened(memory.title, _LONGEST_TITLE)
     return wording.bullet(memory, title.removesuffix("…") + "…")
 

@@ -41,7 +41,7 @@ class Filtered(NamedTuple):
     manifest: str = ""
     manifest_hash: str = ""
     ref: str = ""
-    """Of the raw output; empty if nothing was cut."""
+    """The name under which `kcpgit output` finds the raw output; empty if nothing was cut."""
     removed_chars: int = 0
     log: bool = True
     """False if the manifest asks not to log the command."""

@@ -142,18 +142,19 @@ def _undo(trees: Trees, old: str | None, new: str, head: str | None) -> None:
 
 def _in_the_way(leaving: list[str], arriving: Files) -> list[str]:
     """Files that go and that an arriving one needs the place of: as a folder, or under a name in another case."""
-    needed = {path.casefold() for path in arriving}
-    folders = {folder for path in needed for folder in _folders_of(path)}
-    return [path for path in leaving if path.casefold() in folders or needed & {*_places_of(path.casefold())}]
+    needed_files = {path.casefold() for path in arriving}
+    needed_folders = {folder for path in needed_files for folder in _folders_of(path)}
+    found = []
+    for path in leaving:
+        name = path.casefold()
+        if name in needed_files or name in needed_folders or needed_files.intersection(_folders_of(name)):
+            found.append(path)
+    return found
 
 
 def _folders_of(path: str) -> list[str]:
-    return _places_of(path)[:-1]
-
-
-def _places_of(path: str) -> list[str]:
     parts = path.split("/")
-    return ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+    return ["/".join(parts[:end]) for end in range(1, len(parts))]
 
 
 def _export(repo: Repo, entries: Files, folder: str) -> None:

@@ -49,7 +49,8 @@ class Deletions:
         on_disk = [record for record in on_disk if record.state.alive or uncommitted_deletions]
 
         def state(item: str) -> ItemState:
-            return latest([history_rule.state_of(file, item), *(r.state for r in on_disk if item in r.items)])
+            recorded = [record.state for record in on_disk if item in record.items]
+            return latest([history_rule.state_of(file, item), *recorded])
 
         if state(WHOLE_FILE).is_deleted and not self._was_edited(file, blob, on_disk):
             return {path}

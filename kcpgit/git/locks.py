@@ -105,8 +105,8 @@ def move_branch(repo: Repo, branch: str, new: str, old: str | None, reason: str)
     except GitError as error:
         if repo.resolve(ref) != old:
             raise RaceError from error
-        for lock in filter(os.path.exists, locks):
-            raise ObstacleError(Cause.LOCKED, lock) from None
+        if held := [lock for lock in locks if os.path.exists(lock)]:
+            raise ObstacleError(Cause.LOCKED, held[0]) from None
         raise
     finally:
         os.unlink(_note_path(repo))

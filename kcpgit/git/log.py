@@ -20,7 +20,7 @@ from kcpgit.places import STORE
 
 _MOST_DESCRIBED = 50
 MOMENT = 3
-"""Seconds. What is kept just before a file is replaced counts as newer than the commit that replaces it."""
+"""Seconds added to the time of a local copy, so that it sorts after the commit that replaced its file."""
 
 
 @dataclass

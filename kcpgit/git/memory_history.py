@@ -143,7 +143,7 @@ class MemoryHistory:
         return [mark for mark in self.known_marks(item) if mark.commit in self.history]
 
     def known_marks(self, item: str) -> list[Mark]:
-        """Those of other histories too."""
+        """The item's marks in every known commit, whichever history it belongs to."""
         if item != WHOLE_FILE:
             return self.known.marks(item)
         by_id = self._marks_by_id()

@@ -173,7 +173,10 @@ class _Finder:
         """The paths that have their version in HEAD from a move of HEAD that may have left the files alone."""
         log = self.repo.ask("log", "--walk-reflogs", f"--max-count={_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
         # Another worktree can move this branch, and leaves no entry here.
-        moves = [(self.head, "")] + [line.partition(" ")[::2] for line in (log or "").splitlines()]
+        moves = [(self.head, "")]
+        for line in (log or "").splitlines():
+            commit, _, action = line.partition(" ")
+            moves.append((commit, action))
         paths: dict[str, _BeforeReset] = {}
         for (new, action), (old, _) in itertools.pairwise(moves):
             if _UPDATES_FILES.match(action):

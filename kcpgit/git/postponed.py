@@ -28,10 +28,11 @@ def path_of(checkout: Checkout) -> str:
 def load(checkout: Checkout) -> dict[str, Postponed]:
     if not os.path.exists(path_of(checkout)):  # Nearly always, and then a read need not load `json`.
         return {}
-    return {
-        path: Postponed(bytes.fromhex(base), None if data is None else bytes.fromhex(data), summary, blob)
-        for path, (base, data, summary, blob) in files.load_json(path_of(checkout)).items()
-    }
+    changes = {}
+    for path, (base, data, summary, blob) in files.load_json(path_of(checkout)).items():
+        new = None if data is None else bytes.fromhex(data)
+        changes[path] = Postponed(bytes.fromhex(base), new, summary, blob)
+    return changes
 
 
 def save(checkout: Checkout, changes: dict[str, Postponed]) -> None:
@@ -39,8 +40,8 @@ def save(checkout: Checkout, changes: dict[str, Postponed]) -> None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path_of(checkout))
         return
-    rows = {
-        path: [change.base.hex(), None if change.data is None else change.data.hex(), *change[2:]]
-        for path, change in changes.items()
-    }
+    rows = {}
+    for path, change in changes.items():
+        new = None if change.data is None else change.data.hex()
+        rows[path] = [change.base.hex(), new, change.summary, change.blob]
     files.save_json(path_of(checkout), rows)

@@ -26,7 +26,7 @@ _FRONTMATTER_ID = re.compile(rb"""(?i)\A\W{0,8}?---[ \t]*\r?\n(?:(?!---).*\n)*?i
 
 class Record(NamedTuple):
     id: str
-    """Of the file: see `id_of`."""
+    """The id of the file that it is about: see `id_of`."""
     items: tuple[str, ...]
     """WHOLE_FILE, or one item's hash and the hash of its wording."""
     state: ItemState

@@ -139,7 +139,8 @@ def _take_run_of(call: Logged, earlier: list[Logged]) -> Logged | None:
     """Remove from `earlier`, and return, the event that `kcpgit run` logged from inside this shell call."""
     if call["category"] != "command" or "via" in call or not call["session"]:
         return None
-    for position in reversed(range(len(earlier))[-_EVENTS_BETWEEN_RUN_AND_HOOK:]):
+    oldest = max(0, len(earlier) - _EVENTS_BETWEEN_RUN_AND_HOOK)
+    for position in reversed(range(oldest, len(earlier))):
         run = earlier[position]
         if run.get("via") != "run" or run["session"] != call["session"]:
             continue

@@ -148,7 +148,7 @@ def signature(error: str) -> str:
 
 
 def _is_exit_code_hidden(line: str, exit_code: int | None) -> bool:
-    """Of a run whose own output this is. A file's contents can say anything."""
+    """Whether the output has to tell if the line failed. Never where it prints a file, which can say anything."""
     if not command_lines.runs(line) or command_lines.prints_other_files(line):
         return False
     return exit_code is None or command_lines.hides_exit_code(line)

@@ -20,7 +20,7 @@ class HardWonFix(NamedTuple):
     """The error whose remedy is most likely the lesson."""
     passing_run: str
     times_failed: int
-    """With any error."""
+    """How often the command failed, with this error or another."""
 
 
 def hard_won_fix(log: list[Logged]) -> HardWonFix | None:
@@ -40,9 +40,9 @@ def hard_won_fix(log: list[Logged]) -> HardWonFix | None:
     if not explained:
         return None
     longest = max(explained, key=lambda attempt: (attempt.times_failed, _is_specific(attempt)))
-    return HardWonFix(
-        longest, str(longest.rerun_in(commands[-1]["cmd"])), sum(attempt.times_failed for attempt in just_passed)
-    )
+    passing_run = longest.rerun_in(commands[-1]["cmd"])
+    times_failed = sum(attempt.times_failed for attempt in just_passed)
+    return HardWonFix(longest, str(passing_run), times_failed)
 
 
 def awaited_words(log: list[Logged]) -> set[str]:

@@ -37,7 +37,7 @@ def about_a_statement(call: Call, statement: str) -> None:
 
 
 def _ask(call: Call, subject: str, question: str) -> None:
-    """A session and its subagents share the turns to ask, and no subject gets two."""
+    """Ask at most once for each subject, and only a few times in a session, its subagents included."""
     claimant = os.urandom(4).hex()
     if not call.session.claim(f"lesson about {subject}:", claimant):
         return

@@ -124,7 +124,7 @@ class MemoryTriggers:
 
 
 def commands(checkout: places.Checkout | None) -> CommandCache:
-    """It is right about everything but edits in place, and a large store that has not been read to its end yet."""
+    """The cache for commands. It can lack a rule that was edited in place, or one in a large store not yet read."""
     return _commands(checkout, reads_everything=False)
 
 

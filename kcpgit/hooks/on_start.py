@@ -74,7 +74,7 @@ def give_context(call: Call) -> None:
 
 
 def give_missed_pins(call: Call) -> None:
-    """The start may have had no room for them, or in a large store's fresh clone, no time to find the oldest."""
+    """Give the pinned memories that the start left out, for lack of room or because the index was not built yet."""
     if _PINS_CHECKED in call.session.shown or not times_opened(call):
         return
     call.give(start_context.missed_pins(call.store, call.session.shown), "start")

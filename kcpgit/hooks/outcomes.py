@@ -46,6 +46,6 @@ def _recall_by_triggers(call: Call) -> "list[Memory]":
 
 
 def _recall_last_fix(call: Call) -> None:
-    """From this machine's history, which also knows the sessions that left no digest."""
+    """Tell what ended this error last time. The local history has that even where no digest was written."""
     if fix := recurring.last_fix(call.checkout, call.event.output, call.event.session):
         call.tell_once(fix, f"kcpgit: {fix}")

@@ -1,4 +1,4 @@
-"""What every reader gives."""
+"""What each importer returns: a source, with its records, its pages and the files that it left out."""
 
 import contextlib
 from collections.abc import Iterator

@@ -88,7 +88,7 @@ def _git(checkout: Checkout | None) -> Check:
 
 
 class _Examination:
-    """Of one host. It finds nothing where kcpgit is not installed in it."""
+    """The checks of one host. There are none where kcpgit is not installed in it."""
 
     def __init__(self, host: Host, checkout: Checkout | None) -> None:
         self.host = host
@@ -106,7 +106,8 @@ class _Examination:
         for obstacle in obstacles:
             yield self._check(obstacle.subject, "problem", obstacle.detail)
         blocked = {obstacle.subject for obstacle in obstacles}
-        for found in {found.piece.path.joinpath(found.piece.label): found for found in self.installed}.values():
+        each_once = {(found.piece.path, found.piece.label): found for found in self.installed}
+        for found in each_once.values():
             check = self._launcher(found)
             if check.status != "ok" or check.subject not in blocked:
                 yield check

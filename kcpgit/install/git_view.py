@@ -9,7 +9,7 @@ from kcpgit.places import Checkout
 
 
 class GitView:
-    """Of one worktree. Paths are followed through symlinks, as an edit follows them."""
+    """What git tracks and ignores in one worktree. Symlinks are followed, as an edit follows them."""
 
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout

@@ -41,7 +41,8 @@ def memory_import(
     dry_run: bool = False,
 ) -> Json:
     """Import `data` (an export, or a list of {content}) or the notes at `path`. replace deletes all others."""
-    if (data is None) == (not path) or data == "":
+    has_data = data is not None
+    if has_data == bool(path) or data == "":
         raise KcpgitError("Give either `data` or `path`.")
     check = functools.partial(limits.spare_rules_from_import, store)
     report = store.import_from(_importable(store, path or data), mode, dry_run, check=check).to_json()

@@ -75,9 +75,10 @@ def has_secret_name(path: str) -> bool:
 
 
 def _conflict_problems(path: str, text: str) -> list[Problem]:
-    for line in conflict_marker_lines(text):
-        return [Problem(path, line, "conflict", "is a conflict marker; settle the conflict")]
-    return []
+    line = next(conflict_marker_lines(text), None)
+    if line is None:
+        return []
+    return [Problem(path, line, "conflict", "is a conflict marker; settle the conflict")]
 
 
 def _masked_page(data: bytes, tolerated: set[str]) -> bytes | None:

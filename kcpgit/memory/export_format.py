@@ -33,7 +33,8 @@ def can_write(path: object, part: str) -> TypeGuard[str]:
     """Whether a path in an export is of this part, and one that no write fails on half-way through an import."""
     if not isinstance(path, str) or part_of(path) != part or not path.isprintable() or len(path) > 1000:
         return False
-    *folders, _ = names = path.split("/")
+    names = path.split("/")
+    folders = names[:-1]
     through_a_file = any(name.lower().endswith((".md", ".markdown", ".yaml", ".yml")) for name in folders)
     return not through_a_file and all(len(name.encode()) <= 255 for name in names)
 

@@ -52,7 +52,7 @@ class Memory:
     trust: str = "local"
     """`reviewed`, `shared` or `local`."""
     source: str = "project"
-    """`project`, `personal`, `link`, or `remote` for memory beyond the checkout."""
+    """`project`, `personal`, `link`, or `remote` for memory that only a fetched branch has."""
     link: str = ""
     """The name of the linked store that holds it, if one does."""
     unmerged: str = ""

@@ -238,11 +238,11 @@ def _inserted(body: str, heading: Node, text: str, newline: str) -> str:
     if not own:
         slots.append((_end_of(heading), bullet))
     elif own[-1].kind == "bullet":
-        slots.append((_end_of([own[-1], *own[-1].descendants()][-1]), bullet))
+        slots.append((_end_with_children(own[-1]), bullet))
     elif not bullets and any(node.is_lead_in for node in own):  # After "Never:", it would be one more thing not to do.
         slots.append((own[0].blocks[0].lines.start, bullet + "\n"))
     elif not bullets:
-        slots.append((_end_of([own[-1], *own[-1].descendants()][-1]), "\n" + bullet))
+        slots.append((_end_with_children(own[-1]), "\n" + bullet))
     digest = hashlib.sha256(text.encode("utf-8", "replace")).digest()
     line, added = slots[int.from_bytes(digest[:4]) % len(slots)]
     lines = lines_of(body)
@@ -252,6 +252,11 @@ def _inserted(body: str, heading: Node, text: str, newline: str) -> str:
 
 def _end_of(node: Node) -> int:
     return node.blocks[-1].lines.stop if node.parent else 0
+
+
+def _end_with_children(node: Node) -> int:
+    *_, last = node, *node.descendants()
+    return _end_of(last)
 
 
 def _bullet(lead: str, text: str) -> str:

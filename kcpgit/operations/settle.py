@@ -41,7 +41,7 @@ class Settled:
 
     summary: str = ""
     commit: str = ""
-    """Empty when nothing changed, or when the commit waits."""
+    """Empty when nothing changed, or when it could not be committed yet."""
     notices: list[str] = field(default_factory=list)
     files: dict[str, Rewritten] = field(default_factory=dict, repr=False)
     deleted_digests: list[str] = field(default_factory=list, repr=False)

@@ -1,4 +1,4 @@
-"""Finding what is already there. The index narrows a store to a few memories, and only those are compared."""
+"""Finding memories that repeat a text. The index narrows a store to a few memories, and only those are compared."""
 
 import itertools
 from collections import Counter, defaultdict

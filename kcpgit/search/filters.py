@@ -77,8 +77,9 @@ class Filters:
 
 
 def _tags(value: str | Iterable[str] | None) -> list[str]:
-    listed = [value] if isinstance(value, str) else value or []
-    return [tag for item in listed for part in item.split(",") if (tag := normal_tag(part))]
+    """From a list, in which each entry may hold several between commas, or from one such text."""
+    text = value if isinstance(value, str) else ",".join(value or [])
+    return [tag for tag in map(normal_tag, text.split(",")) if tag]
 
 
 def _bound(value: object) -> str:

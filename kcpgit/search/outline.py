@@ -62,7 +62,9 @@ def outline(path: str, text: str) -> Outline:
         summary, symbols = _leading_comment(lines), _declared(lines, suffix)
     summary = redact(summary).text  # Before it is cut, as half a secret is not recognised.
     short = textwrap.shorten(summary[: 4 * _SUMMARY_CHARS], _SUMMARY_CHARS, placeholder="…")
-    return Outline(short if short != "…" else summary[:_SUMMARY_CHARS], list(dict.fromkeys(symbols))[:_MOST_SYMBOLS])
+    if short == "…":  # It has no space to cut at, as in Chinese.
+        short = summary[:_SUMMARY_CHARS]
+    return Outline(short, list(dict.fromkeys(symbols))[:_MOST_SYMBOLS])
 
 
 def _python_module(text: str) -> ast.Module | None:
@@ -83,8 +85,13 @@ def _python_symbols(module: ast.Module) -> list[str]:
 
 def _declared(lines: list[str], suffix: str) -> list[str]:
     patterns = [*_DECLARATIONS, _C_FUNCTION] if suffix in _C_FAMILY else _DECLARATIONS
-    found = (next(filter(None, (pattern.match(line) for pattern in patterns)), None) for line in lines)
-    return [match[1] for match in found if match]
+    names = []
+    for line in lines:
+        for pattern in patterns:
+            if match := pattern.match(line):
+                names.append(match[1])
+                break
+    return names
 
 
 def _leading_comment(lines: list[str]) -> str:
@@ -123,5 +130,7 @@ def _prose(lines: list[str]) -> Outline:
     """A document's first paragraph, and its headings."""
     text = re.sub(r"\A---\n.*?\n---\n|^```.*?^```", "", "\n".join(lines), flags=re.DOTALL | re.MULTILINE)
     headings = [heading.strip()[:80] for heading in re.findall(r"^[#=]{1,3} +(\S.*)", text, re.MULTILINE)]
-    paragraphs = re.sub(r"^[#=<].*", "", text, flags=re.MULTILINE).split("\n\n")
-    return Outline(next((p.strip() for p in paragraphs if p.strip()[:1].isalnum()), ""), headings)
+    for paragraph in re.sub(r"^[#=<].*", "", text, flags=re.MULTILINE).split("\n\n"):
+        if paragraph.strip()[:1].isalnum():
+            return Outline(paragraph.strip(), headings)
+    return Outline("", headings)

@@ -32,7 +32,7 @@ _RUNNER_UP = 0.7
 
 
 class Occurrences(NamedTuple, Generic[Key]):
-    """Of one subject word in a collection."""
+    """Where one subject word of a prompt occurs in a collection of texts."""
 
     holders: int
     """How many of its texts hold the word."""
@@ -46,13 +46,13 @@ def subject_words(prompt: str) -> list[str]:
 
 
 def worth(holders: int, size: int) -> float:
-    """Of a word that `holders` of `size` texts hold: 1 if at most one does, and near 0 if all do."""
+    """The weight of a word that `holders` of `size` texts hold: 1 if at most one does, and near 0 if all do."""
     size += _PADDING
     return math.log(size / max(1, holders)) / math.log(size)
 
 
 def evidence(words: list[Occurrences[Key]], size: int, length_of: Callable[[Key], int]) -> dict[Key, float]:
-    """For each candidate in a collection of `size` texts. `words` has every subject word, held by any text or not."""
+    """A score for each candidate among `size` texts. `words` has every subject word, held by any text or not."""
     worths = [worth(word.holders, size) for word in words]
     scale = math.sqrt(sum(worths) + 0.5)  # The half keeps a lone word from passing on a single mention.
     found: dict[Key, float] = defaultdict(float)
@@ -79,7 +79,7 @@ def worth_telling(found: Mapping[Key, float]) -> dict[Key, float]:
 
 
 def relevant_memories(catalog: Catalog, words: list[str], similarities: query.Scores) -> query.Scores:
-    """The rule, for the memories that a reader may see."""
+    """The scores of the visible memories that clearly bear on a prompt with these subject `words`."""
     occurrences = []
     for word in words:
         counts: dict[int, float] = {}

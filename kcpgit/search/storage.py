@@ -115,7 +115,7 @@ def commit(folder: str, deleted: Iterable[int], added: Iterable[Document], most_
 
 
 def _open(folder: str) -> Any:
-    """With memory mapping, Whoosh would copy each segment whole before reading a word of it."""
+    """Open without memory mapping, with which Whoosh would copy each segment whole before reading a word of it."""
     return FileStorage(folder, supports_mmap=False).open_index(schema=SCHEMA)
 
 

@@ -1,4 +1,4 @@
-"""What a rule finds."""
+"""A secret that was found in a text: its place and its kind."""
 
 from enum import StrEnum
 from typing import NamedTuple

@@ -45,7 +45,8 @@ def shortened(excerpt: str, limit: int) -> str:
     paragraphs = excerpt.split("\n\n")
     shown: dict[str, str] = {}
     for paragraph in sorted(paragraphs, key=len):
-        shown[paragraph] = one_line(paragraph, limit // max(1, len(paragraphs) - len(shown)) - 2)
+        share = limit // max(1, len(paragraphs) - len(shown))
+        shown[paragraph] = one_line(paragraph, share - len("… "))
         limit -= len(shown[paragraph]) + 1
     return " ".join(shown[paragraph] for paragraph in paragraphs)
 
@@ -79,7 +80,7 @@ def _about_error(digest: Memory, output: str) -> str:
 
 
 def _about_anything(digest: Memory) -> str:
-    """Each piece of work that it tells of."""
+    """The digest's summary, and then each of its other changes."""
     return "\n\n".join([summary_of(digest), *(f"Also: {line}" for line in _bullets(digest, OTHER_CHANGES))])
 
 

@@ -82,7 +82,7 @@ class _MessageReader:
         self.sentences: list[Sentence] = []
         self._part = StoryPart.UNSAID
         self._level = 0
-        """That of the heading that set `_part`."""
+        """The level of the heading that set `_part`."""
 
     def heading(self, text: str, level: int) -> None:
         if part := _part_announced_by(text):

@@ -61,7 +61,7 @@ def choose(account: Account, request: str, main_path: str, error: str = "") -> s
 
 
 def _merit(clause: str, asked: set[str]) -> int:
-    """Above all, it is about what was asked."""
+    """How good a title the clause would make. Words that the user's request has too count most."""
     words = subject_words(clause)
     merit = 2 * min(len(words & asked), 3) + min(len(words), 5)
     if names_code(clause):
@@ -104,7 +104,7 @@ def _cut(text: str) -> str:
 
 
 def _without(pattern: str, text: str) -> str:
-    """Code is left as it is."""
+    """`text` without the matches of `pattern` that are outside code spans."""
     for found in reversed(list(re.finditer(pattern, with_code_masked(text)))):
         text = text[: found.start()] + text[found.end() :]
     return text
