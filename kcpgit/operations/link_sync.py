@@ -2,7 +2,7 @@
 
 import dataclasses
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from kcpgit.errors import KcpgitError, explain
 from kcpgit.git.refs import NoRemoteError
@@ -26,10 +26,15 @@ def sync_all(workspace: Workspace, *, dry_run: bool, background: bool, republish
     cancelled = threading.Event()
     project = Workspace(workspace.checkout, dataclasses.replace(workspace.options, cancelled=cancelled))
     with ThreadPoolExecutor() as threads:
+        jobs = {linked: threads.submit(_sync_link, linked, dry_run=dry_run) for linked in project.links()}
         try:
-            jobs = {linked: threads.submit(_sync_link, linked, dry_run=dry_run) for linked in project.links()}
             report = _sync_project(workspace, dry_run=dry_run, republish=republish)
+            if not report.remote:  # There is nothing else for the first link to hold up.
+                wait(jobs.values(), return_when=FIRST_COMPLETED)
             _, late = wait(jobs.values(), _SECONDS_FOR_LINKS)
+        except KcpgitError:  # The project's failure stops no link either.
+            wait(jobs.values(), _SECONDS_FOR_LINKS)
+            raise
         finally:
             cancelled.set()
     for linked, job in jobs.items():

@@ -15,6 +15,7 @@ from kcpgit.settings import config_file, links, safeguards
 from kcpgit.settings.links import Link
 from kcpgit.sync.remote import Remote
 
+_SECONDS_FOR_ANOTHER_CLONE = 6
 _FORGE_FILE = re.compile(r"\..*|[^/]*\.md|(?:README|LICEN[CS]E|COPYING|CODEOWNERS)[^/]*", re.IGNORECASE)
 """What a forge puts into a new repository."""
 
@@ -74,7 +75,7 @@ def clone(workspace: Workspace, link: Link, url: str = "") -> None:
     url = url or link.url
     root = clone_of(link).root
     folder = places.private_folder(os.path.dirname(root))
-    with files.locked(f"{root}.lock"):
+    with files.locked(f"{root}.lock", _SECONDS_FOR_ANOTHER_CLONE):
         if not os.path.isdir(root):
             with tempfile.TemporaryDirectory(dir=folder, prefix=".", ignore_cleanup_errors=True) as scratch:
                 os.rename(_checked_clone(workspace, link, url, scratch), root)

@@ -82,7 +82,8 @@ class ProjectSource(Source):
 
 def index(workspace: Workspace, project: str | None) -> dict[str, int]:
     """Describe the files that have changed, and forget those that have gone."""
-    workspace.require_store()
+    if not workspace.has_memory:
+        workspace.require_store()
     if project is not None or not has_project_files(workspace):
         files.replace(project_files_marker(workspace.checkout), (project or "").encode(errors="replace"), private=True)
     source = ProjectSource(workspace)

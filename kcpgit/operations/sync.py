@@ -26,15 +26,18 @@ from kcpgit.sync.state import SyncOptions, SyncState
 
 _ROUNDS = 12
 _SECONDS_FOR_ANOTHER_SYNC = 300
+_SECONDS_FOR_A_BUSY_LINK = 6
+"""Its background sync may be waiting for a silent remote, which must not hold up the project's."""
 _MOST_LISTED = 20
 
 
 def sync(workspace: Workspace, *, dry_run: bool, background: bool, republish: bool) -> SyncReport:
     init.start_if_personal(workspace)
     options = SyncOptions(dry_run, background, republish)
+    patience = _SECONDS_FOR_A_BUSY_LINK if workspace.link and not background else _SECONDS_FOR_ANOTHER_SYNC
     try:
         _require_fit_to_sync(workspace, options)
-        with files.locked(os.path.join(workspace.checkout.state, "sync.lock"), timeout=_SECONDS_FOR_ANOTHER_SYNC):
+        with files.locked(os.path.join(workspace.checkout.state, "sync.lock"), timeout=patience):
             report = _run(workspace, options)
     except KcpgitError as error:
         if background:  # Nobody is watching, so `status` shows it.

@@ -263,7 +263,7 @@ class Workspace:
 
     def for_writing(self) -> "Workspace":
         """The store that takes new memory, digests and agents' pages."""
-        if self.label or not self.settings["write_to"]:
+        if self.label or self.optional_checkout is None or not self.settings["write_to"]:
             return self
         return self.linked(self.settings["write_to"])
 
@@ -290,7 +290,9 @@ class Workspace:
                 "and otherwise `kcpgit init`, which brings it back."
             )
         if not self.exists and self.links():
-            advice = f"to write to a linked store, run `kcpgit link {self.links()[0].link} --default`"
+            name = self.settings["write_to"] or self.links()[0].link
+            self.linked(name).require_store()
+            advice = f"use the link: `kcpgit --link {name} ...` for one command, or the setting write_to for all writes"
             raise KcpgitError(f"This repository has no {STORE}/; run `kcpgit init`, or {advice}.")
         if not self.exists:
             raise KcpgitError(f"This repository has no {STORE}/ yet; run `kcpgit init`, {_USE_GLOBAL}.")

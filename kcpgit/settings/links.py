@@ -9,9 +9,9 @@ from kcpgit.errors import KcpgitError
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 _TAKEN_NAMES = ("personal", "project", "remote")
-_WEB_CREDENTIALS = re.compile(r"((?:http|ftp)s?://)\S*@", re.IGNORECASE)
+_WEB_CREDENTIALS = re.compile(r"((?:http|ftp)s?://)(?:[^\s/:]*:(?!\d+/)\S*|[^\s/]*)@", re.IGNORECASE)
 _WEB_QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s']*", re.IGNORECASE)
-_PASSWORD = re.compile(r"(://[^\s/:@]*):\S*@")
+_PASSWORD = re.compile(r"(://[^\s/:@]*):(?!\d+/)\S*@")
 _ADDRESS = re.compile(r"(?:https?|ssh|git|file)://[^\s-]\S*|(?:[\w.-]+@)?\w[\w.-]+:(?!:|//)[^\s@]+", re.IGNORECASE)
 
 

@@ -126,6 +126,7 @@ def test_credentials_stay_in_the_clone(world, project, remote):
         ("https://example.com/a.git?token=abc", "https://example.com/a.git"),
         ("ssh://git:word@example.com:22/a.git", "ssh://git@example.com:22/a.git"),
         ("ssh://git@example.com:22/a.git", "ssh://git@example.com:22/a.git"),
+        ("https://example.com:8443/@team/a.git", "https://example.com:8443/@team/a.git"),
         ("git@example.com:a.git", "git@example.com:a.git"),
         ("no Password for 'https://token@example.com': no", "no Password for 'https://example.com': no"),
     ],

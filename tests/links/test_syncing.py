@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from kcpgit import Store
-from kcpgit.operations import auto_sync, link_sync
+from kcpgit import Store, files
+from kcpgit.operations import auto_sync, link_sync, sync
 from tests.hosts.test_real_clients import eventually
 from tests.world import write
 
@@ -117,3 +117,19 @@ def test_digests_go_to_the_default_link_as_the_project_allows(world, billing, re
     assert (digest.link, digest.project) == ("platform", "billing")
     billing.sync()
     assert (digest.id in world.git(remote, "log", "--all", "--name-only")) is shares
+
+
+def test_a_project_that_cannot_be_synced_stops_no_link(world, api, remote):
+    world.git(api.root, "remote", "add", "origin", world.root / "missing.git")
+    saved = api.linked("platform").add("Staging resets every Monday.")
+    assert world.kcp(api.root, "sync", check=False).returncode == 1
+    assert saved.path in world.git(remote, "ls-tree", "-r", "--name-only", "main")
+
+
+def test_a_sync_does_not_wait_for_a_links_background_sync(world, remote, monkeypatch):
+    _, [project] = world.team(1)
+    store = Store.open(project)
+    store.link("platform", remote)
+    monkeypatch.setattr(sync, "_SECONDS_FOR_A_BUSY_LINK", 0)
+    with files.locked(os.path.join(store.linked("platform").checkout.state, "sync.lock")):
+        assert "still at work" in store.sync().link_errors["platform"]

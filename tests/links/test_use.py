@@ -112,7 +112,7 @@ def test_without_a_default_link_a_session_leaves_no_digest(world, remote):
     claude.send("Stop", last_assistant_message="Changed the greeting, because users asked for it.")
     claude.send("SessionEnd", reason="other")
     assert world.json(root, "recent") == []
-    assert "--default" in world.kcp(root, "add", "Text", check=False).stderr
+    assert "write_to" in world.kcp(root, "add", "Text", check=False).stderr
 
 
 def test_the_viewer_shows_and_edits_a_default_link(billing):
