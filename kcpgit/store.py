@@ -382,7 +382,7 @@ class Store:
     def sync(self, *, dry_run: bool = False, background: bool = False, republish: bool = False) -> SyncReport:
         """Commit pending memory, pull the remote's and push ours, in each link too. Code is never moved.
 
-        A `background` sync never makes the branch diverge. `republish` also sends what was taken off the remote.
+        A `background` sync never moves a code branch. `republish` also sends what was taken off the remote.
         """
         return operations.link_sync.sync_all(
             self._workspace, dry_run=dry_run, background=background, republish=republish
@@ -391,6 +391,10 @@ class Store:
     def sync_in_background(self) -> None:
         """Start a detached sync of each store that reads cover, where `sync.auto` is on. It never fails."""
         operations.auto_sync.start(self._workspace)
+
+    def fetch_in_background(self) -> None:
+        """Start a detached fetch, where `sync.fetch` is on and one is due. It never fails."""
+        operations.auto_sync.start_fetch(self._workspace)
 
     def review(self, base: str | None = None) -> Review:
         """What the commits since HEAD parted from `base` (by default, the default branch) do to the memory."""

@@ -10,6 +10,7 @@ from kcpgit.git.history_db import Change, HistoryDatabase
 from kcpgit.git.item_state import ItemState, mark_key
 from kcpgit.git.log_reader import LoggedCommit, read_log
 from kcpgit.git.moves import find_moves
+from kcpgit.git.ref_names import FETCHED_SPACES
 from kcpgit.git.repo import Repo, join_lines
 from kcpgit.git.trees import Files, Trees
 from kcpgit.memory import items, layout
@@ -74,7 +75,7 @@ class HistoryCache:
     def load_everything(self) -> None:
         """Also read every branch, fetched or local, and where HEAD has lately been."""
         if not self._has_everything:
-            refs = self.repo.refs("refs/heads", "refs/remotes", "refs/kcpgit/remotes")
+            refs = self.repo.refs("refs/heads", *FETCHED_SPACES)
             visited = self.repo.ask("rev-list", "--walk-reflogs", f"--max-count={_RECENT_HEADS}", "HEAD", "--") or ""
             self.load(*refs.values(), *visited.split())
             self._has_everything = True

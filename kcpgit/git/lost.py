@@ -13,6 +13,7 @@ from kcpgit.git import backup_ref, history_rule, local_copies, postponed
 from kcpgit.git.history_cache import BranchHistory, HistoryCache
 from kcpgit.git.item_state import WHOLE_FILE
 from kcpgit.git.memory_history import MemoryHistory
+from kcpgit.git.ref_names import FETCHED_SPACES
 from kcpgit.git.trees import Trees
 from kcpgit.memory import items, layout
 
@@ -46,7 +47,7 @@ def find(trees: Trees, cache: HistoryCache, since: float = 0, path: str = "") ->
     candidates = sorted(_candidates(trees, cache.for_tips(head), head, since, path), key=lambda found: -found.time)
     if not candidates:
         return []
-    tips = repo.refs("refs/heads", "refs/remotes", "refs/kcpgit/remotes").values()
+    tips = repo.refs("refs/heads", *FETCHED_SPACES).values()
     cache.load(*tips)
     branches = cache.for_tips(head, *tips)
     worktrees = repo.worktrees()

@@ -11,6 +11,9 @@ from kcpgit.places import STORE
 # Where the file system ignores case, a committed `Node_Modules` is the folder `node_modules`.
 _IGNORING_CASE = {"GIT_LITERAL_PATHSPECS": "0"}
 _PROGRAM_SETTING = re.compile(r"filter\.(?P<filter>.+)\.(?:clean|smudge|process)|gpg\.(?:\w+\.)?program")
+_TRANSPORT_SETTING = re.compile(
+    r"core\.(?:sshcommand|gitproxy)|credential\.(?:.+\.)?helper|remote\..+\.(?:uploadpack|receivepack)|lfs\..+\.path"
+)
 
 
 def is_tracked(path: str) -> bool:
@@ -32,6 +35,14 @@ def tracked_program_in_use(repo: Repo) -> str | None:
     return None
 
 
+def tracked_transport_program(repo: Repo) -> str | None:
+    """A tracked program that git would run to reach a remote, such as a credential helper or a wrapper of ssh."""
+    for key, command in repo.config().items():
+        if _TRANSPORT_SETTING.fullmatch(key) and _names_a_tracked_file(repo, command.removeprefix("!")):
+            return command
+    return None
+
+
 def turn_off_tracked_filters(repo: Repo) -> None:
     """For a reader: `git diff` runs a file's filter to compare it with a commit."""
     for filter_name, _ in _tracked_programs(repo):
@@ -43,11 +54,13 @@ def _tracked_programs(repo: Repo) -> Iterator[tuple[str | None, str]]:
     """Each command in git's settings that names a tracked file, with its filter's name, or None for a signer."""
     for key, command in repo.config().items():
         setting = _PROGRAM_SETTING.fullmatch(key)
-        if not setting:
-            continue
-        files = [os.path.join(repo.checkout.root, word) for word in re.findall(r"""[^\s"';|&]+""", command)]
-        if any(os.path.isfile(file) and is_tracked(file) for file in files):
+        if setting and _names_a_tracked_file(repo, command):
             yield setting["filter"], command
+
+
+def _names_a_tracked_file(repo: Repo, command: str) -> bool:
+    files = [os.path.join(repo.checkout.root, word) for word in re.findall(r"""[^\s"';|&]+""", command)]
+    return any(os.path.isfile(file) and is_tracked(file) for file in files)
 
 
 def _filters_the_store(repo: Repo, name: str) -> bool:

@@ -1,13 +1,26 @@
 """Which remote and default branch a branch works with, and what the remote's refs are called here."""
 
 import contextlib
+import os
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from kcpgit import files
 from kcpgit.errors import KcpgitError
-from kcpgit.git.ref_names import BRANCH_REFS, FETCHED_REFS, HEADS, USUAL_DEFAULTS
+from kcpgit.git.ref_names import (
+    BRANCH_REFS,
+    FETCHED_BRANCHES,
+    FETCHED_REFS,
+    FETCHED_SPACES,
+    HEADS,
+    OWN_BRANCHES,
+    STAND_IN_BRANCHES,
+    TRACKING_AT_FETCH,
+    TRACKING_REFS,
+    USUAL_DEFAULTS,
+)
 from kcpgit.git.repo import Repo
 from kcpgit.settings import Settings
 
@@ -74,29 +87,97 @@ class Fetched(NamedTuple):
     """The branch that the remote's HEAD was recorded as naming, if any."""
 
 
+class _Tip(NamedTuple):
+    commit: str
+    time: int
+
+
 def fetched(repo: Repo, remote: str) -> Fetched:
-    spaces = {f"refs/remotes/{remote}/": HEADS, f"{FETCHED_REFS}{remote}/": BRANCH_REFS}
+    """Each branch is taken from the later of the user's fetch and ours, also where that found it rewritten or gone.
+
+    The user's is the later one if their remote-tracking ref has changed since we fetched.
+    """
+    spaces, defaults = _list_fetched(repo, remote)
+    tips = {HEADS + branch: tip for branch, tip in spaces[FETCHED_BRANCHES].items()}
+    tracking = {HEADS + branch: tip for branch, tip in spaces[TRACKING_REFS].items()}
+    at_our_fetch = files.load_json(_tracking_at_fetch(repo)).get(remote, {})
+    for ref in at_our_fetch.keys() - tracking.keys():
+        tips.pop(ref, None)
+    for ref, tip in tracking.items():
+        if tip.commit != at_our_fetch.get(ref):
+            tips[ref] = tip
+    tips.pop(OWN_BRANCHES + "sessions", None)  # It holds digests, and is read with them.
+    tips |= {BRANCH_REFS + name: tip for name, tip in spaces[FETCHED_REFS].items()}
+    return Fetched(
+        tips={ref: tips[ref].commit for ref in sorted(tips)},
+        times={ref: tip.time for ref, tip in tips.items()},
+        default=next((branch for branch in reversed(defaults) if HEADS + branch in tips), ""),
+    )
+
+
+def _list_fetched(repo: Repo, remote: str) -> tuple[dict[str, dict[str, _Tip]], list[str]]:
+    """The tips in each of FETCHED_SPACES by name, and the branches that a HEAD there names, the user's last."""
+    spaces: dict[str, dict[str, _Tip]] = {space: {} for space in FETCHED_SPACES}
+    defaults = []
     form = "--format=%(refname) %(objectname) %(committerdate:unix) %(symref)"
-    tips = {}
-    times = {}
-    default = ""
-    for line in repo.run("for-each-ref", form, *spaces).splitlines():
-        ref, tip, time, target = line.split(" ")
-        here = next(space for space in spaces if ref.startswith(space))
-        if ref == here + "HEAD":
-            default = target.removeprefix(here)
+    for line in repo.run("for-each-ref", form, *(f"{space}{remote}/" for space in spaces)).splitlines():
+        ref, commit, time, target = line.split(" ")
+        space = next(space for space in spaces if ref.startswith(space))
+        prefix = f"{space}{remote}/"
+        if ref == prefix + "HEAD":
+            defaults.append(target.removeprefix(prefix))
         else:
-            name = spaces[here] + ref.removeprefix(here)
-            tips[name] = tip
-            times[name] = int(time or 0)
-    return Fetched(tips, times, default)
+            spaces[space][ref.removeprefix(prefix)] = _Tip(commit, int(time or 0))
+    return spaces, defaults
+
+
+def tracking_tips(repo: Repo, remote: str) -> dict[str, str]:
+    """The user's remote-tracking refs, under the remote's names."""
+    prefix = f"{TRACKING_REFS}{remote}/"
+    return {HEADS + ref.removeprefix(prefix): tip for ref, tip in repo.refs(prefix).items()}
+
+
+def note_fetch(repo: Repo, remote: str, tracking: Mapping[str, str], prefixes: tuple[str, ...]) -> None:
+    """We have fetched the branches that begin with `prefixes`. Just before, `tracking_tips` gave `tracking`."""
+    saved = files.load_json(_tracking_at_fetch(repo))
+    noted = {ref: tip for ref, tip in saved.get(remote, {}).items() if not ref.startswith(prefixes)}
+    noted |= {ref: tip for ref, tip in tracking.items() if ref.startswith(prefixes)}
+    if noted != saved.get(remote):
+        files.save_json(_tracking_at_fetch(repo), saved | {remote: noted})
+
+
+def note_default(repo: Repo, remote: str, branch: str) -> None:
+    repo.ask("symbolic-ref", fetched_ref(remote, "HEAD"), fetched_ref(remote, HEADS + branch))
+
+
+def _tracking_at_fetch(repo: Repo) -> str:
+    return os.path.join(repo.checkout.state, TRACKING_AT_FETCH)
+
+
+def fetched_ref(remote: str, ref: str) -> str:
+    """Where our fetch puts the remote's `ref`."""
+    if ref.startswith(BRANCH_REFS):
+        return f"{FETCHED_REFS}{remote}/{ref.removeprefix(BRANCH_REFS)}"
+    return f"{FETCHED_BRANCHES}{remote}/{ref.removeprefix(HEADS)}"
 
 
 def tracking_ref(remote: str, ref: str) -> str:
-    """Where a fetch puts the remote's `ref`."""
-    if ref.startswith(BRANCH_REFS):
-        return f"{FETCHED_REFS}{remote}/{ref.removeprefix(BRANCH_REFS)}"
-    return f"refs/remotes/{remote}/{ref.removeprefix(HEADS)}"
+    """Where the user's fetch puts the remote's branch `ref`."""
+    return f"{TRACKING_REFS}{remote}/{ref.removeprefix(HEADS)}"
+
+
+def is_feature_memory(ref: str) -> bool:
+    """Whether it is a feature branch's memory ref, or the branch that stands in for one."""
+    return ref.startswith((BRANCH_REFS, STAND_IN_BRANCHES))
+
+
+def stand_in(ref: str) -> str:
+    """The ordinary branch that serves where the remote refuses the memory ref `ref`."""
+    return ref.replace(BRANCH_REFS, STAND_IN_BRANCHES)
+
+
+def stood_in_for(ref: str) -> str:
+    return ref.replace(STAND_IN_BRANCHES, BRANCH_REFS)
 
 
 def second_name(branch: str, commit: str) -> str:
@@ -106,9 +187,9 @@ def second_name(branch: str, commit: str) -> str:
 
 def branch_of(ref: str) -> str:
     """The branch that `ref` is, or whose memory it holds."""
-    if not ref.startswith(BRANCH_REFS):
+    if not is_feature_memory(ref):
         return ref.removeprefix(HEADS)
-    name = ref.removeprefix(BRANCH_REFS)
+    name = stand_in(ref).removeprefix(STAND_IN_BRANCHES)
     second = _SECOND_NAME.fullmatch(name)
     return unquote(second[1]) if second else name
 
@@ -116,7 +197,7 @@ def branch_of(ref: str) -> str:
 def names_for(repo: Repo, config: Mapping[str, str], settings: Settings, remote: str, there: Fetched) -> RefNames:
     branch = repo.branch()
     memory_branch = settings["sync.branch"]
-    branches = [branch_of(ref) for ref in there.tips if ref.startswith(HEADS) and ref != HEADS + memory_branch]
+    branches = [branch_of(ref) for ref in there.tips if not is_feature_memory(ref) and ref != HEADS + memory_branch]
     if branches:
         only = branches if len(branches) == 1 else []
         default = next((name for name in (there.default, *USUAL_DEFAULTS, *only) if name in branches), "")
@@ -135,7 +216,9 @@ def local_default(repo: Repo) -> str:
 
 def remote_defaults(repo: Repo) -> list[str]:
     """The tips of what may be a remote's default branch, for a caller that has no settings to choose a remote by."""
-    return list(set(repo.refs(*(f"refs/remotes/*/{name}" for name in ("HEAD", *USUAL_DEFAULTS[:2]))).values()))
+    names = ("HEAD", *USUAL_DEFAULTS[:2])
+    patterns = [f"{space}*/{name}" for space in (TRACKING_REFS, FETCHED_BRANCHES) for name in names]
+    return list(set(repo.refs(*patterns).values()))
 
 
 def default_tip(repo: Repo, settings: Settings) -> str:

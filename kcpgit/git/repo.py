@@ -23,7 +23,6 @@ _DROPPED = (
 )
 _ENVIRONMENT = {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
 _CONFIG = (
-    f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",  # It can name a script in the repository.
     "user.useConfigOnly=true",  # Never an author that git made up from the host name.
     "i18n.commitEncoding=UTF-8",
@@ -82,8 +81,9 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _DROPPED} | _ENVIRONMENT
 
 
-def command(*args: str) -> list[str]:
-    return ["git", *(word for setting in _CONFIG for word in ("-c", setting)), *map(os_path, args)]
+def command(*args: str, hooks: bool = False) -> list[str]:
+    settings = _CONFIG if hooks else (*_CONFIG, f"core.hooksPath={os.devnull}")
+    return ["git", *(word for setting in settings for word in ("-c", setting)), *map(os_path, args)]
 
 
 def run_git(
@@ -230,7 +230,8 @@ class Repo:
         settings = {}
         for item in split_nul(self.run("config", "-z", "--list")):
             key, has_value, value = item.partition("\n")
-            settings[key] = value if has_value else "true"
+            if (key, value) != ("core.hookspath", os.devnull):  # That one is our own.
+                settings[key] = value if has_value else "true"
         return settings
 
     def is_ancestor(self, older: str, newer: str) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kcpgit import cache
 from kcpgit.git import postponed
-from kcpgit.git.ref_names import BACKUP_REF, USUAL_DEFAULTS
+from kcpgit.git.ref_names import BACKUP_REF, FETCHED_SPACES, TRACKING_AT_FETCH, USUAL_DEFAULTS
 from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES, UNREVIEWED_BRANCH, Memory
 from kcpgit.places import Checkout
@@ -50,9 +50,9 @@ class _Comparison(NamedTuple):
 
 def fetched_ref_files(checkout: Checkout) -> list[str]:
     """The files whose stamps change with any fetch. Git replaces a ref by renaming, which changes its folder."""
-    paths = [os.path.join(checkout.common_dir, "packed-refs")]
-    for space in ("refs/remotes", "refs/kcpgit/remotes", "reftable"):
-        top = os.path.join(checkout.common_dir, space)
+    paths = [os.path.join(checkout.common_dir, "packed-refs"), os.path.join(checkout.state, TRACKING_AT_FETCH)]
+    for space in (*FETCHED_SPACES, "reftable"):
+        top = os.path.join(checkout.common_dir, space.rstrip("/"))
         paths += [folder for folder, _, _ in os.walk(top)] or [top]
     return paths
 

@@ -30,6 +30,8 @@ def start(call: Call) -> None:
             on_end.catch_up(call)
     if not call.has_store:
         return
+    if event.source != "compact":
+        call.store.fetch_in_background()
     opened = times_opened(call)
     if event.source == "resume" and opened:
         call.give(start_context.news(call.store, max(opened), event.session, call.session.shown), "start")

@@ -1,10 +1,11 @@
-"""Starting a sync in the background. Hooks call this, so it loads none of the code that syncs."""
+"""Starting a sync or a fetch in the background. Hooks call this, so it loads none of the code that syncs."""
 
 import contextlib
 
 from kcpgit import background
 from kcpgit.errors import KcpgitError
 from kcpgit.operations.workspace import Workspace
+from kcpgit.sync import fetch_schedule
 
 
 def start(workspace: Workspace) -> None:
@@ -25,6 +26,18 @@ def start_job(workspace: Workspace) -> None:
     if workspace.project:
         where += ["--link", workspace.link]
     background.start("kcpgit", *where, "sync", "--background", cwd=root)
+
+
+def start_fetch(workspace: Workspace) -> None:
+    """For the project and its links. A store that syncs by itself needs none."""
+    with contextlib.suppress(KcpgitError, OSError):
+        if not workspace.settings["sync.fetch"]:
+            return
+        for store in [workspace, *workspace.links()]:
+            is_due = store.exists and fetch_schedule.is_due(store.checkout)
+            if is_due and store.repo.remotes() and not _syncs_by_itself(store):
+                fetch_schedule.save_start(store.checkout)
+                background.start("kcpgit.hooks.fetch_job", cwd=store.checkout.root)
 
 
 def _syncs_by_itself(workspace: Workspace) -> bool:

@@ -13,7 +13,7 @@ from kcpgit.operations.workspace import Options, Workspace, clone_of
 from kcpgit.places import STORE, Checkout
 from kcpgit.settings import config_file, links, safeguards
 from kcpgit.settings.links import Link
-from kcpgit.sync.remote import Remote
+from kcpgit.sync import remote
 
 _SECONDS_FOR_ANOTHER_CLONE = 6
 _FORGE_FILE = re.compile(r"\..*|[^/]*\.md|(?:README|LICEN[CS]E|COPYING|CODEOWNERS)[^/]*", re.IGNORECASE)
@@ -92,7 +92,7 @@ def _checked_clone(workspace: Workspace, link: Link, url: str, scratch: str) -> 
     root = os.path.join(scratch, "clone")
     os.mkdir(root)
     cloned = Workspace(Checkout(root, os.path.join(root, ".git")), Options(cancelled=workspace.options.cancelled))
-    if reason := Remote(cloned.repo, link.name, workspace.settings["sync.timeout"], {}).clone(url):
+    if reason := remote.clone(cloned.repo, link.name, url, workspace.settings["sync.timeout"]):
         reason = links.without_credentials(reason)
         raise KcpgitError(f"{link.url} cannot be cloned ({reason}); check the URL, and that git needs no prompt.")
     _check_out_default(cloned.repo)

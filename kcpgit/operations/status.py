@@ -17,7 +17,7 @@ from kcpgit.memory.conflicts import unsettled
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.operations import agents, read, restore, sync, tidy
 from kcpgit.operations.workspace import Workspace
-from kcpgit.sync import last_sync
+from kcpgit.sync import fetch_schedule, last_sync
 from kcpgit.sync.report import SyncReport
 
 _LOST_FOR_SECONDS = 14 * 86400
@@ -93,7 +93,7 @@ def _of_store(workspace: Workspace) -> dict[str, Any]:
         "to_take": len(plan.received),
         "withheld": plan.withheld,
         "last_sync": last.at,
-        "sync_error": last.error,
+        "sync_error": last.error or fetch_schedule.error(workspace.checkout),
     }
 
 

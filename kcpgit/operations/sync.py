@@ -12,17 +12,18 @@ from kcpgit.git import driver, records, worktree
 from kcpgit.git.commit import obstacle_at
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.outcomes import Cause, Committed, ObstacleError, RaceError
-from kcpgit.git.provenance import tracked_program_in_use
+from kcpgit.git.provenance import tracked_program_in_use, tracked_transport_program
 from kcpgit.operations import commit, init
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
-from kcpgit.sync import digests, last_sync, pull, push
+from kcpgit.sync import digests, fetch_schedule, last_sync, pull, push
 from kcpgit.sync.fetch import look_at_remote
 from kcpgit.sync.other_files import merge_other_files
 from kcpgit.sync.remote import LostRaceError
 from kcpgit.sync.report import Note, SyncReport
 from kcpgit.sync.state import SyncOptions, SyncState
+from kcpgit.sync.transport import SYNCING
 
 _ROUNDS = 12
 _SECONDS_FOR_ANOTHER_SYNC = 300
@@ -33,11 +34,13 @@ _MOST_LISTED = 20
 
 def sync(workspace: Workspace, *, dry_run: bool, background: bool, republish: bool) -> SyncReport:
     init.start_if_personal(workspace)
-    options = SyncOptions(dry_run, background, republish)
+    if os.environ.get(SYNCING) == workspace.checkout.common_dir:  # A pre-push hook that syncs, run by a sync.
+        return SyncReport(remote="the remote", branch=workspace.repo.branch())
+    options = SyncOptions(dry_run, background, republish, spares_branch=background and _has_code_branch(workspace))
     patience = _SECONDS_FOR_A_BUSY_LINK if workspace.link and not background else _SECONDS_FOR_ANOTHER_SYNC
     try:
         _require_fit_to_sync(workspace, options)
-        with files.locked(os.path.join(workspace.checkout.state, "sync.lock"), timeout=patience):
+        with _sync_lock(workspace, patience):
             report = _run(workspace, options)
     except KcpgitError as error:
         if background:  # Nobody is watching, so `status` shows it.
@@ -46,6 +49,16 @@ def sync(workspace: Workspace, *, dry_run: bool, background: bool, republish: bo
     if not dry_run and not report.obstacle:
         workspace.require_store()
     return report
+
+
+def fetch(workspace: Workspace) -> None:
+    """The background fetch. It changes no branch and no file, and `status` shows its failure."""
+    try:
+        _require_no_tracked(tracked_transport_program(workspace.repo))
+        with _sync_lock(workspace, _SECONDS_FOR_ANOTHER_SYNC), HistoryCache(workspace.repo) as cache:
+            look_at_remote(workspace.trees, cache, workspace.settings, SyncOptions(background=True, fetch_only=True))
+    except KcpgitError as error:
+        fetch_schedule.save_failure(workspace.checkout, error)
 
 
 def preview(workspace: Workspace) -> SyncReport:
@@ -57,6 +70,15 @@ def preview(workspace: Workspace) -> SyncReport:
     return state.report
 
 
+def _sync_lock(workspace: Workspace, patience: float) -> contextlib.AbstractContextManager[None]:
+    return files.locked(os.path.join(workspace.checkout.state, "sync.lock"), timeout=patience)
+
+
+def _has_code_branch(workspace: Workspace) -> bool:
+    """Nothing in the background moves one, here or on the remote."""
+    return not workspace.label and bool(workspace.trees.code(workspace.repo.head()))
+
+
 def _require_fit_to_sync(workspace: Workspace, options: SyncOptions) -> None:
     """A clone without a store may sync, to get one from the remote. One that has left its store out may not."""
     if not workspace.exists and workspace.repo.lookup([f"HEAD:{STORE}"]) != [None]:
@@ -64,7 +86,12 @@ def _require_fit_to_sync(workspace: Workspace, options: SyncOptions) -> None:
     init.require_not_foreign(workspace)
     if options.background and workspace.exists and not init.is_ours(workspace):
         raise KcpgitError(f"{STORE}/ is not a store that kcpgit started; run `kcpgit init` to have it synced.")
-    if options.background and (program := tracked_program_in_use(workspace.repo)):
+    if options.background:
+        _require_no_tracked(tracked_program_in_use(workspace.repo) or tracked_transport_program(workspace.repo))
+
+
+def _require_no_tracked(program: str | None) -> None:
+    if program:
         raise KcpgitError(f"Git would run {program}, which came with the repository; run `kcpgit sync` yourself.")
 
 
@@ -119,7 +146,7 @@ def _take_in(workspace: Workspace, state: SyncState) -> pull.Pulled:
 
 
 def _commit_pending(workspace: Workspace, options: SyncOptions) -> Committed:
-    if options.dry_run or not workspace.exists:
+    if options.dry_run or options.spares_branch or not workspace.exists:
         return Committed()
     return commit.hand_edits(workspace, enabled=workspace.settings["commit"], catch_up=True)
 

@@ -36,6 +36,7 @@ SETTINGS: dict[str, Setting] = {
     "sync.review": Setting(False, "Take in and inject only reviewed memory and your own.", safer="true"),
     "sync.auto": Setting(False, "Sync in the background when sessions start and end.", safer="false"),
     "sync.sessions": Setting(True, "Send sessions' digests when syncing. Off keeps them here.", safer="false"),
+    "sync.fetch": Setting(True, "Fetch in the background when a session starts.", safer="false"),
     "sync.timeout": Setting(20, "Seconds that a remote may stay silent.", team=False),
     "hints.enabled": Setting(True, "Give a short hint about a command, at most once a session."),
     "hints.skip": Setting(

@@ -28,14 +28,14 @@ def memory_ref_of(cache: HistoryCache, names: RefNames, tips: Mapping[str, str])
             ):
                 return ref
     usual = BRANCH_REFS + names.branch
-    if head and any(_clash(usual, ref) for ref in tips):
+    if head and any(_clash(refs.stand_in(usual), refs.stand_in(ref)) for ref in tips):
         return refs.second_name(names.branch, head)
     return usual
 
 
 def namesakes(branch: str, tips: Mapping[str, object]) -> list[str]:
-    """The memory refs of every branch that has had this name."""
-    return sorted(ref for ref in tips if ref.startswith(BRANCH_REFS) and refs.branch_of(ref) == branch)
+    """The memory refs of every branch that has had this name. Stand-ins come first."""
+    return sorted(ref for ref in tips if refs.is_feature_memory(ref) and refs.branch_of(ref) == branch)
 
 
 def own_commits(repo: Repo, names: RefNames, head: str, default: str | None) -> list[LoggedCommit]:

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import checkout, local_copies, records, worktree
+from kcpgit.git import checkout, local_copies, records, refs, worktree
 from kcpgit.git.commit import obstacle_at
 from kcpgit.git.commit_edits import find_outdated
 from kcpgit.git.messages import Message
 from kcpgit.git.outcomes import ObstacleError, RaceError
 from kcpgit.git.outdated import Reason
+from kcpgit.git.ref_names import HEADS
 from kcpgit.git.trees import Changes, Entry, Files, changes_between, differences, with_changes
 from kcpgit.memory.commit_checks import screen
 from kcpgit.memory.hidden_text import keep_hidden
@@ -52,7 +53,7 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
     is_behind = bool(upstream) and not _contains(state, head, upstream)
     joins = is_behind and _can_join(state, head, upstream)
     committed = state.trees.files(head)
-    if is_behind and not joins and state.options.background:
+    if state.options.spares_branch or (is_behind and not joins and state.options.background):
         return Pulled(head, committed, has_upstream=False, is_complete=False)
 
     tips = [head, upstream, memory]
@@ -84,7 +85,16 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
     if is_behind and not joins and changes and not edited:
         state.note(Note.ONLY_MEMORY)
     has_upstream = joins or _contains(state, head, state.upstream)
+    if has_upstream and not state.options.dry_run:
+        _move_tracking_ref(state)
     return Pulled(new, files, has_upstream, is_complete=not edited)
+
+
+def _move_tracking_ref(state: SyncState) -> None:
+    """The branch contains its namesake's tip, so a lease on that tip can cost nobody a commit."""
+    if state.upstream and state.followed == HEADS + state.names.branch:
+        tracking = refs.tracking_ref(state.names.remote, state.followed)
+        state.repo.ask("update-ref", "-m", "kcpgit sync", tracking, state.upstream)
 
 
 def _trusted_tips(state: SyncState) -> tuple[str | None, str | None]:

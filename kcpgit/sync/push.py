@@ -3,20 +3,21 @@
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import history_rule, records
+from kcpgit.git import history_rule, records, refs
 from kcpgit.git.item_state import NEVER_SEEN, WHOLE_FILE
 from kcpgit.git.log_reader import LoggedCommit
 from kcpgit.git.memory_history import MemoryHistory
 from kcpgit.git.messages import Message
-from kcpgit.git.ref_names import BRANCH_REFS, HEADS
+from kcpgit.git.ref_names import BRANCH_REFS, HEADS, STAND_IN_BRANCHES
 from kcpgit.git.trees import Files, changes_between, differences, with_changes
 from kcpgit.memory.commit_checks import held_because, screen
 from kcpgit.memory.redact import find_secrets
 from kcpgit.places import STORE
 from kcpgit.problems import Problem
-from kcpgit.sync import report
+from kcpgit.sync import branch_rules, forges, report
 from kcpgit.sync.merge_commits import MergedMemory
 from kcpgit.sync.pull import Pulled
+from kcpgit.sync.remote import PushOutcome
 from kcpgit.sync.report import Detour, Note
 from kcpgit.sync.state import SyncState
 
@@ -26,7 +27,10 @@ class Route(NamedTuple):
 
     detour: Detour | None = None
     refusal: str = ""
-    """What the remote said, if it refused the branch."""
+    """What the remote or the hook said, if it refused the branch."""
+
+
+_NEEDS_REVIEW = (Detour.REFUSED, Detour.PROTECTED, Detour.PRE_PUSH, Detour.PUSH_URL)
 
 
 def publish(state: SyncState, pulled: Pulled) -> None:
@@ -36,6 +40,7 @@ def publish(state: SyncState, pulled: Pulled) -> None:
     route = _push_branch(state, head, pulled)
     if state.options.dry_run and state.report.sent:
         return
+    had_stand_in = state.memory_ref.startswith(STAND_IN_BRANCHES)
     if route.detour or state.memory:
         if state.names.is_feature:
             _push_feature_memory(state, head, route)
@@ -43,6 +48,8 @@ def publish(state: SyncState, pulled: Pulled) -> None:
             _push_memory_branch(state, head, route)
     if not state.options.dry_run:
         _drop_landed_refs(state)
+        if had_stand_in and not state.options.background:
+            _retire_stand_in(state)
         _set_upstream(state)
 
 
@@ -56,8 +63,15 @@ def _push_branch(state: SyncState, head: str, pulled: Pulled) -> Route:
     if state.options.dry_run:
         # Whether the remote would refuse cannot be known. What is on the memory ref has been sent either way.
         there = state.merge([upstream, state.memory]).files
-    elif refusal := _push(state, head, state.names.upstream):
-        return Route(Detour.REFUSED, refusal)
+    else:
+        pushed = state.remote.push_branch(head, state.names.upstream)
+        if pushed.outcome is PushOutcome.REFUSED:
+            return Route(Detour.REFUSED, pushed.said)
+        if pushed.outcome is PushOutcome.STOPPED:
+            return Route(Detour.PRE_PUSH, pushed.said)
+        if pushed.outcome is PushOutcome.BYPASSED:
+            branch_rules.mark_protected(state, pushed.said)
+        _record_push(state, head, state.names.upstream)
     _report_sent(state, report.describe(state.repo, differences(there, pulled.files)), state.names.upstream)
     return Route()
 
@@ -72,6 +86,8 @@ def _reason_not_to_push(state: SyncState, head: str, pulled: Pulled) -> Detour |
         return Detour.NO_DEFAULT_THERE
     if state.options.review and state.on_default:
         return Detour.REVIEW
+    if detour := branch_rules.reason_to_leave_alone(state):
+        return detour
     if state.is_rewritten(head):
         return Detour.REWRITTEN
     if not pulled.has_upstream:
@@ -118,11 +134,12 @@ def _push_memory_branch(state: SyncState, head: str, route: Route) -> None:
     is_behind = old and default and not state.options.background and not state.repo.is_ancestor(default, old)
     if is_behind or outgoing.files != state.trees.files(old or default):
         _push_memory_ref(state, outgoing, there, route, code_from=default, ancestors=[old, default])
-    if default and (state.options.review or route.detour is Detour.REFUSED):
+    if default and (state.options.review or route.detour in _NEEDS_REVIEW):
         if outgoing.files != state.trees.files(default):
-            state.note(Note.OPEN_PULL_REQUEST)
+            advice = forges.how_to_land(state.remote.url, route.refusal, state.names.memory_branch, state.names.default)
+            state.note(Note.OPEN_PULL_REQUEST, advice=advice)
         elif state.trees.files(head) == outgoing.files and _has_only_spare_commits(state, head, default):
-            state.note(Note.ALL_LANDED)
+            state.note(Note.ALL_LANDED, commit=default)
 
 
 def _has_only_spare_commits(state: SyncState, head: str, default: str) -> bool:
@@ -180,7 +197,8 @@ def _push_memory_ref(
         message = message._replace(marks=outgoing.marks, merged=outgoing.merged_blobs)
         if head:
             message = message._replace(branch_commits=[head, *filter(None, [_fork_of(state, head, state.upstream)])])
-        refusal = _push(state, _commit_files(state, outgoing.files, code_from, ancestors, message), ref)
+        refusal = _push_memory(state, _commit_files(state, outgoing.files, code_from, ancestors, message))
+        ref = state.memory_ref
     if refusal and sent:
         advice = f"allow that ref on the remote, or push {names.branch} yourself; the memory is committed here"
         raise KcpgitError(f"{names.remote} refused the memory ref {ref} ({refusal}); {advice}.")
@@ -228,15 +246,47 @@ def _without_digests(files: Files) -> Files:
     return {path: entry for path, entry in files.items() if not path.startswith(f"{STORE}/sessions/")}
 
 
-def _push(state: SyncState, commit: str, ref: str) -> str:
-    """Returns the remote's reason if it refuses."""
-    refusal = state.remote.push(commit, ref)
+def _push_memory(state: SyncState, commit: str) -> str:
+    """Returns the remote's reason if it refuses both the memory ref and the branch that stands in for it."""
+    refusal = state.remote.push(commit, state.memory_ref)
+    if refusal and state.memory_ref.startswith(BRANCH_REFS):
+        stand_in = refs.stand_in(state.memory_ref)
+        if stand_in not in state.tips and not state.remote.push(commit, stand_in):
+            _note_stand_in(state, state.memory_ref, refusal)
+            state.memory_ref = stand_in
+            refusal = ""
     if not refusal:
-        state.tips[ref] = commit
-        state.withdrawn.pushed(ref, commit)
-        if ref == state.memory_ref:  # From here on this memory travels by two routes, which later commits must know.
-            state.cache.load(commit)
+        _record_push(state, commit, state.memory_ref)
+        state.cache.load(commit)  # From here on this memory travels by two routes, which later commits must know.
     return refusal
+
+
+def _retire_stand_in(state: SyncState) -> None:
+    """It clutters everyone's list of branches, and the remote may refuse only some pushers, such as a cloud agent."""
+    ref, tip = refs.stood_in_for(state.memory_ref), state.memory
+    if tip is None or (ref in state.tips and not state.repo.is_ancestor(state.tips[ref], tip)):
+        return
+    if refusal := state.remote.push(tip, ref):
+        _note_stand_in(state, ref, refusal)
+        return
+    _record_push(state, tip, ref)
+    _delete(state, state.memory_ref)
+
+
+def _note_stand_in(state: SyncState, ref: str, refusal: str) -> None:
+    state.note(Note.STAND_IN, ref=ref, refusal=refusal, stand_in=refs.stand_in(ref).removeprefix(HEADS))
+
+
+def _delete(state: SyncState, ref: str) -> None:
+    if state.remote.delete(ref, state.tips[ref]):
+        del state.tips[ref]
+        state.withdrawn.pushed(ref, None)
+
+
+def _record_push(state: SyncState, commit: str, ref: str) -> None:
+    state.repo.ask("update-ref", refs.fetched_ref(state.names.remote, ref), commit)
+    state.tips[ref] = commit
+    state.withdrawn.pushed(ref, commit)
 
 
 def _report_sent(state: SyncState, sent: list[report.Moved], ref: str) -> None:
@@ -247,15 +297,13 @@ def _report_sent(state: SyncState, sent: list[report.Moved], ref: str) -> None:
 
 def _drop_landed_refs(state: SyncState) -> None:
     """Delete each feature branch's memory ref that has nothing left to add to the default branch."""
-    tips = {ref: tip for ref, tip in state.tips.items() if ref.startswith(BRANCH_REFS)}
+    tips = {ref: tip for ref, tip in state.tips.items() if refs.is_feature_memory(ref)}
     if not tips or not state.default:
         return
     state.cache.load(state.default, *tips.values())
     for ref, tip in tips.items():
-        if _has_news_on_top(state, tip) or _adds_to(state, tip, [state.default]):
-            continue
-        if state.remote.delete(ref, tip):
-            state.withdrawn.pushed(ref, None)
+        if not _has_news_on_top(state, tip) and not _adds_to(state, tip, [state.default]):
+            _delete(state, ref)
 
 
 def _has_news_on_top(state: SyncState, tip: str) -> bool:

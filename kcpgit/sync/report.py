@@ -33,6 +33,11 @@ class Detour(Enum):
     UNPUSHED_CODE = "{branch} has code that is not pushed"
     UNSAFE_COMMIT = "{branch} holds a commit that must not be pushed"
     REFUSED = "{remote} refused {branch} ({refusal})"
+    PROTECTED = "{branch} is protected on {remote}"
+    PRE_PUSH = "your pre-push hook stopped {branch} ({refusal})"
+    BACKGROUND = "a background sync does not push {branch}"
+    TEAMMATES = "{branch} is someone else's branch"
+    PUSH_URL = "{remote} pushes to another repository than it fetches from"
 
 
 class Note(Enum):
@@ -48,15 +53,16 @@ class Note(Enum):
     NOT_SENT = "{path} was not sent: {problem}."
     NOT_UPDATED = "{remote} refused to bring {ref} up to date ({refusal})."
     DIGESTS_REFUSED = "{remote} refused the digests ({refusal}); `kcpgit config sync.sessions off` keeps them here."
+    STAND_IN = "{remote} refused {ref} ({refusal}), so the branch {stand_in} holds the memory."
     DETOUR = "The memory goes by {ref} because {detour}."
-    OPEN_PULL_REQUEST = (
-        "To land it, open a pull request from {memory_branch} (if none is open): "
-        "gh pr create --base {default} --head {memory_branch} --fill\n"
-        "Once it is merged, run: {pull}"
+    BYPASSED = (
+        "{remote} took {branch} only because you may bypass its rules ({said}). Sync will not push {branch} again; "
+        "to undo that, run: git config --unset {setting}"
     )
+    OPEN_PULL_REQUEST = "To land it, {advice}\nOnce it is merged, run: {pull}"
     ALL_LANDED = (
         "All the memory has landed. To drop the spare commits here, which changes no file: "
-        "git reset --soft {remote}/{default}"
+        "git reset --soft {commit:.12}"
     )
 
 

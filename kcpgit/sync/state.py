@@ -22,11 +22,14 @@ from kcpgit.sync.withdrawn import Withdrawn
 class SyncOptions:
     dry_run: bool = False
     background: bool = False
-    """Never make the branch diverge."""
+    """Nobody is watching: open no window, run no hook, and never make the branch diverge."""
     republish: bool = False
     """Also send what was taken off the remote."""
     review: bool = False
     """The setting `sync.review`."""
+    spares_branch: bool = False
+    """Move the branch neither here nor on the remote."""
+    fetch_only: bool = False
 
 
 @dataclass

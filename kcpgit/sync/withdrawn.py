@@ -129,12 +129,12 @@ class Withdrawn:
             self.items[step.path] = sorted({*self.items.get(step.path, []), *_signed(added, removed & still_there)})
 
     def _overwritten(self, ref: str) -> list[str]:
-        """The tips that the user's own `git fetch` replaced by force, before kcpgit ever looked."""
+        """The user's own last fetch of `ref`, and the tips that theirs replaced by force before kcpgit ever looked."""
         tracking = refs.tracking_ref(self.remote, ref)
         actions = (self.repo.ask("log", "--walk-reflogs", "--format=%gs", tracking, "--") or "").splitlines()
         forced = [number for number, action in enumerate(actions) if action.endswith("forced-update")]
-        before = [self.repo.resolve(f"{tracking}@{{{number + 1}}}") for number in forced[:_FORCED_UPDATES]]
-        return list(filter(None, before))
+        before = [f"{tracking}@{{{number + 1}}}" for number in forced[:_FORCED_UPDATES]]
+        return list(filter(None, map(self.repo.resolve, [tracking, *before])))
 
 
 def forget_everywhere(repo: Repo, path: str) -> None:

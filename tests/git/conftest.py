@@ -1,7 +1,16 @@
+import http.server
+import subprocess
+import threading
+
 import pytest
 
 from kcpgit import Store
 from tests.world import write
+
+
+def script(path, text):
+    write(path, f"#!/bin/sh\n{text}\n").chmod(0o755)
+    return path
 
 
 class Clone:
@@ -68,6 +77,45 @@ def team(world):
     """A bare remote and two clones."""
     remote, clones = world.team(2)
     return Remote(world, remote), *(Clone(world, clone) for clone in clones)
+
+
+@pytest.fixture
+def http_remote(world):
+    """Serve the team's remote on loopback, and give its URL. `refuse(path, body)` may give an error status."""
+    servers = []
+
+    def serve(refuse):
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                if status := refuse(self.path, body):
+                    self.wfile.write(b"HTTP/1.0 %d No\r\nContent-Type: text/plain\r\n\r\nNot for you.\n" % status)
+                    return
+                path, _, query = self.path.partition("?")
+                request = {
+                    "GIT_PROJECT_ROOT": str(world.root),
+                    "GIT_HTTP_EXPORT_ALL": "1",
+                    "REMOTE_USER": "dev",
+                    "PATH_INFO": path,
+                    "QUERY_STRING": query,
+                    "REQUEST_METHOD": self.command,
+                    "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+                }
+                done = subprocess.run(["git", "http-backend"], input=body, env=world.env | request, capture_output=True)
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n" + done.stdout)
+
+            def do_GET(self):
+                self.do_POST()
+
+        servers.append(http.server.HTTPServer(("127.0.0.1", 0), Handler))
+        threading.Thread(target=servers[-1].serve_forever, args=[0.05], daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}/remote.git"
+
+    world.git(world.root, "config", "--global", "http.proxy", "")
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()
 
 
 @pytest.fixture

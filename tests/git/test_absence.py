@@ -250,7 +250,7 @@ def test_no_automatic_commit_runs_a_filter_that_came_through_git(solo):
 def test_a_branch_that_cannot_be_stored_here_does_not_stop_a_sync(team):
     remote, ana, ben = team
     ben.git("push", "origin", "main:fix")
-    write(ana.path / ".git/refs/remotes/origin/fix.lock", "")  # Git says the same of `Fix` beside `fix/x`.
+    write(ana.path / ".git/refs/kcpgit/fetched/origin/fix.lock", "")  # Git says the same of `Fix` beside `fix/x`.
     ana.store.add("Sent all the same")
     ana.sync()
     assert "all the same" in remote.text("main")
@@ -258,6 +258,6 @@ def test_a_branch_that_cannot_be_stored_here_does_not_stop_a_sync(team):
     ben.sync()
     ben.store.add("Cannot be fetched")
     ben.sync()
-    write(ana.path / ".git/refs/remotes/origin/main.lock", "")
+    write(ana.path / ".git/refs/kcpgit/fetched/origin/main.lock", "")
     with pytest.raises(KcpgitError, match="could not store"):
         ana.sync()

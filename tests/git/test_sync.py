@@ -106,6 +106,7 @@ def test_a_feature_branch_publishes_on_a_ref_without_code_or_digests_until_it_la
     ben.sync()
     assert ben.found("found") == [("shared", "feature/x")] and ben.found("inherited") == [("reviewed", "")]
     assert ben.git("log", "-S", "Found on", "--oneline") == ""
+    ben.git("fetch")
     ben.git("switch", "-q", "feature/x")
     ben.sync()
     assert [memory.content for memory in ben.store.recent(kind="memory")] == ["Found on the feature"]

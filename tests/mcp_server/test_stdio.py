@@ -70,15 +70,14 @@ def test_the_official_client_calls_every_tool(world):
 
 
 def test_the_server_syncs_in_the_background_when_it_starts(world):
-    _, (first, second) = world.team()
-    path = world.json(first, "add", "From a teammate")["path"]
-    world.kcp(first, "sync")
-    world.kcp(second, "config", "sync.auto", "on", "--local")
-    with over_stdio(world, second):
+    remote, (clone,) = world.team(1)
+    world.kcp(clone, "add", "For the team")
+    world.kcp(clone, "config", "sync.auto", "on", "--local")
+    with over_stdio(world, clone):
         deadline = time.monotonic() + 120
-        while not (second / path).exists() and time.monotonic() < deadline:
+        while not world.git(remote, "branch", "--list", "kcpgit/memory") and time.monotonic() < deadline:
             time.sleep(0.1)
-    assert (second / path).exists()
+    assert "For the team" in world.git(remote, "grep", "-h", "", "kcpgit/memory")
 
 
 def test_calls_piped_in_are_all_answered_and_stdout_holds_nothing_else(world, project):
