@@ -61,7 +61,7 @@ def _sync_project(workspace: Workspace, *, dry_run: bool, republish: bool) -> Sy
 def _sync_link(linked: Workspace, *, dry_run: bool, background: bool = False, republish: bool = False) -> SyncReport:
     try:
         if not linked.exists and linked.project:
-            links.clone(linked.project, linked.project.settings.link_named(linked.link))
+            links.clone(linked.project, linked.project.settings.link_named(linked.link), background=background)
         return sync.sync(linked, dry_run=dry_run, background=background, republish=republish)
     except KcpgitError as error:
         failure = KcpgitError(without_credentials(str(error)))

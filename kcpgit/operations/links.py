@@ -70,7 +70,7 @@ def unlink(workspace: Workspace, name: str, *, team: bool) -> list[str]:
     return notices
 
 
-def clone(workspace: Workspace, link: Link, url: str = "") -> None:
+def clone(workspace: Workspace, link: Link, url: str = "", *, background: bool = False) -> None:
     """Make sure that the link has a clone that holds a store. `url` is the link's own, with any credentials."""
     url = url or link.url
     root = clone_of(link).root
@@ -78,7 +78,7 @@ def clone(workspace: Workspace, link: Link, url: str = "") -> None:
     with files.locked(f"{root}.lock", _SECONDS_FOR_ANOTHER_CLONE):
         if not os.path.isdir(root):
             with tempfile.TemporaryDirectory(dir=folder, prefix=".", ignore_cleanup_errors=True) as scratch:
-                os.rename(_checked_clone(workspace, link, url, scratch), root)
+                os.rename(_checked_clone(workspace, link, url, scratch, background), root)
         linked = Workspace(clone_of(link), workspace.options, link=link.name)
         _require_known_format(linked, link)
         if url != link.url:
@@ -87,12 +87,12 @@ def clone(workspace: Workspace, link: Link, url: str = "") -> None:
             init.init(linked)
 
 
-def _checked_clone(workspace: Workspace, link: Link, url: str, scratch: str) -> str:
+def _checked_clone(workspace: Workspace, link: Link, url: str, scratch: str, background: bool) -> str:
     """It is made aside, so that a repository that turns out to be the wrong one leaves nothing behind."""
     root = os.path.join(scratch, "clone")
     os.mkdir(root)
     cloned = Workspace(Checkout(root, os.path.join(root, ".git")), Options(cancelled=workspace.options.cancelled))
-    if reason := remote.clone(cloned.repo, link.name, url, workspace.settings["sync.timeout"]):
+    if reason := remote.clone(cloned.repo, link.name, url, workspace.settings["sync.timeout"], background=background):
         reason = links.without_credentials(reason)
         raise KcpgitError(f"{link.url} cannot be cloned ({reason}); check the URL, and that git needs no prompt.")
     _check_out_default(cloned.repo)

@@ -218,10 +218,10 @@ class Remote:
         )
 
 
-def clone(repo: Repo, name: str, url: str, timeout: float) -> str:
+def clone(repo: Repo, name: str, url: str, timeout: float, *, background: bool) -> str:
     """Fill the empty folder of `repo`. Returns the reason if that fails."""
     flags = ["--progress", "--origin=origin", "--no-tags", "--no-recurse-submodules"]
-    answer = Transport(repo, name, {}, timeout, background=False).run("clone", *flags, "--", url, ".")
+    answer = Transport(repo, name, {}, timeout, background=background).run("clone", *flags, "--", url, ".")
     return "" if answer.ok else forges.reason_for_failure(answer.err)
 
 
