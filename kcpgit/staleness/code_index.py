@@ -22,7 +22,7 @@ READ = "read"
 PARTLY_READ = "partly read"
 """A partial clone lacks some of the commit's files."""
 
-_FILE_NAME = "code-1.sqlite"
+_FILE_NAME = "code-2.sqlite"
 
 _SCHEMA = """
 pragma journal_mode = wal;
@@ -42,7 +42,7 @@ create table if not exists commits(
 create index if not exists commits_by_progress on commits(progress);
 create index if not exists code_commits on commits(time) where changes_code;
 create table if not exists removed_words(
-    word blob, number integer, path text, primary key(word, number, path)
+    word blob, number integer, path text, was_defined integer, primary key(word, number, path)
 ) without rowid;
 create table if not exists removed_paths(
     name text, path text, number integer, new_path text, primary key(name, path, number)
@@ -130,13 +130,19 @@ class CodeIndex:
         return set(self._among("select distinct name from removed_paths where name in ({})", list(names)))
 
     def word_removal(self, word: str, path: str = "") -> Removal | None:
-        """The last commit that took `word` out of this file, or out of any. Of its files, tests are named last."""
+        """The last commit that took `word` out of this file, or out of any; with the file that best stands for it."""
         row = self.db.execute(
             f"""select {_COMMIT}, path from removed_words join commits using (number)
-            where word = ? and ? in ('', path) and in_head order by number desc, path like '%test%', length(path)""",
+            where word = ? and ? in ('', path) and in_head
+            order by number desc, path like '%test%', was_defined desc, length(path)""",
             (_bytes(word), path),
         ).fetchone()
         return Removal(*row) if row else None
+
+    def was_defined(self, word: str) -> bool:
+        """Whether the project had a definition of `word` to lose, and did not just use it."""
+        question = "select 1 from removed_words join commits using (number) where word = ? and was_defined and in_head"
+        return bool(self.db.execute(question, (_bytes(word),)).fetchone())
 
     def path_removals(self, citation: str, *, ending: bool = False) -> Iterator[Removal]:
         """The deletions and renames of a path or a glob, the last one first. `ending` takes any path that ends so."""

@@ -211,10 +211,10 @@ class Indexer:
             [(posixpath.basename(path), path, number, new_path) for path, new_path in new_paths.items()],
         )
 
-    def _record_words(self, number: int, path: str, removed: set[bytes]) -> None:
+    def _record_words(self, number: int, path: str, removed: dict[bytes, bool]) -> None:
         self._db.executemany(
-            "insert or ignore into removed_words values (?, ?, ?)",
-            [(word, number, path) for word in removed if words.is_worth_indexing(word)],
+            "insert or ignore into removed_words values (?, ?, ?, ?)",
+            [(word, number, path, was_defined) for word, was_defined in removed.items()],
         )
 
     def _record_lines(self, number: int, commit: CodeCommit, old: bytes, new: bytes) -> None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kcpgit.memory.model import Memory
+from kcpgit.places import STORE
 from kcpgit.staleness import mentions
 from kcpgit.staleness.code import Code
 from kcpgit.staleness.code_index import Removal
@@ -18,6 +19,8 @@ def gone_names(code: Code, memory: Memory) -> Iterator[Gone]:
     for name, named in _suspects(code, memory).items():
         removal = _removal(code, named[0])
         if removal is None or any(map(mentions.says_it_is_gone, named)):
+            continue
+        if all(mention.is_vague for mention in named) and not code.index.was_defined(named[0].word):
             continue
         if not any(_was_written_after(code, memory, mention.line, removal) for mention in named):
             yield Gone(name, removal.path, removal.commit, removal.subject)
@@ -41,7 +44,7 @@ def _removal(code: Code, mention: Mention) -> Removal | None:
     if code.index.has_path_ending(mention.name):
         return None
     removal = next(code.index.path_removals(mention.name, ending=True), None)
-    if removal is None:
+    if removal is None or STORE in removal.path:
         return None
     last = code.index.last_step(removal)
     if last.new_path or code.has_file(last.path):  # It was renamed, or it is only ignored now.

@@ -24,6 +24,16 @@ _SPACES_BETWEEN_WORDS = bytes(
     byte if byte >= 0x80 or chr(byte).isalnum() or chr(byte) in "_-" else ord(" ") for byte in range(256)
 )
 
+_DEFINITION = re.compile(
+    rb"""(?xm)
+    \b(?:def|class|function|func|fn|fun|struct|enum|trait|interface|type|const|let|var|val|module|import|from)
+      [ ](?:\([^)\n]*\)[ ]|mut[ ]|self\.)?([\w-]+)
+    | ^[ \t]*+(?:self\.|-[ ])?([\w-]+)[ ]?(?:[:=,]|\(\)|$)
+    | ^[ \t]*+(?:(?!return|await|new|else)[\w<>\[\]*]++[ ]){1,5}\*?(\w+)\([^;\n]*$
+    | ["']([\w-]+)["']"""
+)
+"""What stands where most languages declare a name, or set a key, or as a string of its own."""
+
 _MAKE_TARGET = re.compile(rb"(?m)^@?([A-Za-z][\w.-]*)[^\n:=]*:(?!=)")
 _JSON_KEY = re.compile(rb'"([A-Za-z][\w:.-]*)"\s*:\s*"')
 _TASK_FILES = {
@@ -70,15 +80,19 @@ def is_worth_indexing(word: bytes) -> bool:
     return _SHORTEST <= len(word) <= _LONGEST and not word[:1].isdigit()
 
 
-def words_taken_out(path: str, old: bytes, new: bytes) -> set[bytes]:
-    """Those of the lines that went, which no new line has. They may still stand elsewhere in the file."""
+def words_taken_out(path: str, old: bytes, new: bytes) -> dict[bytes, bool]:
+    """Those of the lines that went, which no new line has; each with whether those lines defined it.
+
+    They may still stand elsewhere in the file.
+    """
     if _is_binary(old) or _is_binary(new):
-        return set()
-    if not new:
-        return words_in(path, old)
-    old_lines = set(old.split(b"\n"))
-    new_lines = set(new.split(b"\n"))
-    return words_in(path, b"\n".join(old_lines - new_lines)) - words_in(path, b"\n".join(new_lines - old_lines))
+        return {}
+    old_lines = set(old.splitlines())
+    new_lines = set(new.splitlines())
+    removed = b"\n".join(old_lines - new_lines)
+    taken_out = words_in(path, removed) - words_in(path, b"\n".join(new_lines - old_lines))
+    defined = {b"".join(groups) for groups in _DEFINITION.findall(removed)} if taken_out else set()
+    return {word: word in defined for word in taken_out if is_worth_indexing(word)}
 
 
 def _is_binary(data: bytes) -> bool:

@@ -70,13 +70,15 @@ def _alike(survey: Survey, load: Load) -> Iterator[Concern]:
     other_values = Counter(
         id for pair, comparison in survey.alike.items() if comparison.relation is Relation.OTHER_VALUE for id in pair
     )
+    copies = set()
     for pair, comparison in sorted(survey.alike.items()):
         if comparison.relation is Relation.OTHER_VALUE and max(other_values[id] for id in pair) > _LONGEST_SERIES:
             continue
         old, new = sorted(map(load, pair), key=_age)
         if comparison.relation is not Relation.SAME:
             yield _contradiction(old, new, _difference(pair, comparison))
-        elif _can_be_duplicates(old, new):
+        elif _can_be_duplicates(old, new) and _have_one_reader(old, new) and new.id not in copies:
+            copies.add(new.id)  # Five copies are four things to do, and not ten.
             yield _duplicates(old, new)
 
 

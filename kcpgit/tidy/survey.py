@@ -11,6 +11,7 @@ from kcpgit.places import Checkout
 from kcpgit.progress import Progress
 from kcpgit.search import duplicates
 from kcpgit.search.catalog import Catalog
+from kcpgit.search.document import text_of
 from kcpgit.staleness import mentions
 from kcpgit.tidy import likeness, stances, todos
 from kcpgit.tidy.likeness import Comparison, Relation
@@ -55,7 +56,7 @@ def take(checkout: Checkout, catalog: Catalog, numbers: dict[str, int], progress
     for id in progress(changed, len(changed), "Reading memories"):
         survey.traits[id] = _traits(catalog.memory(numbers[id]), catalog.column("text_key")[numbers[id]])
     for first, second in _look_alikes(catalog, numbers, changed):
-        texts = [catalog.memory(numbers[id]).content for id in (first, second)]
+        texts = [text_of(catalog.memory(numbers[id])) for id in (first, second)]
         if comparison := likeness.compare(*texts):
             survey.alike[first, second] = comparison
     cache.get(checkout, _CACHE, lambda sources: _as_plain_data(survey), again=True)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from kcpgit.git.code_changes import CodeReader
 
 _FEWEST_SHARED = 2
-_SHARED_WITH_A_COMMIT = 0.75
+_SHARE_OF_THE_TODO = 0.75
+_SHARE_OF_THE_SUBJECT = 0.5
 
 _PREFIX = re.compile(r"(?i)^\W*(?:(?:todo|fixme)\b\W*)?(?:(?:we )?(?:need to|should|must|have to) )?")
 _TAKES_OUT = re.compile(
@@ -24,6 +25,7 @@ _TAKES_OUT = re.compile(
 )
 _PUTS_IN = re.compile(r"(?i)(?:add|create|implement|write|introduce|añadir|crear|implementar) (?:an? |the |new )*[`(]?")
 _NOT_FINISHED = re.compile(r"(?i)\b(?:revert|wip|todo|start|begin|prepare|plan|partial|stub|docs?)\b")
+_TYPE_AND_NUMBER = re.compile(r"^\w+(?:\([^)]*\))?!?: |\(#\d+\)")
 _MEANS_ANY_WORK = keywords("add create implement write make fix update support todo new later")
 
 
@@ -98,9 +100,17 @@ def _committed(code: Code, todo: Memory, task: str, writing: Writing | None) -> 
     since = writing.time if writing else dates.to_unix(todo.created)
     for probe in (todo.id, *(stem.rstrip("i") for stem in probes)):  # A stem may end in i where its word has y.
         for commit, subject in code.index.code_commits_since(since, probe):
-            says_it = probe == todo.id or len(wanted & keywords(subject)) >= _SHARED_WITH_A_COMMIT * len(wanted)
-            if not says_it or (_NOT_FINISHED.search(subject) and not _NOT_FINISHED.search(task)):
+            if probe != todo.id and not _says_the_same(wanted, subject):
+                continue
+            if _NOT_FINISHED.search(subject) and not _NOT_FINISHED.search(task):
                 continue
             if not (writing and code.contains(writing.commit, commit)):
                 return Evidence(subject[:60], f'The later commit {commit[:8]} says "{subject}".')
     return None
+
+
+def _says_the_same(wanted: set[str], subject: str) -> bool:
+    """A long subject holds the words of many a short todo by chance."""
+    said = keywords(_TYPE_AND_NUMBER.sub("", subject)) - _MEANS_ANY_WORK
+    shared = len(wanted & keywords(subject))
+    return shared >= _SHARE_OF_THE_TODO * len(wanted) and shared >= _SHARE_OF_THE_SUBJECT * len(said)

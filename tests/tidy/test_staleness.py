@@ -88,6 +88,13 @@ def test_what_never_existed_is_not_gone(billing):
     assert (billing.store.get(id).stale, billing.store.get(id).stale_reason) == ("", "")
 
 
+def test_a_common_word_or_a_brand_counts_only_if_the_project_defined_it(shop):
+    shop.commit({"setup.sh": 'echo "Press F12 on GitHub, then get the parent"\n'})
+    id = shop.add("On GitHub, press `F12`, and run `go get` in the `parent`.")
+    shop.commit({"setup.sh": "true\n"})
+    assert shop.reason(id) == ""
+
+
 def test_a_file_that_is_only_ignored_now_is_not_gone(shop):
     shop.commit({"conf/local.yaml": "a: 1\n"})
     id = shop.add("Put your port in conf/local.yaml.")

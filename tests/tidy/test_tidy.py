@@ -148,6 +148,12 @@ def test_other_projects_and_other_agents_may_differ(shop):
     assert shop.listed() == []
 
 
+def test_the_same_words_under_another_title_are_another_fact(shop):
+    shop.add("Packaging is broken.", title="Bug 1562313 in the calendar")
+    shop.add("Packaging is broken.", title="Bug 1787097 in the mailer")
+    assert shop.listed() == []
+
+
 def test_a_large_store_finds_a_new_pair_without_comparing_everything_again(shop):
     shop.commit({f"agent-memory/n{n}.md": f"Topic{n} has thing{n} near place{n}.\n" for n in range(210)})
     assert shop.listed() == []
