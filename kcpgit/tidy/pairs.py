@@ -60,10 +60,11 @@ def _opposition(against: Memory, stance: Stance, favouring: Memory, other_stance
     if are_dated and favouring.created > against.created:
         if other_stance.attitude == Attitude.ASSUMES:
             return None
-        reason = f"{favouring.id} chooses {stance.subject}, which {against.id} gave up."
+        reason = f'{favouring.id} chooses "{stance.subject}", which {against.id} gave up.'
         return _contradiction(against, favouring, reason)
     verb = "moves off" if stance.attitude == Attitude.LEFT else "rules out"
-    return _contradiction(favouring, against, f"{against.id} {verb} {stance.subject}, which {favouring.id} relies on.")
+    reason = f'{against.id} {verb} "{stance.subject}", which {favouring.id} relies on.'
+    return _contradiction(favouring, against, reason)
 
 
 def _alike(survey: Survey, load: Load) -> Iterator[Concern]:

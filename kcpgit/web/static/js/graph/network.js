@@ -75,7 +75,7 @@ export class Network {
   }
 
   #drawNode(node) {
-    node.label = shortened(node.title);
+    node.label = shortened(node.title.replaceAll("`", ""));
     node.radius = Math.min(16, 6 + 2.2 * Math.sqrt(node.degree));
     const light = () => this.#spotlight(node);
     const unlight = () => this.#spotlight(null);

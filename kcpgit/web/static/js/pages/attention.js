@@ -95,14 +95,13 @@ function suggestionRow({ id, kind, title, summary, html, evidence, paths, draft 
   return h(
     "article.concern",
     { "data-name": id },
-    h("div.quote", h("div.meta", badge, files), h("h3", title), summary !== title && markdown(html)),
+    h("div.quote", h("div.meta", badge, files), h("h3", sentence(title)), summary !== title && markdown(html)),
     fold({ name: id, summary: `Evidence (${evidence.length})` }, h("div.rows", evidence.map(evidenceRow))),
     h(
       "div.actions",
       button("Save as a memory", () => perform(() => saveSuggestion(id)), SMALL),
       button("Dismiss", () => perform(() => dismissSuggestion(id)), SMALL),
-      h("span.grow"),
-      button("Edit first", edit, { icon: "edit", style: ".small.quiet" }),
+      h("span.edits", button("Edit first", edit, { icon: "edit", style: ".small.quiet" })),
     ),
   );
 }

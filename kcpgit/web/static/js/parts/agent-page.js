@@ -37,7 +37,7 @@ export class AgentPageView {
     const { path, error, entries = [], conflicts = [] } = page;
     const editFile = path && button("Edit the file", () => openFilePanel(path), { icon: "edit", style: ".small" });
     return [
-      h("div.with-action", h("div.grow", h("h2", "MEMORY.md"), h("small", path)), editFile),
+      h("div", h("div.with-action", h("h2.grow", "MEMORY.md"), editFile), h("small", path)),
       error && h("p.notice.bad", { role: "alert" }, sentence(error.message)),
       conflicts.map(conflictNotice),
       h("div.entries", this.#rows(entries)),

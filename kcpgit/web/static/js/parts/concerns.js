@@ -11,6 +11,7 @@ import { button, sentence, versionAgainst } from "./widgets.js";
 
 const ORDINALS = ["first", "second"];
 const SMALL = { style: ".small" };
+const QUIET_EDIT = { icon: "edit", style: ".small.quiet" };
 
 export function concernRow(concern) {
   const name = concern.actions[0].command;
@@ -23,9 +24,14 @@ export function concernRow(concern) {
     "article.concern",
     { "data-name": name },
     quotes.length > 0 ? h("div.sides", quotes) : subjectLink(concern),
-    h("p.reason", sentence(withNames(concern.reason, names))),
+    h("p.reason", sentence(withNames(concern.reason, names)), removal(concern.gone)),
     choices(concern, names, editButtons(concern.memories, names)),
   );
+}
+
+/** The subject of the commit often tells what took the place of a name. */
+function removal([first]) {
+  return first?.subject && h("small", `That commit says: ${first.subject}`);
 }
 
 /** A conflict, shown on the memory or the page that holds it. */
@@ -35,7 +41,7 @@ function conflictBody(concern) {
   const { versions, reason, path } = concern;
   const side = (text, index) =>
     h("div", h("span.label", capitalised(ORDINALS[index])), versionAgainst(text, versions[1 - index]));
-  const edit = path.toLowerCase().includes(".md") && button("Edit the file", () => openFilePanel(path), SMALL);
+  const edit = path.toLowerCase().includes(".md") && button("Edit the file", () => openFilePanel(path), QUIET_EDIT);
   return [
     h("p.reason", versions.length > 0 ? `A merge kept two versions of ${concern.disputed}.` : sentence(reason)),
     versions.length > 0 && h("div.sides", versions.map(side)),
@@ -44,10 +50,12 @@ function conflictBody(concern) {
 }
 
 function subjectLink({ memories, agent, path }) {
-  if (memories.length > 0) return h("h3", h("a", { href: memoryHref(memories[0].id) }, memories[0].title));
+  if (memories.length > 0) return titleLink(memories[0]);
   if (agent) return h("h3", h("a", { href: href("agents", agent) }, `The page of ${agent}`));
   return h("h3", h("code", path));
 }
+
+const titleLink = ({ id, title }) => h("h3", h("a", { href: memoryHref(id) }, sentence(title)));
 
 function quote(memory, name) {
   const isAllTitle = memory.content.trim() === memory.title;
@@ -55,7 +63,7 @@ function quote(memory, name) {
   return h(
     "div.quote",
     h("div.meta", name && h("span.label", capitalised(name)), categoryBadge(memory.category), marks(memory), origin),
-    h("h3", h("a", { href: memoryHref(memory.id) }, memory.title)),
+    titleLink(memory),
     !isAllTitle && markdown(memory.html),
   );
 }
@@ -75,10 +83,13 @@ function namesInPair(memories) {
 function withNames(text, names) {
   let named = text;
   for (const [id, name] of names) {
-    const wholeId = new RegExp(`(?<![\\w-])${id.replace(/\W/g, "\\$&")}(?![\\w-])`, "g");
-    named = named.replace(wholeId, `the ${name}`);
+    const wholeIdOutsideQuotes = new RegExp(`"[^"]*"|(?<![\\w-])${id.replace(/\W/g, "\\$&")}(?![\\w-])`, "g");
+    named = named.replace(wholeIdOutsideQuotes, (found, at) => {
+      if (found !== id) return found;
+      return at === 0 ? `The ${name}` : `the ${name}`;
+    });
   }
-  return capitalised(named.replace("Keep only the", "Keep the"));
+  return named.replace("Keep only the", "Keep the");
 }
 
 function choices({ actions, memories }, names, ownButtons) {
@@ -86,13 +97,13 @@ function choices({ actions, memories }, names, ownButtons) {
   const choice = (action) => button(label(action), () => perform(() => settle(action, memories)), SMALL);
   const warning = (action) =>
     action.loses && h("p.notice.warn", `“${label(action)}” loses `, sentence(action.loses), ".");
-  return [actions.map(warning), h("div.actions", actions.map(choice), h("span.grow"), ownButtons)];
+  return [actions.map(warning), h("div.actions", actions.map(choice), h("span.edits", ownButtons))];
 }
 
 function editButtons(memories, names) {
   return memories.map((base) => {
     const label = names.has(base.id) ? `Edit the ${names.get(base.id)}` : "Edit";
     const kind = base.kind === "bullet" ? "note" : "memory";
-    return button(label, () => openPanel({ kind, base }), { icon: "edit", style: ".small.quiet" });
+    return button(label, () => openPanel({ kind, base }), QUIET_EDIT);
   });
 }

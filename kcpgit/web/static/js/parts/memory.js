@@ -55,7 +55,7 @@ function draw(memory) {
   const tags = memory.tags.map((tag) => h("a.tag", { href: href("memories", "", { tags: tag }) }, `#${tag}`));
   return [
     h("div.meta", categoryBadge(memory.category), marks(memory), trustBadge(memory.trust)),
-    h("h1", memory.title),
+    h("h1", sentence(memory.title)),
     h("div.actions.toolbar", actions(memory)),
     memory.stale && staleNotice(memory),
     memory.conflicts.map(conflictNotice),

@@ -41,7 +41,7 @@ async function sync() {
 const failureOf = (status) => status.sync?.error || status.sync_error;
 
 const noRemote = () => [
-  h("h2", "This memory is only on this machine"),
+  h("h2", "This store is on no remote"),
   h("p.muted", "To share it, add a remote: ", command("git remote add origin URL")),
 ];
 
