@@ -24,9 +24,9 @@ def memory_json(memory: Memory, content: bool = True) -> dict[str, Any]:
 
 
 def settled_json(backend: Backend, settled: Settled) -> dict[str, Any]:
-    """`undo` is the token that takes it back, or null if no file changed."""
+    """`undo` is the token that takes it back, or null if nothing changed."""
     token = None
-    if settled.files:
+    if settled.files or settled.deleted_digests:
         token = backend.offer_undo(settled.summary, lambda: backend.store.undo(settled).notices)
     return {"summary": settled.summary, "commit": settled.commit, "notices": settled.notices, "undo": token}
 

@@ -60,3 +60,13 @@ def test_reads_and_writes_are_answered_while_tidy_is_at_work(viewer, store, monk
             assert not tidying.done()
         finally:
             release.set()
+
+
+def test_a_digest_without_a_file_can_be_read_and_its_pruning_undone(viewer, store):
+    id = store.save_digest("old", "Fixed the login page.", created="2020-02-01").id
+    assert viewer.get(f"memories/{id}")["conflicts"] == []
+    (group,) = viewer.get("tidy")
+    settled = viewer.ok("POST", "settled", group["items"][0]["actions"][0])
+    assert viewer.get("tidy") == []
+    viewer.ok("DELETE", f"settled/{settled['undo']}")
+    assert store.get(id).content == "Fixed the login page."

@@ -141,6 +141,7 @@ def test_a_store_with_every_concern_is_taken_to_all_clear_and_loses_no_true_fact
         expect(page.get_by_text("All clear")).to_have_count(0)
         settle(text, choice)
     row("planner").get_by_role("button", name="Move").click()
+    expect(last_toast(page)).to_contain_text("Moved")
     expect(page.get_by_text("All clear")).to_be_visible()
     assert fits_the_window(page)
 
@@ -418,6 +419,20 @@ def test_a_sync_says_how_it_went_wherever_the_user_is(page, world, store, remote
     with page.expect_download() as download:
         page.get_by_role("link", name="Export JSON").click()
     assert disputed.id in download.value.path().read_text()
+
+
+def test_a_sync_that_fails_for_a_linked_store_is_not_called_good(page, world, store):
+    world.git(world.root, "init", "-q", "--bare", "memory.git")
+    store.link("platform", str(world.root / "memory.git"), default=True)
+    store.add("Money is kept in cents.")
+    open_page(page, "Attention")
+    press(page, "Sync now")
+    expect(page.locator(".sync .notice.good")).to_contain_text("Sent to the link platform")
+    (world.root / "memory.git").rename(world.root / "away.git")
+    press(page, "Sync now")
+    expect(page.locator(".sync .notice:not(.good)", has_text="platform").first).to_be_visible()
+    expect(page.locator(".sync .notice.good")).to_have_count(0)
+    expect(page.get_by_text("In step")).to_have_count(0)
 
 
 def test_every_page_fits_a_phone_and_markup_in_any_field_stays_text(page, store):

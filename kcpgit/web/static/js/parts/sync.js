@@ -10,13 +10,14 @@ import { button, command, fold, sentence } from "./widgets.js";
 
 export function syncCard(status) {
   const isRunning = status.sync?.is_running;
+  const canSync = Boolean(status.remote) || status.links.length > 0;
   return h(
     "section.card.sync",
     { "aria-label": "Sync" },
     h(
       "div.with-action",
-      h("div.grow", status.remote ? standing(status, isRunning) : noRemote()),
-      status.remote && !isRunning && button("Sync now", sync, { icon: "sync", style: ".primary" }),
+      h("div.grow", canSync ? standing(status, isRunning) : noRemote()),
+      canSync && !isRunning && button("Sync now", sync, { icon: "sync", style: ".primary" }),
     ),
     failureOf(status) && h("p.notice.bad", { role: "alert" }, sentence(failureOf(status))),
     status.sync?.report && report(status.sync.report),
@@ -47,25 +48,42 @@ const noRemote = () => [
 
 function standing(status, isRunning) {
   if (isRunning) return [h("h2", "Syncing…"), h("p.muted", "You can carry on meanwhile.")];
+  const stores = status.remote ? [status, ...status.links] : status.links;
+  const toSend = stores.reduce((sum, store) => sum + store.to_send, 0);
   const pending = [
     failureOf(status) && "The last sync failed",
-    status.to_send > 0 && `${counted(status.to_send, "change")} to send`,
+    status.links.some((link) => link.problem) && "A link has a problem",
+    toSend > 0 && `${counted(toSend, "change")} to send`,
     status.to_take > 0 && `${counted(status.to_take, "change")} to take in`,
     status.uncommitted.length > 0 && `${counted(status.uncommitted.length, "edit")} to commit`,
   ].filter(Boolean);
-  const lastSync = status.last_sync ? ["Synced ", when(status.last_sync), "."] : "Not synced yet.";
+  const lastSync = stores[0].last_sync ? ["Synced ", when(stores[0].last_sync), "."] : "Not synced yet.";
+  const names = stores.map((store) => store.remote || `the link ${store.name}`).join(" and ");
   return [
     h("h2", pending.join(", ") || "In step"),
-    h("p.muted", `Compared with ${status.remote} as it was last fetched. `, lastSync),
+    h("p.muted", `Compared with what was last fetched from ${names}. `, lastSync),
   ];
 }
 
-const isClean = (done) => !done.waiting && [done.conflicts, done.withheld, done.revived].flat().length === 0;
+/** Of a report and those of its linked stores. */
+const allOf = (done, key) => [done, ...Object.values(done.links)].flatMap((one) => one[key] || []);
 
-function headline({ waiting, remote, received, sent, conflicts }) {
-  if (waiting) return `Nothing was exchanged with ${remote}: ${waiting}`;
-  const moved = `The sync took in ${counted(received.length, "change")} and sent ${sent.length}`;
-  return conflicts.length > 0 ? `${moved}, with a conflict in ${counted(conflicts.length, "file")}` : moved;
+function isClean(done) {
+  const troubles = ["waiting", "conflicts", "withheld", "revived"].flatMap((key) => allOf(done, key));
+  return troubles.length === 0 && Object.keys(done.link_errors).length === 0;
+}
+
+function headline(done) {
+  if (done.waiting) return `Nothing was exchanged with ${done.remote}: ${done.waiting}`;
+  const conflicts = allOf(done, "conflicts");
+  const failedLinks = Object.keys(done.link_errors);
+  return [
+    `The sync took in ${counted(allOf(done, "received").length, "change")} and sent ${allOf(done, "sent").length}`,
+    conflicts.length > 0 && `with a conflict in ${counted(conflicts.length, "file")}`,
+    failedLinks.length > 0 && `but failed for ${failedLinks.join(" and ")}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function report(done) {
@@ -76,11 +94,12 @@ function report(done) {
     isClean(done) ? "div.notice.good" : "div.notice.warn",
     { role: "status" },
     h("p", `${headline(done)}.`),
-    listing("Took in", done.received.map(movedLine)),
+    listing("Took in", allOf(done, "received").map(movedLine)),
     listing(`Sent to ${done.sent_to.replace("refs/heads/", "")}`, done.sent.map(movedLine)),
-    listing("Both versions were kept", done.conflicts.map(pathLine)),
-    listing("Deleted again, after git revived it", done.revived.map(pathLine)),
-    listing("Withheld", done.withheld.map(pathLine)),
+    Object.entries(done.links).map(([name, { sent }]) => listing(`Sent to the link ${name}`, sent.map(movedLine))),
+    listing("Both versions were kept", allOf(done, "conflicts").map(pathLine)),
+    listing("Deleted again, after git revived it", allOf(done, "revived").map(pathLine)),
+    listing("Withheld", allOf(done, "withheld").map(pathLine)),
     done.notices.map((notice) => h("p.said", sentence(notice))),
   );
 }
@@ -89,7 +108,7 @@ function movedLine({ action, id, title, path }) {
   return h("li", `${action} `, id ? h("a", { href: memoryHref(id) }, title || id) : h("code", path));
 }
 
-function warnings({ waiting, withheld, postponed, lost, settings_problems: problems }) {
+function warnings({ waiting, withheld, postponed, lost, links, settings_problems: problems }) {
   const lostLink = h("a", { href: href("memories", "", { deleted: "true" }) }, "See and restore");
   const republish = command("kcpgit sync --republish");
   return [
@@ -101,6 +120,7 @@ function warnings({ waiting, withheld, postponed, lost, settings_problems: probl
       " resends.",
     ],
     lost.length > 0 && [`Text in ${counted(lost.length, "file")} was saved here and is on no branch. `, lostLink],
+    ...links.map(({ name, problem }) => problem && sentence(`The link ${name}: ${problem}`)),
     ...problems.map(sentence),
   ].filter(Boolean);
 }
