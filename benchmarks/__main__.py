@@ -23,6 +23,7 @@ def main() -> None:
         ["speed", "--source-files", "100000"],
         ["main_job", folder / "gitbugs"],
         *([name] for name in ("sync", "hooks", "filter", "filter_scale", "guard", "secrets", "scan", "web")),
+        ["tidy"],
     ]
     if options.sessions:
         runs += [["sessions", options.sessions], ["digests", options.sessions]]

@@ -23,6 +23,7 @@ from tests.world import World
 
 POINTS = (1 / 3, 2 / 3, 1)
 MOST_TODOS = 200
+LARGE_MEDIA = ("pdf", "png", "jpg", "gif", "mp4", "zip", "jar")
 
 
 def points_in(world: World, clone: Path, folder: str, revision: str) -> list[str]:
@@ -63,6 +64,7 @@ def replay(world: World, source: str) -> Iterator[tuple[str, Counter[str], list[
     clone = world.root / "clone"
     world.git(world.root, "clone", "-q", "--shared", "--no-checkout", git_dir, clone)
     world.git(clone, "remote", "remove", "origin")
+    world.git(clone, "sparse-checkout", "set", "--no-cone", "/*", *(f"!*.{ending}" for ending in LARGE_MEDIA))
     todos: list[str] = []
     for commit in points_in(world, clone, folder, world.git(git_dir, "rev-parse", revision)):
         store = store_at(world, clone, commit, folder, todos)
