@@ -1,4 +1,4 @@
-"""What the commands share: choosing a store, reading text, and printing."""
+"""What the commands share: options, choosing a store, reading text, and printing."""
 
 import os
 import re
@@ -21,6 +21,36 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LONG_JOB = 500
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+class AnyText(click.Command):
+    """Takes an argument such as "-rf deleted my files" as text. A lone `--word` is still a mistyped option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        options = args[: args.index("--")] if "--" in args else args
+        if not any(re.fullmatch(r"--[a-z][\w-]*|-[a-z]", arg) and arg not in known for arg in options):
+            ctx.ignore_unknown_options = True
+        # click would find its -h inside such a text, so a space goes before it.
+        return super().parse_args(ctx, [f" {arg}" if re.match(r"-[^-].", arg) else arg for arg in args])
+
+
+def option_group(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator for several options, which `--help` lists in this order."""
+
+    def add_options(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add_options
+
+
+def limit_option(default: int = 10) -> Callable[[F], F]:
+    count = click.IntRange(min=0)
+    return click.option(
+        "--limit", type=count, default=default, show_default=True, metavar="N", help="At most this many."
+    )
 
 
 def store_options(command: F) -> F:
@@ -85,6 +115,10 @@ def tell(*messages: str) -> None:
     """Print messages for the user, apart from the results."""
     for message in messages:
         click.echo(_CONTROLS.sub("\ufffd", message), err=True)
+
+
+def to_the_minute(date: str) -> str:
+    return date[:16].replace("T", " ")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

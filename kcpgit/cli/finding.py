@@ -1,57 +1,46 @@
 """Reading memory: get, search, recent, timeline, context and reindex."""
 
-import re
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kcpgit.cli.common import F, json_option, open_store, show, show_json, store_options, tell, text_argument
+from kcpgit.cli.common import (
+    AnyText,
+    json_option,
+    limit_option,
+    open_store,
+    option_group,
+    show,
+    show_json,
+    store_options,
+    tell,
+    text_argument,
+    to_the_minute,
+)
 from kcpgit.context.wording import flattened, how_to_settle, marks
-from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, Memory
+from kcpgit.memory.model import LIST_KEYS, MAX_BYTES, TRUSTS, Memory
 
 if TYPE_CHECKING:
     from kcpgit.store import Store
 
-_FILTERS = (
+filter_options = option_group(
     click.option("--category", metavar="NAME", help="Only this category."),
     click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only with this tag; repeat to require several."),
     click.option("--project", metavar="NAME", help="Only this project."),
     click.option("--agent", metavar="NAME", help="Only this agent's."),
     click.option("--since", metavar="WHEN", help="Created at or after: 2026-12-25, or 30m, 1h, 7d, 2w, 3mo, 1y ago."),
     click.option("--before", metavar="WHEN", help="Created before this date or age."),
-    click.option("--trust", type=click.Choice(["reviewed", "shared", "local"]), help="Only this level of trust."),
+    click.option("--trust", type=click.Choice(TRUSTS), help="Only this level of trust."),
     click.option("--stale", is_flag=True, help="Only memories marked stale, or changed since."),
     click.option("--superseded", is_flag=True, help="Include memories that others have replaced."),
 )
 _FEW_RESULTS = 3
 _DETAILS = ("category", "status", "pinned", "project", "agent", "author", "created", "updated", *LIST_KEYS, "path")
 
-limit_option = click.option(
-    "--limit", type=click.IntRange(min=0), default=10, show_default=True, metavar="N", help="At most this many."
-)
-
-
-def filter_options(command: F) -> F:
-    for option in reversed(_FILTERS):
-        command = option(command)
-    return command
-
-
-class AnyText(click.Command):
-    """Takes an argument such as "-rf deleted my files" as text. A lone `--word` is still a mistyped option."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        known = {name for parameter in self.get_params(ctx) for name in parameter.opts}
-        options = args[: args.index("--")] if "--" in args else args
-        if not any(re.fullmatch(r"--[a-z][\w-]*|-[a-z]", arg) and arg not in known for arg in options):
-            ctx.ignore_unknown_options = True
-        # click would find its -h inside such a text, so a space goes before it.
-        return super().parse_args(ctx, [f" {arg}" if re.match(r"-[^-].", arg) else arg for arg in args])
-
 
 @click.command(cls=AnyText)
 @click.argument("query", nargs=-1, required=True)
-@limit_option
+@limit_option()
 @filter_options
 @click.option("--at", "revision", metavar="REV", help="Answer from the memory of this commit.")
 @json_option
@@ -79,7 +68,7 @@ def search_command(query: tuple[str, ...], limit: int, revision: str | None, as_
 
 
 @click.command()
-@limit_option
+@limit_option()
 @filter_options
 @json_option
 @store_options
@@ -127,12 +116,13 @@ def timeline_command(id: str, before: int, after: int, as_json: bool) -> None:
       kcpgit timeline k3f9 --before 5
     """
     store = _open()
-    memories, anchor = store.timeline(id, before, after), store.get(id).id
+    memories = store.timeline(id, before, after)
+    anchor = store.get(id).id
     if as_json:
         show_json([memory.to_json() for memory in memories])
         return
     for memory in memories:
-        when = memory.created[:16].replace("T", " ")
+        when = to_the_minute(memory.created)
         pointer = ">" if memory.id == anchor else " "
         show(f"{pointer} {when}  {_headline(memory)} ({', '.join(marks(memory))})")
 
@@ -173,7 +163,8 @@ def reindex_command(as_json: bool) -> None:
       kcpgit reindex
     """
     store = _open()
-    count, problems = store.reindex(), store.problems()
+    count = store.reindex()
+    problems = store.problems()
     tell(*(f"{path} was left out: {reason}." for path, reason in problems.items()))
     if as_json:
         show_json({"indexed": count, "problems": problems})
@@ -209,7 +200,7 @@ def _entry(memory: Memory) -> str:
     agent = f"{memory.agent}/MEMORY.md" if memory.kind == "bullet" and memory.agent else memory.agent
     facts = [memory.category, agent, memory.created[:10], *marks(memory), " ".join(f"#{tag}" for tag in memory.tags)]
     said = [_headline(memory), flattened(memory.gist, 300)]
-    if memory.gist.startswith(memory.title.removesuffix("…")):
+    if memory.gist_opens_with_title:
         said = [f"{memory.id}  {said[1]}"]
     return "\n    ".join(filter(None, [*said, flattened(" · ".join(filter(None, facts)), 300)]))
 

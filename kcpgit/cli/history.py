@@ -1,25 +1,27 @@
 """Past sessions and commits: history search, list, show and tree."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from kcpgit import hosts
 from kcpgit.cli.common import (
-    F,
+    AnyText,
     counted,
     find_checkout,
     json_option,
+    limit_option,
     open_store,
+    option_group,
     progress,
     show,
     show_json,
     store_options,
     tell,
+    to_the_minute,
 )
-from kcpgit.cli.finding import AnyText
 from kcpgit.cli.scan import all_option, tell_problems
 from kcpgit.cli.why import commit_entry, from_here
 from kcpgit.errors import NotFoundError
@@ -34,7 +36,7 @@ from kcpgit.text import truncated
 
 _SHOWN_LINES = 12
 _TITLE_CHARS = 80
-_FILTERS = (
+filter_options = option_group(
     click.option("--project", metavar="NAME", help="Only this project: its path, or its folder's name."),
     click.option("--agent", metavar="NAME", help="Only this agent's."),
     click.option("--host", type=click.Choice(hosts.NAMES), help="Only this host's."),
@@ -43,28 +45,11 @@ _FILTERS = (
 )
 
 
-def filter_options(command: F) -> F:
-    for option in reversed(_FILTERS):
-        command = option(command)
-    return command
-
-
-def limit_option(default: int) -> Callable[[F], F]:
-    limit = click.IntRange(min=0)
-    return click.option(
-        "--limit", type=limit, default=default, show_default=True, metavar="N", help="At most this many."
-    )
-
-
 def scanned(everywhere: bool) -> Checkout | None:
     """This checkout, with its history index brought up to date."""
     checkout = find_checkout()
     tell_problems(scan(checkout, everywhere=everywhere, progress=progress))
     return checkout
-
-
-def minute(ts: str) -> str:
-    return ts[:16].replace("T", " ")
 
 
 @click.group()
@@ -216,7 +201,7 @@ def _facts(session: Record) -> str:
     if isinstance(subagents, list):
         subagents = len(subagents)
     return _dotted(
-        minute(session["started"]),
+        to_the_minute(session["started"]),
         session["host"],
         session["agent"],
         os.path.basename(session["project"]),
@@ -233,7 +218,7 @@ def _what(entry: Record) -> str:
 
 
 def _hit(hit: Record) -> str:
-    facts = _dotted(minute(hit["ts"]), _what(hit), hit["host"], hit["agent"], os.path.basename(hit["project"]))
+    facts = _dotted(to_the_minute(hit["ts"]), _what(hit), hit["host"], hit["agent"], os.path.basename(hit["project"]))
     lines = [f"{hit['id']}  {facts}", hit["snippet"]]
     if hit["parent"]:
         lines.append(f"subagent {hit['session']} of {hit['parent']}")
@@ -257,7 +242,7 @@ def _entry(entry: Record, full: bool) -> str:
 
 
 def _branches(session: Record, prefix: str, indent: str) -> Iterator[str]:
-    facts = _dotted(session["agent"] or session["host"], minute(session["started"]), _title(session))
+    facts = _dotted(session["agent"] or session["host"], to_the_minute(session["started"]), _title(session))
     yield f"{prefix}{session['id']}  {facts}"
     for child in session["subagents"]:
         if child is session["subagents"][-1]:

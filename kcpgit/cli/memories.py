@@ -1,16 +1,24 @@
-"""add, update, edit and delete."""
+"""Writing memory: add, update, edit and delete."""
 
 import os
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from kcpgit.cli.common import F, json_option, open_store, show, show_json, store_options, tell, text_argument
+from kcpgit.cli.common import (
+    json_option,
+    open_store,
+    option_group,
+    show,
+    show_json,
+    store_options,
+    tell,
+    text_argument,
+)
 from kcpgit.memory.model import MAX_BYTES, Saved
 from kcpgit.places import Checkout
 
-_FIELD_OPTIONS: list[Callable[[Any], Any]] = [
+_field_options = option_group(
     click.option("--title", help="A short name. By default, the first line."),
     click.option("--category", "-c", help="Free text, such as decision, bugfix, architecture, convention or todo."),
     click.option("--tag", "--tags", "-t", "tags", multiple=True, help="Repeat it, or separate tags with commas."),
@@ -29,13 +37,7 @@ _FIELD_OPTIONS: list[Callable[[Any], Any]] = [
     click.option("--gist", help="A one-line summary. By default, the opening sentences."),
     click.option("--pin/--unpin", "--pinned/--no-pin", "pinned", default=None, help="Always give it to agents."),
     click.option("--status", type=click.Choice(["open", "done"]), help="For a todo."),
-]
-
-
-def _field_options(command: F) -> F:
-    for option in reversed(_FIELD_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 @click.command("add")
@@ -121,19 +123,28 @@ def report(saved: Saved, as_json: bool) -> None:
 
 
 def _fields(options: dict[str, Any], checkout: Checkout | None) -> dict[str, Any]:
-    def text(value: Any) -> Any:
-        return text_argument(value, MAX_BYTES) if isinstance(value, str) and value != "-" else value
-
-    fields = {
-        k: list(map(text, v)) if isinstance(v, tuple) else text(v) for k, v in options.items() if v not in (None, ())
-    }
+    """The options that were given, as `Store` takes them."""
+    fields = {key: _decoded(value) for key, value in options.items() if value not in (None, ())}
     if checkout and "paths" in fields:
         fields["paths"] = [_from_root(path, checkout.root) for path in fields["paths"]]
     return fields
 
 
+def _decoded(value: object) -> Any:
+    """Only the content may come from stdin, so here `-` is just a dash."""
+    if isinstance(value, tuple):
+        return [_decoded(item) for item in value]
+    if isinstance(value, str) and value != "-":
+        return text_argument(value, MAX_BYTES)
+    return value
+
+
 def _from_root(citation: str, root: str) -> str:
     """A path typed in a subfolder is stored relative to the repository."""
     path, separator, symbol = citation.partition("::")
-    relative = os.path.relpath(os.path.abspath(path), root) if path and os.path.exists(path) else ".."
-    return citation if relative.startswith("..") else relative + separator + symbol
+    if not os.path.exists(path):
+        return citation
+    relative = os.path.relpath(os.path.abspath(path), root)
+    if relative.startswith(".."):
+        return citation
+    return relative + separator + symbol

@@ -97,7 +97,8 @@ def config_command(
     elif not key and not accept:
         for name, setting in settings.SETTINGS.items():
             origin = f" ({in_force.origins[name]})" if name in in_force.origins else ""
-            show(f"{f'{name}: {scalar(values[name])}{origin}':40} # {setting.help}")
+            line = f"{name}: {scalar(values[name])}{origin}"
+            show(f"{line:40} # {setting.help}")
     tell(*(problem.sentence for problem in in_force.problems), *_unaccepted(in_force))
 
 

@@ -2,8 +2,7 @@
 
 import click
 
-from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
-from kcpgit.cli.finding import limit_option
+from kcpgit.cli.common import counted, json_option, limit_option, open_store, show, show_json, store_options, tell
 from kcpgit.cli.why import indented
 from kcpgit.history.commits.database import SHORT_ID
 from kcpgit.history.suggestions.suggestion import Suggestion
@@ -13,7 +12,7 @@ _SHOWN_EVIDENCE = 4
 
 
 @click.command()
-@limit_option
+@limit_option()
 @click.option("--dismiss", "to_dismiss", metavar="ID", multiple=True, help="Stop listing this one; repeat for more.")
 @click.option("--undismiss", "to_list", metavar="ID", multiple=True, help="List this one again.")
 @click.option("--dismissed", is_flag=True, help="List the dismissed ones.")

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
-from kcpgit.cli.finding import limit_option
+from kcpgit.cli.common import counted, json_option, limit_option, open_store, show, show_json, store_options, tell
 from kcpgit.context.wording import marks, redacted_line
 from kcpgit.history.commits.database import SHORT_ID
 from kcpgit.memory.model import Memory
@@ -20,7 +19,7 @@ _WIDTH = 96
 
 @click.command()
 @click.argument("target", metavar="FILE[:START[-END]]")
-@limit_option
+@limit_option()
 @json_option
 @store_options
 def why_command(target: str, limit: int, as_json: bool) -> None:

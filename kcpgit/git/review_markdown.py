@@ -77,20 +77,16 @@ def _entry(memory: Memory) -> str:
     entry = f"- {_name(memory)}"
     if memory.superseded_by:
         entry += f", by {_code(memory.superseded_by[0])}"
-    if not _opens_with_title(memory):
+    if not memory.gist_opens_with_title:
         entry += f": {_text(memory.gist)}"
     return entry
 
 
 def _name(memory: Memory) -> str:
-    title = _text(memory.gist if _opens_with_title(memory) else memory.title)
+    title = _text(memory.gist if memory.gist_opens_with_title else memory.title)
     if memory.kind == "bullet":
         return f"{_code(memory.id)} {title} (MEMORY.md)"
     return f"{_code(memory.id)} {title} ({_text(memory.category)})"
-
-
-def _opens_with_title(memory: Memory) -> bool:
-    return memory.gist.startswith(memory.title.removesuffix("…"))
 
 
 def _diff_block(path: str, diff: str) -> str:

@@ -55,7 +55,7 @@ class GitCall:
 
     @property
     def subcommand(self) -> str:
-        return "".join(self.options.operands[:1])
+        return self.options.operands[0] if self.options.operands else ""
 
 
 def check(command: Command, context: GuardContext) -> Decision | None:

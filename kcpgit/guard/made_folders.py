@@ -123,4 +123,5 @@ def _moved(command: Command) -> tuple[list[str], str]:
     options = GivenOptions(arguments, "-t --target-directory")
     names = options.operands + options.values("-t --target-directory")
     located = [paths.real(paths.resolve(name, cwd)) for name in names]
-    return located[:-1], "".join(located[-1:])
+    *sources, target = located or [""]
+    return sources, target

@@ -124,9 +124,7 @@ def _options(client: _Client, arguments: list[str]) -> GivenOptions:
     valued = " ".join(client)
     kept = []
     for word in arguments:
-        if client is _MYSQL and word.startswith(
-            "-p"
-        ):  # A password is joined to its -p, and its letters are no options.
+        if client is _MYSQL and word.startswith("-p"):  # A password follows, whose letters are no options.
             continue
         if client is _SQLITE and word.startswith("-") and word not in valued.split():  # Its long options have one dash.
             word = f"-{word}"

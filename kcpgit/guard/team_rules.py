@@ -67,9 +67,8 @@ class TeamRules:
 
     def exception(self, command: Command) -> str:
         """The pattern in `guard.allow` that covers this command, if there is one."""
-        for rule in self._matching(command, RulePattern.covers, GuardVerdict.ALLOW):
-            return rule.pattern.text
-        return ""
+        rule = next(self._matching(command, RulePattern.covers, GuardVerdict.ALLOW), None)
+        return rule.pattern.text if rule else ""
 
     def note_warnings(self, command: Command) -> None:
         """Keep the command's warnings for `warning`, so that one stop gives all those of a line."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from kcpgit.importers import drafts
 from kcpgit.importers.drafts import Draft
-from kcpgit.importers.source import ELSEWHERE, LINK_KEYS, ImportRecord, Origin
+from kcpgit.importers.source import ELSEWHERE, ImportRecord, Origin
 from kcpgit.memory import layout, parse
-from kcpgit.memory.model import Memory
+from kcpgit.memory.model import LINK_KEYS, Memory
 from kcpgit.memory.similarity import fingerprint, similarity
 
 _SAME_NOTE = 0.7

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import records
-from kcpgit.importers.source import LINK_KEYS, ImportRecord, Origin
+from kcpgit.importers.source import ImportRecord, Origin
 from kcpgit.memory import commit_checks, dates, export_format, frontmatter, layout, parse, portable_names
-from kcpgit.memory.model import DATE_KEYS
+from kcpgit.memory.model import DATE_KEYS, LINK_KEYS
 from kcpgit.places import STORE
 
 FILE_LINK = re.compile(

@@ -9,10 +9,10 @@ from typing import Any
 from kcpgit.errors import KcpgitError
 from kcpgit.importers import pages
 from kcpgit.importers.matching import Matcher, Outcome, RecordMatch, folded
-from kcpgit.importers.source import LINK_KEYS, ImportRecord, ImportSource
+from kcpgit.importers.source import ImportRecord, ImportSource
 from kcpgit.memory import export_format, layout, parse, write
 from kcpgit.memory.hidden_text import keep_hidden
-from kcpgit.memory.model import RULE_KEYS, Memory
+from kcpgit.memory.model import LINK_KEYS, RULE_KEYS, Memory
 
 # What a team adds to a memory here, and a newer version of its note does not take away.
 _ADDED_HERE = ("pinned", "paths", "triggers", *RULE_KEYS)

@@ -9,7 +9,6 @@ from typing import Any
 
 from kcpgit.errors import KcpgitError
 
-LINK_KEYS = ("related", "supersedes")
 ELSEWHERE = ".../"
 """Stands before the name of a note that came from outside the project."""
 

@@ -15,6 +15,8 @@ RECORDS = f"{STORE}/.deleted"
 SETTLED = f"{STORE}/.settled"
 """The folder of settlements, which say that a concern of `tidy` was looked at."""
 RESERVED_FOLDERS = ("memories", "sessions", "manifests")
+SHORTEST_LINK = 4
+"""A link written by hand may be a prefix of an id, as long as this or longer."""
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
 _ALPHABET = _LETTERS + "0123456789"
@@ -105,6 +107,11 @@ def derived_id(*source: str) -> str:
     """An id for what has none written down, the same in every clone."""
     text = normalized("NFC", "\0".join(map(text_of, source)))
     return _spell_id(hashlib.sha256(text.encode("utf-8", "surrogateescape")).digest())
+
+
+def link_names(id: str) -> list[str]:
+    """Each way in which `related` or `supersedes` may name this id."""
+    return [id, *(id[:length] for length in range(SHORTEST_LINK, len(id)))]
 
 
 def new_path(id: str, title: str, created: str, kind: str = "memory") -> str:

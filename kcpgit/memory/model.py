@@ -6,11 +6,13 @@ from typing import Any
 MAX_BYTES = 1024 * 1024
 TOO_LARGE = "it is over the limit of 1 MiB; shorten it, or split it"
 DEFAULT_CATEGORY = "note"
+TRUSTS = ("reviewed", "shared", "local")
 UNREVIEWED_BRANCH = "another branch"
 """Under `sync.review` this stands for a branch's name, which is unreviewed text too."""
 
 TEXT_KEYS = ("title", "gist", "category", "project", "agent", "author", "branch", "session", "status")
 LIST_KEYS = ("tags", "paths", "triggers", "related", "supersedes", "deny", "warn")
+LINK_KEYS = ("related", "supersedes")
 RULE_KEYS = ("deny", "warn")
 DATE_KEYS = ("created", "updated")
 
@@ -68,6 +70,11 @@ class Memory:
     @property
     def store_label(self) -> str:
         return store_label(self.source == "personal", self.link)
+
+    @property
+    def gist_opens_with_title(self) -> bool:
+        """Whether showing both would say the same words twice."""
+        return self.gist.startswith(self.title.removesuffix("…"))
 
     def to_json(self, *, content: bool = False) -> dict[str, Any]:
         """The object that `--json`, MCP and the web API give."""

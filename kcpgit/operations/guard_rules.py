@@ -27,8 +27,6 @@ from kcpgit.search.source import Source
 
 _RULE_KEY = re.compile(rb"""(?:deny|warn)["'\s]*+:""")
 _FRONTMATTER_BYTES = 64 * 1024
-_SHORTEST_LINK = 4
-"""How much of an id a `supersedes` must give."""
 
 
 class FolderScan(NamedTuple):
@@ -189,7 +187,7 @@ class RuleScan:
         """The memories that may supersede one of `rules`. One on an unmerged branch supersedes nothing."""
         if not rules:
             return
-        links = {rule.id[:_SHORTEST_LINK].lower().encode() for rule in rules}
+        links = {rule.id[: layout.SHORTEST_LINK].lower().encode() for rule in rules}
         for source, name in files:
             text = _searchable(source, name)
             if any(link in text for link in links):
@@ -243,9 +241,7 @@ def _supersedes(newer: Memory, older: Memory) -> bool:
 
 
 def _names(memory: Memory, other: Memory) -> bool:
-    return any(
-        link == other.id or (len(link) >= _SHORTEST_LINK and other.id.startswith(link)) for link in memory.supersedes
-    )
+    return any(name in memory.supersedes for name in layout.link_names(other.id))
 
 
 def _as_rule(source: Source, memory: Memory) -> MemoryRule:

@@ -19,7 +19,7 @@ from kcpgit.git.lost import LostVersion
 from kcpgit.git.merge_text import merge_text
 from kcpgit.git.messages import Message, about
 from kcpgit.memory import dates, items, layout, parse
-from kcpgit.memory.model import Memory, Saved
+from kcpgit.memory.model import LINK_KEYS, Memory, Saved
 from kcpgit.memory.redact import redact
 from kcpgit.memory.write import edited
 from kcpgit.operations import commit, digests, read, write
@@ -243,7 +243,7 @@ def _with_link_back(workspace: Workspace, change: Change, id: str) -> bytes | No
         return None
     was = parse.parse(change.path, workspace.repo.read(change.old[0]))
     now = parse.parse(change.path, present)
-    missing = [key for key in write.LINK_KEYS if id in getattr(was, key) and id not in getattr(now, key)]
+    missing = [key for key in LINK_KEYS if id in getattr(was, key) and id not in getattr(now, key)]
     if not missing:
         return None
     return edited(present, {key: [*getattr(now, key), id] for key in missing})

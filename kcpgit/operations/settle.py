@@ -14,7 +14,7 @@ from kcpgit.git.outcomes import Committed
 from kcpgit.memory import dates, items, layout, parse
 from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.hidden_text import keep_hidden
-from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
+from kcpgit.memory.model import DEFAULT_CATEGORY, LINK_KEYS, LIST_KEYS, Memory, Saved
 from kcpgit.memory.settlements import Settlement
 from kcpgit.memory.write import edited, render
 from kcpgit.operations import commit, tidy, write
@@ -189,7 +189,7 @@ def _merge(workspace: Workspace, other_id: str, kept_id: str, content: str | Non
         fields: write.Fields = {"pinned": kept.pinned or other.pinned, "updated": dates.now()}
         for key in LIST_KEYS:
             entries = dict.fromkeys(getattr(kept, key) + getattr(other, key))
-            fields[key] = [entry for entry in entries if key not in write.LINK_KEYS or entry not in (kept.id, other.id)]
+            fields[key] = [entry for entry in entries if key not in LINK_KEYS or entry not in (kept.id, other.id)]
         if kept.category == DEFAULT_CATEGORY:
             fields |= {"category": other.category, "status": kept.status or other.status}
         contents: Contents = {other.path: None}
@@ -206,7 +206,7 @@ def _merge(workspace: Workspace, other_id: str, kept_id: str, content: str | Non
 
 def _relinked(workspace: Workspace, memory: Memory, old_id: str, new_id: str) -> bytes:
     links = {}
-    for key in write.LINK_KEYS:
+    for key in LINK_KEYS:
         links[key] = list(dict.fromkeys(new_id if old_id.startswith(id) else id for id in getattr(memory, key)))
     return edited(write.file_of(workspace, memory), links)
 

@@ -16,7 +16,7 @@ from kcpgit.git.outcomes import Committed
 from kcpgit.memory import dates, items, layout, losses, pages, parse
 from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.hidden_text import keep_hidden, masked_as_in
-from kcpgit.memory.model import DEFAULT_CATEGORY, LIST_KEYS, Memory, Saved
+from kcpgit.memory.model import DEFAULT_CATEGORY, LINK_KEYS, LIST_KEYS, Memory, Saved
 from kcpgit.memory.settlements import Settlement
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
@@ -27,7 +27,6 @@ from kcpgit.staleness import allowance, leaving
 Fields = dict[str, Any]
 """Keys of the file format: title, category, tags, project, paths, supersedes and so on."""
 
-LINK_KEYS = ("related", "supersedes")
 _MOST_LINKED_LOOK_ALIKES = 3
 
 

@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import Any
 
 from kcpgit.errors import KcpgitError, NotFoundError
-from kcpgit.memory.model import UNREVIEWED_BRANCH, Memory
+from kcpgit.memory.layout import link_names
+from kcpgit.memory.model import LINK_KEYS, UNREVIEWED_BRANCH, Memory
 from kcpgit.search import analysis
 from kcpgit.search.document import NO_MEMORY
 from kcpgit.search.filters import Filters
@@ -18,8 +19,6 @@ from kcpgit.search.index import Contents
 from kcpgit.search.parts import Part
 from kcpgit.search.source import Source
 
-_SHORTEST_LINK = 4
-"""A link written by hand may be a prefix of an id, as long as this or longer."""
 _SATURATION = 1.2
 _LENGTH_SHARE = 0.75
 """These two are BM25's k1 and b."""
@@ -215,9 +214,9 @@ class Catalog:
     # Links
 
     def linking_to(self, id: str) -> list[int]:
-        names = set(_names_for(id))
+        names = set(link_names(id))
         found: set[int] = set()
-        for key in ("related", "supersedes"):
+        for key in LINK_KEYS:
             found.update(number for number in self.having(key) if names.intersection(self.column(key)[number]))
         return list(found)
 
@@ -250,7 +249,7 @@ class Catalog:
 
     def _claimants(self, number: int) -> list[int]:
         """The documents that name this one under `supersedes`."""
-        names = _names_for(self.column("id")[number])
+        names = link_names(self.column("id")[number])
         return [other for name in names for other in self._claims.get(name, ())]
 
     @cached_property
@@ -273,7 +272,3 @@ def _positions(values: list[Any], wanted: object) -> Iterator[int]:
     for _ in range(values.count(wanted)):
         at = values.index(wanted, at + 1)
         yield at
-
-
-def _names_for(id: str) -> list[str]:
-    return [id, *(id[:length] for length in range(_SHORTEST_LINK, len(id)))]

@@ -5,9 +5,7 @@ from typing import Any
 
 from kcpgit.errors import KcpgitError
 from kcpgit.memory import dates
-from kcpgit.memory.model import Memory, normal_tag
-
-TRUSTS = ("reviewed", "shared", "local")
+from kcpgit.memory.model import TRUSTS, Memory, normal_tag
 
 
 class Filters:
