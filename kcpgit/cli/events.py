@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from kcpgit.cli.common import find_checkout, json_option, open_store, show, show_json, store_options, tell
-from kcpgit.cli.memories import report
+from kcpgit.cli.writing import report
 from kcpgit.errors import KcpgitError, NotFoundError
 from kcpgit.history import categories, event_reader, promotion
 from kcpgit.history.commits.messages import may_be_hash

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kcpgit.cli.common import counted, json_option, open_store, show, show_json, store_options, tell
-from kcpgit.cli.memories import report
+from kcpgit.cli.writing import report
 from kcpgit.errors import KcpgitError
 
 _LISTED = 10

@@ -21,8 +21,8 @@ def prompt(call: Call) -> None:
         with fail_open():
             precedents.about_text(call, event.text, memories)
         if not event.agent_id and (statement := lasting_statement(event.text)):
-            from kcpgit.hooks import asking  # Few prompts need it.
+            from kcpgit.hooks import ask_to_save  # Few prompts need it.
 
             with fail_open():
-                asking.about_a_statement(call, statement)
+                ask_to_save.about_a_statement(call, statement)
     cache.discard_triggers(call.checkout)

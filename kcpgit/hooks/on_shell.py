@@ -19,9 +19,9 @@ def before_shell(call: Call) -> None:
     if call.reply.decision or call.is_echo:
         return
     if call.cached.may_have_hint(line, call.session):
-        from kcpgit.hooks import outputs
+        from kcpgit.hooks import manifests
 
-        outputs.hint_on_first_use(call)
+        manifests.hint_on_first_use(call)
 
 
 def after_shell(call: Call) -> None:
@@ -34,9 +34,9 @@ def after_shell(call: Call) -> None:
         call.capture.command(event.command, event.output, event.exit_code, **facts)
     is_notable = may_have_failed(event.command, event.output, event.exit_code) or call.session.awaits(event.command)
     if is_notable and call.has_store:
-        from kcpgit.hooks import outcomes
+        from kcpgit.hooks import failed_commands
 
-        outcomes.after_command(call)
+        failed_commands.after_command(call)
 
 
 def _apply_manifest(call: Call) -> tuple[dict[str, object], bool]:
@@ -48,7 +48,7 @@ def _apply_manifest(call: Call) -> tuple[dict[str, object], bool]:
     may_explain = covering is None or (name and event.exit_code)
     if may_cut or may_explain:
         with fail_open():
-            from kcpgit.hooks import outputs
+            from kcpgit.hooks import manifests
 
-            return outputs.shorten(call) if may_cut else outputs.explain(call)
+            return manifests.shorten(call) if may_cut else manifests.explain(call)
     return {"manifest": name, "manifest_hash": digest}, is_logged

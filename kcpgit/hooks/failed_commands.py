@@ -27,9 +27,9 @@ def after_command(call: Call) -> None:
     log = event_reader.of_session(call.checkout, event.session, event_log.SEGMENT_BYTES)[-_RECENT_EVENTS:]
     call.session.await_words(lessons.awaited_words(log))
     if not has_failed and (fix := lessons.hard_won_fix(log)):
-        from kcpgit.hooks import asking  # It loads the store, which most commands do without.
+        from kcpgit.hooks import ask_to_save  # It loads the store, which most commands do without.
 
-        asking.about_a_fix(call, fix, log)
+        ask_to_save.about_a_fix(call, fix, log)
 
 
 def _recall_by_triggers(call: Call) -> "list[Memory]":
