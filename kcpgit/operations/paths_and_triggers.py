@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from typing import Any
 
-from kcpgit.git.repo import split_nul
+from kcpgit.git import project_files
 from kcpgit.history import triggers
 from kcpgit.history.triggers import Flaw
 from kcpgit.memory import citations
@@ -94,8 +94,7 @@ class _ProjectPaths:
     @cached_property
     def _files(self) -> list[str]:
         """Those that a teammate has or will have: not the ignored ones."""
-        listing = self._workspace.repo.ask("ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-        return [file for file in dict.fromkeys(split_nul(listing)) if not file.startswith(f"{STORE}/")]
+        return [file for file in project_files.unignored(self._workspace.repo) if not file.startswith(f"{STORE}/")]
 
 
 def _about_trigger(trigger: str) -> str:

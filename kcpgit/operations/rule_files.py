@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kcpgit import files
 from kcpgit.errors import KcpgitError
+from kcpgit.git import project_files
 from kcpgit.git.remote_memory import RemoteMemory
-from kcpgit.git.repo import split_nul
 from kcpgit.memory import export_format, layout, parse, rule_files
 from kcpgit.memory.lines import with_lf
 from kcpgit.memory.model import MAX_BYTES, Memory
@@ -72,8 +72,7 @@ def _compare(workspace: Workspace, host: str, commit: str) -> tuple[RulesReport,
     """What an export would do, and the text that each file should have."""
     memories = _in_force(workspace, commit)
     scoped = [memory for memory in memories if memory.paths or memory.pinned]
-    folders = split_nul(workspace.repo.run("ls-tree", "-r", "-d", "-z", "--name-only", commit))
-    wanted = rule_files.rule_files(host, scoped, set(folders))
+    wanted = rule_files.rule_files(host, scoped, project_files.folders_in(workspace.repo, commit))
     present = _generated(workspace.root, host)
     report = RulesReport(host, removed=sorted(present.keys() - wanted.keys()), unscoped=len(memories) - len(scoped))
     for path, text in sorted(wanted.items()):

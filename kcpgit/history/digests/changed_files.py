@@ -11,8 +11,8 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from kcpgit.git.provenance import turn_off_tracked_filters
-from kcpgit.git.repo import Repo, split_nul
+from kcpgit.git import project_files
+from kcpgit.git.repo import Repo
 from kcpgit.history import categories, command_lines, event_log, event_reader
 from kcpgit.history.command_lines import Purpose
 from kcpgit.history.event_reader import Logged, of_category, time_of
@@ -159,22 +159,11 @@ class SessionChanges:
 
     @cached_property
     def _uncommitted(self) -> dict[str, str]:
-        """Each file that differs from HEAD, with git's letter for how."""
-        turn_off_tracked_filters(self._repo)
-        listing = self._repo.ask("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames") or ""
-        return {entry[3:]: entry[:2].strip()[-1] for entry in split_nul(listing) if not entry.endswith("/")}
+        return project_files.uncommitted(self._repo)
 
     @cached_property
     def _committed(self) -> dict[str, str]:
-        """The same for the commits that this user has made, on any branch, since the session began."""
-        identity = self._repo.ask("var", "GIT_COMMITTER_IDENT") or ""
-        listing = self._repo.ask(
-            *("log", "HEAD", "--branches", "--reverse", f"--since=@{int(self._started)}", "--no-merges"),
-            *("--fixed-strings", f"--committer={identity.partition('>')[0]}"),
-            *("--format=", "--name-status", "--no-renames", "-z", "--"),
-        )
-        fields = split_nul(listing or "")
-        return {path: letter.strip() for letter, path in zip(fields[::2], fields[1::2], strict=True)}
+        return project_files.committed_since(self._repo, self._started)
 
     @cached_property
     def _tracked(self) -> set[str]:
