@@ -9,7 +9,10 @@ from kcpgit.sync.state import SyncState
 
 
 def reason_to_leave_alone(state: SyncState) -> Detour | None:
-    if state.options.spares_branch or (state.options.background and _has_pre_push_hook(state)):
+    if state.options.spares_branch:
+        return Detour.BACKGROUND
+    # Even a hook that is not tracked may run what is, as husky's and pre-commit's do.
+    if state.options.background and state.remote.has_pre_push_hook:
         return Detour.BACKGROUND
     if as_bool(state.config.get(_protected_setting(state))):
         return Detour.PROTECTED
@@ -28,15 +31,6 @@ def mark_protected(state: SyncState, warning: str) -> None:
 
 def _protected_setting(state: SyncState) -> str:
     return f"branch.{state.names.branch}.kcpgitprotected"
-
-
-def _has_pre_push_hook(state: SyncState) -> bool:
-    """Even a hook that is not tracked may run what is, as husky's and pre-commit's do."""
-    if any(key.startswith("hook.") and event == "pre-push" for key, event in state.config.items()):
-        return True
-    checkout = state.repo.checkout
-    folder = state.config.get("core.hookspath") or os.path.join(checkout.common_dir, "hooks")
-    return os.path.exists(os.path.join(checkout.root, os.path.expanduser(folder), "pre-push"))
 
 
 def _is_someone_elses(state: SyncState) -> bool:

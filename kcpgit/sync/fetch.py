@@ -30,7 +30,7 @@ def look_at_remote(
     if fetch:
         withdrawn.save()  # The fetch may overwrite those tips.
         there = _fetch(remote, names)
-        fetch_schedule.save_success(repo.checkout)
+        fetch_schedule.forget_failures(repo.checkout)
         names = refs.names_for(repo, config, settings, remote.name, there)
         if head and not options.fetch_only:
             with_code = [ref for ref in _watched(names, there.tips) if not refs.is_feature_memory(ref)]

@@ -27,8 +27,10 @@ def save_start(checkout: Checkout) -> None:
     files.save_json(_path(checkout), files.load_json(_path(checkout)) | {"at": time.time()})
 
 
-def save_success(checkout: Checkout) -> None:
-    files.save_json(_path(checkout), {"at": time.time()})
+def forget_failures(checkout: Checkout) -> None:
+    last = files.load_json(_path(checkout))
+    if "failures" in last:
+        files.save_json(_path(checkout), {"at": last.get("at", 0)})
 
 
 def save_failure(checkout: Checkout, failure: Exception) -> None:

@@ -21,11 +21,15 @@ _LOST_RACE = re.compile(
     r"fetch first|non-fast-forward|stale info|cannot lock ref|failed to update ref|incorrect old value|already exists"
 )
 _FORBIDDEN = re.compile(
-    r"HTTP 403|returned error: 403|Permission to \S+ denied|not allowed to|read.only|access denied|\bTF\d{6}",
+    r"HTTP 403|returned error: 403|Permission to \S+ denied|not allowed to|access denied|\bTF\d{6}"
+    r"|read.only(?! file system)",
     re.IGNORECASE,
 )
-_NEEDS_CREDENTIALS = re.compile(r"could not read (Username|Password)|Authentication failed|Permission denied|Host key")
+_NEEDS_CREDENTIALS = re.compile(
+    r"could not read (Username|Password)|unable to get password|Authentication failed|Permission denied|Host key"
+)
 _CANNOT_STORE = re.compile(r"(?:cannot lock ref|fetching ref|cannot process) '?(refs/[^' ]+)")
+_BAD_OBJECTS = re.compile(r"fsck error|(index-pack|unpack-objects) failed")
 _BYPASSED = "Bypassed rule violations"
 _FETCH = (
     *("fetch", "--progress", "--no-tags", "--no-prune-tags", "--no-recurse-submodules", "--no-write-fetch-head"),
@@ -83,14 +87,22 @@ class Remote:
             return ""
         return pushed_to[0]
 
+    @cached_property
+    def has_pre_push_hook(self) -> bool:
+        if any(key.startswith("hook.") and event == "pre-push" for key, event in self._config.items()):
+            return True
+        checkout = self.repo.checkout
+        folder = self._config.get("core.hookspath") or os.path.join(checkout.common_dir, "hooks")
+        return os.path.exists(os.path.join(checkout.root, os.path.expanduser(folder), "pre-push"))
+
     def fetch(self, branches: list[str], *options: str) -> None:
         """Fetch kcpgit's own refs and every branch; in a clone that follows only some, `branches`."""
         before = refs.tracking_tips(self.repo, self.name)
         needed = [HEADS + branch for branch in branches]
         prefixes = [HEADS] if self._follows_every_branch else needed
         answer = self._fetch(prefixes, options)
-        if not answer.ok and _CANNOT_STORE.search(answer.err):
-            # Another fetch was at work, or some branch cannot be stored here, such as `Fix` beside `fix/x`.
+        if not answer.ok and (_CANNOT_STORE.search(answer.err) or _BAD_OBJECTS.search(answer.err)):
+            # Another fetch was at work, or some branch is damaged or cannot be stored, such as `Fix` beside `fix/x`.
             prefixes = needed
             answer = self._fetch(prefixes, options)
         unstored = _CANNOT_STORE.findall(answer.err)
@@ -121,6 +133,7 @@ class Remote:
 
     def _fetch(self, prefixes: list[str], options: Sequence[str]) -> Answer:
         refspecs = [self._refspec(prefix) for prefix in prefixes]
+        refspecs.append(f"^{HEADS}HEAD")  # A branch of that name would overwrite the one that our HEAD names.
         if not self.separate_push_url:
             return self._transport.run(*_FETCH, "--prune", *options, "--", self.name, *refspecs, *self._own_refspecs())
         # What we push must be read back from where it went. If that fails, so will the push, which then says why.
@@ -154,9 +167,12 @@ class Remote:
         """Fast-forward the user's own branch as `git push` would, so with their pre-push hook."""
         if failure := self._send_lfs_objects(commit):
             return Pushed(PushOutcome.REFUSED, failure)
+        push = (*_PUSH, "--", self.name, f"{commit}:{ref}")
+        if not self.has_pre_push_hook:
+            return self._outcome(self._transport.run(*push))
         try:
-            answer = self._transport.run(*_PUSH, "--", self.name, f"{commit}:{ref}", hooks=True)
-        except SilenceError:  # The remote has just answered a fetch.
+            answer = self._transport.run(*push, hooks=True)
+        except SilenceError:  # Most likely the hook's: the remote has just answered a fetch.
             return Pushed(PushOutcome.STOPPED, f"no answer in {self._transport.timeout} seconds")
         if _was_stopped_by_hook(answer):
             lines = forges.meaningful((answer.out + answer.err).splitlines())

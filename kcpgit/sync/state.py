@@ -30,6 +30,7 @@ class SyncOptions:
     spares_branch: bool = False
     """Move the branch neither here nor on the remote."""
     fetch_only: bool = False
+    """Nothing will be merged, so a shallow clone need not be deepened."""
 
 
 @dataclass

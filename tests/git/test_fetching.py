@@ -79,6 +79,20 @@ def test_a_read_goes_by_the_later_of_the_users_fetch_and_ours(team, change, user
     assert len(ana.found("zebra")) == count
 
 
+def test_a_damaged_branch_or_one_named_head_does_not_disturb_a_sync(team):
+    remote, ana, ben = team
+    ben.code()
+    ben.git("push", "origin", "HEAD:refs/heads/HEAD")
+    ana.sync()
+    ana.sync()
+    text = f"tree {remote.git('rev-parse', 'main^{tree}')}\nauthor nobody\ncommitter nobody\n\nDamaged\n"
+    damaged = remote.git("hash-object", "-w", "-t", "commit", "--literally", "--stdin", stdin=text)
+    remote.git("update-ref", "refs/heads/damaged", damaged)
+    ana.git("config", "fetch.fsckObjects", "true")
+    ana.store.add("A fact")
+    assert ana.sync().sent_to == "refs/heads/main"
+
+
 def test_the_background_fetch_brings_a_correction_and_changes_no_branch_or_file(team):
     _, ana, ben = team
     saved = ben.store.add("The port is 5433")

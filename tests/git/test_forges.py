@@ -158,6 +158,24 @@ def test_http_403_is_a_refusal_with_the_servers_reason(team, http_remote):
         ana.sync()
 
 
+def test_a_refusal_over_ssh_is_no_network_failure(world, team):
+    _, ana, _ = team
+    denied = "echo 'ERROR: Permission to team/app.git denied to ana.' >&2; exit 1"
+    ana.git("config", "remote.origin.receivepack", script(world.root / "receive", denied))
+    ana.store.add("A fact")
+    with pytest.raises(KcpgitError, match=r"refused the memory ref .*Permission to team/app.git denied to ana"):
+        ana.sync()
+
+
+def test_a_protected_branch_on_gitlab_gets_a_merge_request(team):
+    remote, ana, _ = team
+    reason = "GitLab: You are not allowed to push code to protected branches on this project"
+    script(remote.path / "hooks/pre-receive", f"! grep -q ' refs/heads/main$' || {{ echo '{reason}.'; exit 1; }}")
+    ana.store.add("A fact")
+    detour, advice = ana.sync().notices
+    assert f"origin refused main ({reason})." in detour and "glab mr create" in advice
+
+
 def test_a_branch_that_gets_403_goes_by_its_memory_ref(team, http_remote):
     _, ana, _ = team
     ana.git("remote", "set-url", "origin", http_remote(lambda path, body: b" refs/heads/main\0" in body and 403))
