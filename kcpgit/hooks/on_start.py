@@ -92,7 +92,9 @@ def _context_of_agent(call: Call, checkout: Checkout, notices: list[str]) -> tup
     agent = call.event.agent
     native = native_memory.compare(checkout, call.host, agent, call.store.page_items(agent))
     call.session.mark_shown(list(native.known_ids))
-    reminder = agents.reminder(checkout, hosts.load(call.host), agent)
+    link = call.store.settings["write_to"]
+    linked = call.store.linked(link).root if link in call.store.settings.links else None
+    reminder = agents.reminder(checkout, hosts.load(call.host), agent, linked)
     room = _room(call, [*notices, reminder])
     context = start_context.build(call.store, agent, cap=room, known_ids=native.known_ids, native_page=native.page)
     return context, reminder

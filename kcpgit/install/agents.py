@@ -12,7 +12,7 @@ from kcpgit.hosts.agents import Definition
 from kcpgit.hosts.installer import template
 from kcpgit.install.detection import detected
 from kcpgit.memory.layout import page_path
-from kcpgit.places import Checkout
+from kcpgit.places import STORE, Checkout
 
 BEFORE_INSTALL = "agent new"
 """Signs a definition that was made before any installation, and so is not for `uninstall` to remove."""
@@ -101,14 +101,20 @@ class Roster:
         return [found for found in self.definitions(name) if not is_untouched(found.text)]
 
 
-def reminder(checkout: Checkout, host: Host, agent: str) -> str:
-    """At an agent's start, asks it to keep its page up, unless its definition does so or it has no tool to write."""
-    if not _is_usable(agent) or not Path(checkout.root, page_path(agent)).is_file():
+def reminder(checkout: Checkout, host: Host, agent: str, linked: Path | None = None) -> str:
+    """At an agent's start, asks it to keep its page up, unless its definition does so or it has no tool to write.
+
+    `linked` is the root of the linked store that has the pages, if one does.
+    """
+    if not _is_usable(agent) or not Path(linked or checkout.root, page_path(agent)).is_file():
         return ""
     definition = host.agents().named(checkout, agent)
     if definition is None or unmarked(definition.text) != definition.text or not host.agents().can_write(definition):
         return ""
-    return template("agent-reminder.md").replace("{name}", agent).strip()
+    text = template("agent-reminder.md").replace("{name}", agent).strip()
+    if linked:
+        return text.replace(f"`{STORE}/", f"`{linked.as_posix()}/{STORE}/")
+    return text
 
 
 def _is_generated(text: str) -> bool:

@@ -6,6 +6,7 @@ from tests.hooks.conftest import Claude
 from tests.hosts.test_real_clients import eventually
 from tests.mcp_server.client import in_process
 from tests.web.viewer import serving
+from tests.world import write
 
 
 def state_of(world, root):
@@ -135,3 +136,10 @@ def test_an_edit_of_a_page_in_the_default_link_can_be_undone(api):
     assert "euros" in api.agent_page("reviewer")
     api.undo(edit)
     assert "cents" in api.agent_page("reviewer")
+
+
+def test_an_agent_is_asked_to_keep_up_its_page_in_the_default_link(billing):
+    write(billing.root / ".claude/agents/reviewer.md", "---\nname: reviewer\ndescription: Reviews\n---\nYou review.\n")
+    billing.note("reviewer", "Money is in cents.")
+    told = Claude(billing.root).told("SubagentStart", agent_type="reviewer", agent_id="a1")
+    assert f"update `{billing.linked('platform').root}/agent-memory/reviewer/MEMORY.md`" in told
