@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+from kcpgit.places import NO_LAZY_FETCH
+
 
 def command(module: str, *arguments: str) -> list[str]:
     """`python -m MODULE`, such that nothing is imported from the working directory."""
@@ -19,6 +21,7 @@ def start(module: str, *arguments: str, cwd: str, patience: float = 0) -> None:
     job = subprocess.Popen(
         command(module, *arguments),
         cwd=cwd,
+        env={name: value for name, value in os.environ.items() if name != NO_LAZY_FETCH},  # Nobody waits long for it.
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

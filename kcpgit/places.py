@@ -8,6 +8,8 @@ import os
 from kcpgit.errors import KcpgitError
 
 STORE = "agent-memory"
+NO_LAZY_FETCH = "GIT_NO_LAZY_FETCH"
+"""While this variable is set, a partial clone does not go to its remote for an object that it lacks."""
 
 
 class Checkout:

@@ -201,7 +201,7 @@ class Store:
         return operations.digests.save(self._workspace.for_writing(), session, content, fields)
 
     def commit(self, *, agent: str = "", automatic: bool = False) -> Committed:
-        """Commit what was edited by hand, as one commit. An `automatic` commit respects `commit: off`."""
+        """Commit what was edited by hand, as one commit. An `automatic` commit follows the setting `commit`."""
         return operations.commit.commit(self._workspace.for_upkeep(), agent=agent, automatic=automatic)
 
     # Reading

@@ -46,6 +46,8 @@ def init_command(lang: str | None, github: bool, as_json: bool) -> None:
         tell('Next: `kcpgit add "..."` saves a memory, and `kcpgit install` connects your coding agents.')
         if not store.is_personal:
             tell("`kcpgit why FILE` and `kcpgit suggest` show what this repository's history already knows.")
+        if not store.is_personal and committed.commit:
+            tell("Each memory gets a commit. To have it ride in your own next one: `kcpgit config commit staged`.")
 
 
 @click.command("config")

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from kcpgit.git import backup_ref, checkout, driver, locks, records, worktree
+from kcpgit.git import backup_ref, checkout, conventions, driver, locks, records, staged, worktree, worktree_refs
+from kcpgit.git.commit_mode import CommitMode, is_inside_git_commit
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.intent import edits_to, intent_of
 from kcpgit.git.item_state import ItemState
 from kcpgit.git.messages import LISTED, Message, about
-from kcpgit.git.outcomes import Cause, Committed, Obstacle, ObstacleError, RaceError
+from kcpgit.git.outcomes import Cause, Committed, Obstacle, ObstacleError, RaceError, announce_refused_message
 from kcpgit.git.repo import GitError, Position, Repo, store_pathspec
 from kcpgit.git.screening import Screening, screen_files
 from kcpgit.git.trees import FILE, Changes, Entry, Files, Trees, fast_import, parse_raw_diff
@@ -18,6 +19,8 @@ from kcpgit.memory.parse import title_of
 from kcpgit.places import STORE
 
 _SIGNING_SECONDS = 60
+_UNATTENDED_SIGNING_SECONDS = 10
+"""Other writers wait meanwhile, and nobody may be there to touch the key."""
 _ATTEMPTS = 5
 
 
@@ -29,8 +32,7 @@ class CommitRequest:
     """None for edits made by hand, which describe themselves."""
     agent: str = ""
     """Who made those edits."""
-    enabled: bool = True
-    """If not, the versions are only kept under the backup ref."""
+    mode: CommitMode = CommitMode.ON
     fresh: Collection[str] = ()
     """Paths that no commit can have held, so that history need not be asked about them."""
     restored: Collection[str] = ()
@@ -63,16 +65,29 @@ def commit_paths(trees: Trees, request: CommitRequest) -> Committed:
     return attempt.result
 
 
-def create(repo: Repo, tree: str, parents: Sequence[str | None], message: Message, config: Mapping[str, str]) -> str:
-    """A commit by the user's own identity, signed if theirs are. It moves no ref and runs no hook."""
+def create(
+    repo: Repo,
+    tree: str,
+    parents: Sequence[str | None],
+    message: Message,
+    config: Mapping[str, str],
+    remarks: list[str],
+) -> str:
+    """A commit by the user's own identity and the repository's conventions, signed if theirs are. It moves no ref.
+
+    What the user should know of it is added to `remarks`.
+    """
     options = []
     for parent in dict.fromkeys(filter(None, parents)):
         options += ["-p", parent]
     if as_bool(config.get("commit.gpgsign")):  # commit-tree itself ignores this setting.
         options.append("-S")
+    text, refusal = conventions.final_message(repo, message, config)
+    if refusal and announce_refused_message(refusal) not in remarks:
+        remarks.append(announce_refused_message(refusal))
+    patience = _UNATTENDED_SIGNING_SECONDS if repo.is_unattended else _SIGNING_SECONDS
     try:
-        text = message.text().encode("utf-8", "replace")
-        return repo.run("commit-tree", tree, *options, stdin=text, timeout=_SIGNING_SECONDS)
+        return repo.run("commit-tree", tree, *options, stdin=text.encode("utf-8", "replace"), timeout=patience)
     except GitError as error:
         if "auto-detect" in error.reason or "empty ident" in error.reason:
             raise ObstacleError(Cause.NO_IDENTITY) from None
@@ -80,8 +95,16 @@ def create(repo: Repo, tree: str, parents: Sequence[str | None], message: Messag
 
 
 def back_up(repo: Repo, position: Position, changes: Changes, message: Message) -> None:
-    if commands := backup_ref.import_commands(position.backup, changes, message.text()):
+    if commands := _backup_commands(repo, position, changes, message, is_committed=False):
         fast_import(repo, commands)
+
+
+def _backup_commands(
+    repo: Repo, position: Position, changes: Changes, message: Message, *, is_committed: bool
+) -> bytes:
+    text = message.text()
+    for_siblings = worktree_refs.import_commands(repo, position, changes, text, is_committed=is_committed)
+    return backup_ref.import_commands(position.backup, changes, text) + for_siblings
 
 
 class _Attempt:
@@ -94,8 +117,7 @@ class _Attempt:
     def run(self) -> None:
         request = self.request
         position = self.repo.position()
-        obstacle = obstacle_at(position)
-        will_commit = request.enabled and obstacle is None
+        mode, obstacle = self._mode_at(position)
         earlier = [path for path in request.paths if path not in request.fresh]
         committed = self.trees.some_files(position.head, earlier)
         seen = worktree.stamps(self.repo, [path for path in request.paths if not records.is_record(path)])
@@ -108,27 +130,45 @@ class _Attempt:
         if not screening.ready:
             return
         message = request.message or self._describe(screening, committed)
-        if earlier and (will_commit or request.message):
-            marks = self._write_down_intent(position, screening, committed)
+        if earlier and (mode is not CommitMode.OFF or request.message):
+            marks = self._write_down_intent(position.head, screening, committed)
             message = message._replace(marks={**message.marks, **marks})
         with self.repo.scratch() as folder:
             index = locks.IndexCopy(self.repo, folder)
             changes = self._stage(index, screening, position.head)
             if worktree.stamps(self.repo, seen) != seen:  # What was screened must be what is committed.
                 raise RaceError
-            if will_commit and changes:
+            if mode is CommitMode.ON and changes:
                 self._commit(position, index, changes, message)
-            elif will_commit:
+                return
+            if mode is not CommitMode.ON:
+                gone = {path: None for path, data in screening.ready.items() if data is None}  # HEAD may lack them.
+                back_up(self.repo, position, self._not_backed_up(position, {**gone, **changes}), message)
+                self.result.obstacle = obstacle if screening.ready else None
+            if mode is CommitMode.STAGED:
+                driver.set_up(self.repo, self.repo.config())
+            if mode is not CommitMode.OFF:
                 index.install()
-            else:
-                back_up(self.repo, position, self._not_backed_up(position, changes), message)
-                self.result.obstacle = obstacle if request.enabled and screening.ready else None
 
-    def _write_down_intent(self, position: Position, screening: Screening, committed: Files) -> dict[str, ItemState]:
+    def _mode_at(self, position: Position) -> tuple[CommitMode, Obstacle | None]:
+        """How far the write can go just now, and why no further."""
+        wanted = self.request.mode
+        if wanted is CommitMode.OFF or (wanted is CommitMode.STAGED and not position.operation):
+            return wanted, None
+        if obstacle := obstacle_at(position):
+            return CommitMode.OFF, obstacle
+        if is_inside_git_commit(self.repo.checkout):
+            return CommitMode.STAGED, Obstacle(Cause.IN_GIT_COMMIT)
+        return wanted, None
+
+    def _write_down_intent(self, head: str | None, screening: Screening, committed: Files) -> dict[str, ItemState]:
         """Write the records and add them to what is ready. Returns the marks for the message."""
+        if head and self.request.mode is CommitMode.STAGED:  # A sync may have shared what is only staged.
+            head = staged.as_commit(self.trees, head, staged.changes(self.trees, head))
+            committed = self.trees.some_files(head, list(screening.ready))
         with HistoryCache(self.repo) as cache:
             edits = edits_to(committed, screening.ready)
-            intent = intent_of(cache, position.head, edits, self.request.restored, self.request.carried)
+            intent = intent_of(cache, head, edits, self.request.restored, self.request.carried)
         for path, data in intent.records.items():
             worktree.put(self.repo, path, data, durable=False)
         screening.ready |= intent.records
@@ -157,17 +197,19 @@ class _Attempt:
         pathspec = [f":(icase,literal){path}" for path in store_pathspec(paths)]
         env = index.env | {"GIT_LITERAL_PATHSPECS": "0"}
         output = self.repo.run("diff-index", "--cached", "-z", "--no-renames", base, "--", *pathspec, env=env)
-        staged = parse_raw_diff(output)
-        respelled = {path.casefold() for path in paths if path not in staged}
+        differing = parse_raw_diff(output)
+        respelled = {path.casefold() for path in paths if path not in differing}
         wanted = set(paths)
         return {
             path: new
-            for path, (old, new) in staged.items()
+            for path, (old, new) in differing.items()
             if path in wanted or (old is None and path.casefold() in respelled)
         }
 
     def _not_backed_up(self, position: Position, changes: Changes) -> Changes:
         """Files that stay uncommitted come by at the end of every turn."""
+        if self.request.message:
+            return changes
         last = self.trees.files(position.backup)
         if all(entry is None or last.get(path) == entry or records.is_record(path) for path, entry in changes.items()):
             return {}
@@ -176,9 +218,9 @@ class _Attempt:
     def _commit(self, position: Position, index: locks.IndexCopy, changes: Changes, message: Message) -> None:
         config = self.repo.config()
         driver.set_up(self.repo, config)
-        backup = backup_ref.import_commands(position.backup, changes, message.text())
+        backup = _backup_commands(self.repo, position, changes, message, is_committed=True)
         tree = self.trees.write(position.head, changes, also=backup)
-        commit = create(self.repo, tree, [position.head], message, config)
+        commit = create(self.repo, tree, [position.head], message, config, self.result.remarks)
         if self.repo.branch() != position.branch:
             raise RaceError
         checkout.advance_to_commit(self.repo, position, commit, index)

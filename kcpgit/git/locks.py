@@ -5,6 +5,7 @@ import filecmp
 import glob
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,7 @@ from kcpgit.git.outcomes import Cause, ObstacleError, RaceError
 from kcpgit.git.ref_names import BACKUP_REF
 from kcpgit.git.repo import GitError, Repo, join_nul
 from kcpgit.git.trees import Changes
+from kcpgit.memory import layout
 
 _PATIENCE = 1.0
 """Seconds to wait for a lock. An editor's `git status` holds one for less."""
@@ -29,6 +31,12 @@ def writing(repo: Repo) -> Iterator[None]:
         _clear_ref_locks(repo)
         _clear_backup_lock(repo)
         yield
+
+
+def writing_outside_git(repo: Repo) -> contextlib.AbstractContextManager[None]:
+    """For writers that cannot write to .git. A sandbox that forbids that still allows the temporary folder."""
+    name = layout.derived_id(repo.checkout.common_dir, os.path.expanduser("~"))
+    return files.locked(os.path.join(tempfile.gettempdir(), f"kcpgit-{name}.lock"))
 
 
 class IndexCopy:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kcpgit.git.item_state import ItemState, latest
 from kcpgit.git.records import VERSION_LENGTH
-from kcpgit.git.repo import SUBJECT_PREFIX
+from kcpgit.git.repo import PREFIX_TRAILER, SUBJECT_PREFIX
 from kcpgit.memory.parse import shorten
 from kcpgit.memory.redact import redact
 
@@ -22,10 +22,11 @@ _AGENT = re.compile(r"^Kcpgit-Agent: (.+)$", re.MULTILINE)
 _CITES = re.compile(r"^Kcpgit-Cites: (.+)$", re.MULTILINE)
 _BRANCH = re.compile(r"^Kcpgit-Branch: (.+)$", re.MULTILINE)
 _REVERT = re.compile(r'\A(?:Revert|Reapply) "|^\s*This reverts commit [0-9a-f]{7}|^Reverts \S*#\d', re.MULTILINE)
-_SQUASH = re.compile(
-    rf"\A.*\([#!]\d+\)$|\AMerged (?:PR \d|in )|^Squashed commit of|^See merge request|^ *{_SIGNATURE}", re.MULTILINE
-)
-_BY_SYNC = re.compile(rf"{SUBJECT_PREFIX}(?:take in|merge|share|catch up)")
+_SQUASH_SUBJECT = re.compile(r"\A.*\([#!]\d+\)$|\AMerged (?:PR \d|in )|^Squashed commit of", re.MULTILINE)
+_SQUASH = re.compile(rf"{_SQUASH_SUBJECT.pattern}|^See merge request|^ *{_SIGNATURE}", re.MULTILINE)
+_BY_SYNC = re.compile(r"take in|merge|share|catch up")
+_PREFIX = re.compile(rf"^{PREFIX_TRAILER}(.*)$", re.MULTILINE)
+_OWN_TRAILER = re.compile(rf"^(?:{_SIGNATURE}|Kcpgit-\w+: .+)$", re.MULTILINE)
 
 
 class CommitKind(Enum):
@@ -66,12 +67,21 @@ class Message(NamedTuple):
     branch_commits: Sequence[str] = ()
     """On a memory ref: commits by which the branch that it belongs to is recognised."""
 
-    def text(self) -> str:
+    def text(self, prefix: str = SUBJECT_PREFIX, trailers: Sequence[str] = ()) -> str:
         details = [f"- {_inert(line, 100)}" for line in self.details[:LISTED]]
         if len(self.details) > LISTED:
             details.append(f"- and {len(self.details) - LISTED} more")
-        paragraphs = [SUBJECT_PREFIX + _inert(self.summary, 100), "\n".join(details), "\n".join(self._trailers())]
+        subject = _one_line(f"{prefix} {_inert(self.summary, 100)}")
+        paragraphs = [subject, "\n".join(details), "\n".join([*self._trailers(), *map(_one_line, trailers)])]
         return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+    def with_prefix_named(self, text: str) -> str:
+        """`text` with a trailer that says what stands before the summary, unless that is the usual prefix."""
+        prefix = text.partition("\n")[0].rpartition(_inert(self.summary, 100))[0]
+        if prefix == SUBJECT_PREFIX:
+            return text
+        trailer = f"{PREFIX_TRAILER} {prefix}".rstrip()
+        return text.replace(f"\n{_SIGNATURE}", f"\n{_SIGNATURE}\n{trailer}", 1)
 
     def _trailers(self) -> list[str]:
         trailers = [_SIGNATURE]
@@ -96,13 +106,31 @@ def kind_of(message: str, parents: int) -> CommitKind:
         return CommitKind.MERGE
     if parents == 0:
         return CommitKind.ROOT
-    if message.startswith(SUBJECT_PREFIX) and f"\n{_SIGNATURE}" in message:
-        return CommitKind.SYNC if _BY_SYNC.match(message) else CommitKind.WRITE
+    if summary := _our_summary(message):
+        return CommitKind.SYNC if _BY_SYNC.match(summary) else CommitKind.WRITE
     if _REVERT.search(message):
         return CommitKind.REVERT
     if _SQUASH.search(message):
         return CommitKind.SQUASH
     return CommitKind.PLAIN
+
+
+def is_signed_by_us(message: str) -> bool:
+    return f"\n{_SIGNATURE}" in message
+
+
+def own_trailers_in(message: str) -> list[str]:
+    return _OWN_TRAILER.findall(message)
+
+
+def _our_summary(message: str) -> str:
+    """The message without its prefix, if kcpgit made the commit. A squash quotes ours under a subject of its own."""
+    named = _PREFIX.search(message)
+    prefix = named[1].strip() if named else SUBJECT_PREFIX
+    is_ours = is_signed_by_us(message) and message.startswith(prefix)
+    if not is_ours or (not prefix and _SQUASH_SUBJECT.match(message)):
+        return ""
+    return message.removeprefix(prefix).lstrip()
 
 
 def agent_in(message: str) -> str:
@@ -128,6 +156,10 @@ def marks_in(message: str) -> dict[str, ItemState]:
         state = ItemState(int(generation), alive=verb == "Restores")
         marks[key] = latest([state, marks.get(key, state)])
     return marks
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.replace("\0", "").split())
 
 
 def _inert(text: str, length: int) -> str:

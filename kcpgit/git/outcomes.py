@@ -20,6 +20,8 @@ class Cause(Enum):
     LOCKED = "git is locked ({})"
     RACE = "another git command keeps changing the repository"
     GIT_FAILED = "git failed ({})"
+    READ_ONLY = ".git cannot be written to"
+    IN_GIT_COMMIT = "`git commit` is running"
     TRACKED_PROGRAM = "git would run {}, which came with the repository"
 
 
@@ -113,6 +115,8 @@ class Committed:
                 f"Saved. As {obstacle}, {', '.join(self.postponed)} is left alone for now; "
                 "afterwards, `kcpgit commit` or any other write applies the change."
             )
+        if obstacle.cause is Cause.IN_GIT_COMMIT:
+            return f"Saved, with no commit of its own: {obstacle}."
         if obstacle.cause is Cause.NO_IDENTITY:
             return f"Saved, but not committed: {obstacle}; {_IDENTIFY}, then `kcpgit commit`."
         return f"Saved, but not committed: {obstacle}. Run `kcpgit commit` afterwards."
@@ -124,6 +128,13 @@ def reasons_by_path(problems: list[Problem]) -> dict[str, str]:
     for problem in problems:
         reasons.setdefault(problem.path, held_because(problem) if problem.line else problem.message)
     return reasons
+
+
+def announce_refused_message(reason: str) -> str:
+    return (
+        f"The commit-msg hook refused kcpgit's message ({reason}), so the commit was made without it. "
+        "Set message.prefix or message.trailers to suit it, or run `kcpgit config commit staged`."
+    )
 
 
 def announce_conflict(conflict: Problem) -> str:

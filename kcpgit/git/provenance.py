@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from kcpgit import places
 from kcpgit.git.repo import Repo, run_git
@@ -10,6 +10,9 @@ from kcpgit.places import STORE
 
 # Where the file system ignores case, a committed `Node_Modules` is the folder `node_modules`.
 _IGNORING_CASE = {"GIT_LITERAL_PATHSPECS": "0"}
+_RUNS_PROJECT_CODE = re.compile(
+    r"\b(?:pre[-_]commit|prek|husky|lefthook|overcommit|commitlint|npx|npm|pnpm|yarn|bunx?|uv|poetry|make|just)\b"
+)
 _PROGRAM_SETTING = re.compile(r"filter\.(?P<filter>.+)\.(?:clean|smudge|process)|gpg\.(?:\w+\.)?program")
 _TRANSPORT_SETTING = re.compile(
     r"core\.(?:sshcommand|gitproxy)|credential\.(?:.+\.)?helper|remote\..+\.(?:uploadpack|receivepack)|lfs\..+\.path"
@@ -67,6 +70,30 @@ def _filters_the_store(repo: Repo, name: str) -> bool:
     paths = repo.run("ls-files", "--cached", "--others", "-z", "--", STORE)
     answers = repo.run("check-attr", "--stdin", "-z", "filter", stdin=os.fsencode(paths))
     return f"\0filter\0{name}\0" in answers
+
+
+def hook_path(repo: Repo, config: Mapping[str, str], name: str) -> str:
+    """Where git looks for one of its hooks."""
+    folder = config.get("core.hookspath") or os.path.join(repo.checkout.common_dir, "hooks")
+    return os.path.join(repo.checkout.root, os.path.expanduser(folder), name)
+
+
+def hook_came_through_git(repo: Repo, hook: str) -> bool:
+    """Whether one of git's hooks is tracked, or as far as its text shows, hands over to something that is."""
+    root, real = repo.checkout.root, os.path.realpath(hook)
+    is_in_git_dir = real.startswith(repo.checkout.common_dir + os.sep)
+    if (real.startswith(root + os.sep) and not is_in_git_dir) or is_tracked(hook):
+        return True
+    with open(hook, "rb") as file:
+        script = re.sub(r"(?m)^\s*#.*", "", os.fsdecode(file.read()))
+    if _RUNS_PROJECT_CODE.search(script):
+        return True
+    for word in set(re.findall(r"[\w./-]+", script)):
+        parts = word.split("/")  # Its start may be a variable that holds the root.
+        files = [os.path.join(root, *parts[start:]) for start in range(len(parts))]
+        if any(os.path.isfile(file) and is_tracked(file) for file in files):
+            return True
+    return False
 
 
 def _is_in_index(path: str) -> bool:

@@ -2,6 +2,7 @@
 
 HEADS = "refs/heads/"
 BACKUP_REF = "refs/kcpgit/saved"
+WORKTREE_REFS = "refs/kcpgit/worktrees/"
 USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
 BRANCH_REFS = "refs/kcpgit/branches/"

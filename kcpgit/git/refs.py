@@ -22,6 +22,7 @@ from kcpgit.git.ref_names import (
     USUAL_DEFAULTS,
 )
 from kcpgit.git.repo import Repo
+from kcpgit.memory import layout
 from kcpgit.settings import Settings
 
 _SECOND_NAME = re.compile(r"(.+)\+[0-9a-f]{8}")
@@ -233,3 +234,11 @@ def default_tip(repo: Repo, settings: Settings) -> str:
     raise KcpgitError(
         "No default branch was found; name the branch to compare with, as in `kcpgit review origin/main`."
     )
+
+
+def default_has_store(repo: Repo) -> bool:
+    """Whether `init` has run on what may be the default branch, here or on a remote."""
+    with contextlib.suppress(KcpgitError):
+        tips = {*remote_defaults(repo), *repo.refs(*(HEADS + name for name in USUAL_DEFAULTS)).values()}
+        return any(repo.ask("ls-tree", tip, "--", layout.CONFIG) for tip in tips)
+    return False

@@ -1,4 +1,4 @@
-"""Working out, from the fetched refs, the answers that `trust` caches."""
+"""Working out, from the fetched refs and the other worktrees, the answers that `trust` caches."""
 
 import contextlib
 import os
@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from kcpgit import cache
 from kcpgit.errors import KcpgitError
-from kcpgit.git import backup_ref, corrections, refs, worktree
+from kcpgit.git import backup_ref, corrections, refs, worktree, worktree_refs
 from kcpgit.git.deleted_elsewhere import Deletions
 from kcpgit.git.history_cache import BranchHistory, HistoryCache
 from kcpgit.git.memory_history import MemoryHistory
 from kcpgit.git.ref_names import HEADS
 from kcpgit.git.repo import Repo, split_nul
 from kcpgit.git.trees import Difference, Entry, Trees
+from kcpgit.git.worktree_refs import Sibling
 from kcpgit.memory import items, layout, parse
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.places import Checkout
@@ -23,7 +24,7 @@ from kcpgit.settings import Settings
 
 UNMERGED_DAYS = 30
 
-_File = tuple[str, str, str, tuple[str, ...]]
+_File = tuple[str, str, str, tuple[str, ...], bool]
 """The fields of `trust.RemoteFile`."""
 
 
@@ -31,6 +32,8 @@ class _Offer(NamedTuple):
     path: str
     blob: str
     ref: str
+    """The remote's ref that has it; empty for a `sibling`."""
+    sibling: str = ""
 
 
 class RemoteMemory:
@@ -68,8 +71,8 @@ class RemoteMemory:
         """The blobs, and the ids of bullets, that other branches have and the default branch lacks."""
         names: set[str] = set()
         with contextlib.suppress(KcpgitError):
-            for tip in self._other_tips.values():
-                for path, (_, entry) in self.trees.diff(self.default, tip).items():
+            for changed in self.trees.diffs([(self.default, tip) for tip in self._other_tips.values()]):
+                for path, (_, entry) in changed.items():
                     if entry:
                         names.update(self._names_of(path, entry))
         return frozenset(names)
@@ -95,22 +98,23 @@ class RemoteMemory:
             return corrections.find(self.repo, changes)
         return {}
 
-    def compare(self, sources: cache.Sources) -> tuple[list[_File], frozenset[str]]:
-        """The files and bullets that only fetched refs have, and the paths and bullet ids that are deleted.
+    def compare(self, sources: cache.Sources) -> tuple[list[_File], frozenset[str]] | None:
+        """The files and bullets that the checkout lacks, and the paths and bullet ids that are deleted.
 
-        It watches the local files that it compares.
+        It watches the local files that it compares. None if git cannot tell, as when a partial clone lacks a blob.
         """
         with contextlib.suppress(KcpgitError):
             head = self.repo.head()
             defaults = self._default_branches()
-            news = {tip: self._changes_since_parting(tip, head) for tip in defaults}
+            news = dict(zip(defaults, self._changes_since_parting(defaults, head), strict=True))
             deletions = Deletions(self.trees, head, news)
-            offers = list(self._offers(news.get(self.default or "", {})))
-            if offers or deletions.suspects:
-                with HistoryCache(self.repo) as history:
-                    history.load(head, *defaults, *self._other_tips.values())
-                    return self._compare(history, head, offers, deletions, sources)
-        return [], frozenset()
+            offers = [*self._offers(news.get(self.default or "", {})), *self._offers_of_siblings(head)]
+            if not (offers or deletions.suspects):
+                return [], frozenset()
+            with HistoryCache(self.repo) as history:
+                history.load(head, *defaults, *self._unmerged_tips)
+                return self._compare(history, head, offers, deletions, sources)
+        return None
 
     def _compare(
         self,
@@ -122,18 +126,18 @@ class RemoteMemory:
     ) -> tuple[list[_File], frozenset[str]]:
         here, landed = history.for_tips(head), history.for_tips(self.default)
         settled = history.for_tips(head, *deletions.defaults)
-        anywhere = history.for_tips(*settled.tips, *self._other_tips.values())
+        anywhere = history.for_tips(*settled.tips, *self._unmerged_tips)
         sources.watch(os.path.join(self.repo.checkout.root, path) for path in deletions.suspects)
         deleted = deletions.in_checkout(settled)
         committed = self.trees.some_files(head, [offer.path for offer in offers])
         found: list[_File] = []
         taken: set[str] = set()  # Paths and bullets. The first ref to offer one gives it.
         for offer in offers:
-            path, blob, ref = offer
+            path, blob, ref, sibling = offer
             if blob in here.versions(path) or self.repo.size(blob) > MAX_BYTES:
                 continue
             is_unmerged = ref != self.names.default_ref
-            branch = refs.branch_of(ref) if is_unmerged else ""
+            branch = self._branch_shown(offer)
             gone = deletions.in_version(anywhere if is_unmerged else settled, path, blob)
             if path in gone:
                 continue
@@ -141,21 +145,35 @@ class RemoteMemory:
                 sources.watch([os.path.join(self.repo.checkout.root, path)])
             if self._stands_alone(offer, committed.get(path), here, landed):
                 if path not in taken:
-                    found.append((path, blob, branch, ()))
+                    found.append((path, blob, branch, (), bool(sibling)))
                     taken.add(path)
                     deleted |= gone
             elif layout.kind_of(path) == "page":
                 new = self._new_bullets(history.for_tips(head, self.default) if is_unmerged else here, path, blob)
                 if bullets := tuple(id for id in new if id not in taken and id not in gone):
-                    found.append((path, blob, branch, bullets))
+                    found.append((path, blob, branch, bullets, bool(sibling)))
                     taken.update(bullets)
         return found, frozenset(deleted)
 
+    def _branch_shown(self, offer: _Offer) -> str:
+        """Empty for the default branch. Without a remote, that is the local one."""
+        if offer.ref == self.names.default_ref or (self.default is None and offer.sibling == self._local_default):
+            return ""
+        return offer.sibling or refs.branch_of(offer.ref)
+
+    @cached_property
+    def _local_default(self) -> str | None:
+        return self.names.default or refs.local_default(self.repo) or None
+
+    @cached_property
+    def _local_default_tip(self) -> str | None:
+        """None while that branch is checked out here."""
+        name = self._local_default
+        return self.repo.resolve(HEADS + name) if name and name != self.repo.branch() else None
+
     def _default_branches(self) -> list[str]:
         """The default branch as fetched, and this clone's own, which may have deletions that are not pushed yet."""
-        name = self.names.default or refs.local_default(self.repo)
-        local = self.repo.resolve(HEADS + name) if name and name != self.repo.branch() else None
-        return list(dict.fromkeys(filter(None, [self.default, local])))
+        return list(dict.fromkeys(filter(None, [self.default, self._local_default_tip])))
 
     @cached_property
     def _other_tips(self) -> dict[str, str]:
@@ -178,7 +196,28 @@ class RemoteMemory:
     @cached_property
     def _unmerged_changes(self) -> dict[str, dict[str, Difference]]:
         """By ref."""
-        return {ref: self._changes_since_parting(tip, self.default) for ref, tip in self._other_tips.items()}
+        changes = self._changes_since_parting(list(self._other_tips.values()), self.default)
+        return dict(zip(self._other_tips, changes, strict=True))
+
+    @cached_property
+    def _siblings(self) -> list[Sibling]:
+        """The other worktrees, after the local default branch, which may have memory that is not pushed."""
+        found = worktree_refs.siblings(self.repo, self.cutoff)
+        name, tip = self._local_default, self._local_default_tip
+        if name and tip and tip != self.default:
+            found.insert(0, Sibling(name, tip))
+        return found
+
+    @property
+    def _unmerged_tips(self) -> list[str]:
+        return [*self._other_tips.values(), *(sibling.tip for sibling in self._siblings)]
+
+    def _offers_of_siblings(self, head: str | None) -> Iterator[_Offer]:
+        changes = self._changes_since_parting([sibling.tip for sibling in self._siblings], head)
+        for sibling, changed in zip(self._siblings, changes, strict=True):
+            for path, (_, entry) in changed.items():
+                if entry and layout.kind_of(path):
+                    yield _Offer(path, entry.oid, "", sibling.label)
 
     def _offers(self, on_default: dict[str, Difference]) -> Iterator[_Offer]:
         """What the default branch changed since it parted from us, and each other ref since it parted from that."""
@@ -188,9 +227,9 @@ class RemoteMemory:
                 if entry and layout.kind_of(path):
                     yield _Offer(path, entry.oid, ref)
 
-    def _changes_since_parting(self, tip: str, other: str | None) -> dict[str, Difference]:
-        fork = other and (self.repo.merge_base(other, tip) or other)
-        return self.trees.diff(fork, tip)
+    def _changes_since_parting(self, tips: list[str], other: str | None) -> list[dict[str, Difference]]:
+        forks = self.repo.merge_bases(other, tips) if other else [None for _ in tips]
+        return self.trees.diffs([(fork or other, tip) for fork, tip in zip(forks, tips, strict=True)])
 
     def _stands_alone(self, offer: _Offer, ours: Entry | None, here: BranchHistory, landed: BranchHistory) -> bool:
         """Whether to show the whole file. An unmerged branch only adds; it never changes what is here or landed."""
@@ -203,7 +242,7 @@ class RemoteMemory:
         if is_on_disk or here.changes(path) or landed.changes(path):
             return False
         is_recent = all(change.time > self.cutoff for change in here.cache.changes_to(path))
-        return is_recent or offer.ref == self.names.memory_branch_ref
+        return is_recent or offer.ref == self.names.memory_branch_ref or offer.sibling == self._local_default
 
     def _new_bullets(self, history: BranchHistory, path: str, blob: str) -> list[str]:
         """The ids of the page's bullets that `history` never held."""

@@ -43,8 +43,11 @@ _OPERATION_FILES = {
 }
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "a cherry-pick", "REVERT_HEAD": "a revert"}
 _MOST_PATH_ARGUMENTS = 50
+_MOST_RANGE_ARGUMENTS = 200
 _SHA1_LENGTH = 40
 SUBJECT_PREFIX = "memory: "
+PREFIX_TRAILER = "Kcpgit-Prefix:"
+"""It marks a commit of ours whose subject starts in another way."""
 
 
 class GitError(KcpgitError):
@@ -142,6 +145,8 @@ class Repo:
         self.checkout = checkout
         self.cancelled = cancelled or threading.Event()
         """Set by another thread to end a fetch or a push, and to keep the next from starting."""
+        self.is_unattended = False
+        """Whether a hook started this work, and not a person."""
         self._reading = threading.Lock()
         self._overrides: tuple[str, ...] = ()
         self._merge_bases: dict[tuple[str, ...], str] = {}
@@ -173,7 +178,7 @@ class Repo:
             with self._reading:
                 return self._objects.get_object_data(blob)[3]
         except ValueError:
-            raise GitError(f"object {blob} is missing".encode()) from None
+            raise self._missing(blob) from None
 
     def size(self, blob: str) -> int:
         if len(blob) > _SHA1_LENGTH:
@@ -182,7 +187,12 @@ class Repo:
             with self._reading:
                 return self._objects.get_object_header(blob)[2]
         except ValueError:
-            raise GitError(f"object {blob} is missing".encode()) from None
+            raise self._missing(blob) from None
+
+    def _missing(self, blob: str) -> GitError:
+        with self._reading:  # In a partial clone, git exits over an object that it may not fetch.
+            self._objects.clear_cache()
+        return GitError(f"object {blob} is missing".encode())
 
     def lookup(self, names: Sequence[str]) -> list[str | None]:
         """The object that each name stands for, or None. One process answers them all."""
@@ -246,6 +256,20 @@ class Repo:
             self._merge_bases[key] = found
         return self._merge_bases.get(key)
 
+    def merge_bases(self, commit: str, others: Sequence[str]) -> list[str | None]:
+        """Where `commit` parted from each of `others`, with one process for hundreds of them."""
+        bases: dict[str, str] = {commit: commit}
+        asked = [other for other in others if other != commit]
+        for start in range(0, len(asked), _MOST_RANGE_ARGUMENTS):
+            ranges = [f"{other}...{commit}" for other in asked[start : start + _MOST_RANGE_ARGUMENTS]]
+            other = ""
+            for line in self.run("rev-parse", *ranges).splitlines():  # Both ends, then each base with a caret.
+                if line.startswith("^"):
+                    bases.setdefault(other, line[1:])
+                elif line != commit:
+                    other = line
+        return [bases.get(other) for other in others]
+
     def position(self) -> Position:
         head, backup, *stopped_at = self.lookup(["HEAD", BACKUP_REF, *_OPERATION_REFS])
         operations = [name for name, commit in zip(_OPERATION_REFS.values(), stopped_at, strict=True) if commit]
@@ -256,6 +280,15 @@ class Repo:
 
     def is_shallow(self) -> bool:
         return self.run("rev-parse", "--is-shallow-repository") == "true"
+
+    def is_writable(self) -> bool:
+        """A sandbox may allow writing to the checkout and not to .git, whatever the permissions there say."""
+        try:
+            for folder in {self.checkout.git_dir, self.checkout.common_dir}:
+                tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            return False
+        return True
 
     def require_usable(self) -> None:
         """Raise if git cannot work here, as when it distrusts the folder's owner."""
@@ -287,9 +320,10 @@ class Repo:
         return bool(self.ignored([path]))
 
     def head_is_memory_commit(self) -> bool:
-        shown = self.ask("log", "-1", "--format=%s", "--name-only", "--no-renames", "-z", "HEAD", "--") or ""
-        subject, *paths = split_nul(shown) or [""]
-        return subject.startswith(SUBJECT_PREFIX) and all(path.lstrip("\n").startswith(STORE + "/") for path in paths)
+        shown = self.ask("log", "-1", "--format=%B", "--name-only", "--no-renames", "-z", "HEAD", "--") or ""
+        message, *paths = split_nul(shown) or [""]
+        is_ours = message.startswith(SUBJECT_PREFIX) or f"\n{PREFIX_TRAILER}" in message
+        return is_ours and all(path.lstrip("\n").startswith(STORE + "/") for path in paths)
 
     @cached_property
     def _objects(self) -> "git.Git":

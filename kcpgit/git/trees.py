@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from kcpgit.git.repo import GitError, Repo, split_nul, store_pathspec
+from kcpgit.git.repo import GitError, Repo, join_lines, split_nul, store_pathspec
 from kcpgit.memory import layout
 from kcpgit.places import STORE
 
 FILE = "100644"
 
 _SCRATCH_REF = "refs/kcpgit/scratch"
+_COMMIT_HEADING = re.compile(r"(?<![^\0])[0-9a-f]{40,64}\0")
 _LISTED_FILE = re.compile(r"\0(100\d+) blob (\w+)\t([^\0]*)")
 _NEEDS_ESCAPE = re.compile(rb'["\\\n]')
 
@@ -97,6 +98,17 @@ class Trees:
         if old is None or new is None:
             return differences(self.files(old), self.files(new))
         return parse_raw_diff(self.repo.run("diff-tree", "-r", "-z", "--no-renames", old, new, "--", STORE))
+
+    def diffs(self, pairs: Sequence[tuple[str | None, str]]) -> list[dict[str, Difference]]:
+        """`diff` for each old and new commit. One process compares them all."""
+        asked = list(dict.fromkeys((old, new) for old, new in pairs if old and old != new))
+        found: dict[tuple[str | None, str], dict[str, Difference]] = {}
+        if asked:
+            options = ("--stdin", "--always", "-r", "-z", "--no-renames")
+            lines = join_lines(f"{new} {old}" for old, new in asked)  # A commit, then what to take for its parent.
+            output = self.repo.run("diff-tree", *options, "--", STORE, stdin=lines)
+            found = dict(zip(asked, map(parse_raw_diff, _COMMIT_HEADING.split(output)[1:]), strict=True))
+        return [found[pair] if pair in found else self.diff(*pair) for pair in pairs]
 
     def stores(self, commits: Sequence[str]) -> list[str | None]:
         """The tree of the store in each commit, if it has one."""

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kcpgit import cache
 from kcpgit.git import postponed
-from kcpgit.git.ref_names import BACKUP_REF, FETCHED_SPACES, TRACKING_AT_FETCH, USUAL_DEFAULTS
+from kcpgit.git.ref_names import BACKUP_REF, FETCHED_SPACES, TRACKING_AT_FETCH, USUAL_DEFAULTS, WORKTREE_REFS
 from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES, UNREVIEWED_BRANCH, Memory
-from kcpgit.places import Checkout
+from kcpgit.places import NO_LAZY_FETCH, Checkout
 from kcpgit.settings import Settings
 
 if TYPE_CHECKING:
@@ -35,17 +35,20 @@ class RemoteFile(NamedTuple):
     """The unmerged branch that holds it, or "" for the default branch."""
     bullets: tuple[str, ...] = ()
     """For a page of which only some bullets are new here, their ids."""
+    is_local: bool = False
+    """It is on no fetched ref, but in another worktree or on a local branch."""
     is_postponed: bool = False
     """It is on no ref: it was saved here, and waits for git to finish a rebase or a merge."""
 
 
 class _Comparison(NamedTuple):
-    files: list[tuple[str, str, str, tuple[str, ...]]]
+    files: list[tuple[str, str, str, tuple[str, ...], bool]]
     """Each `RemoteFile` as plain data."""
     deleted: frozenset[str]
     saved_here: frozenset[str]
     compared: list[str]
     """The checkout's files that the answers depend on."""
+    is_complete: bool = True
 
 
 def fetched_ref_files(checkout: Checkout) -> list[str]:
@@ -57,11 +60,23 @@ def fetched_ref_files(checkout: Checkout) -> list[str]:
     return paths
 
 
+def sibling_files(checkout: Checkout) -> list[str]:
+    """The files whose stamps change when a worktree comes or goes, saves a memory, commits or switches branch."""
+    worktrees = os.path.join(checkout.common_dir, "worktrees")
+    paths = [worktrees, *(os.path.join(checkout.common_dir, WORKTREE_REFS, space) for space in ("linked", "main"))]
+    with contextlib.suppress(OSError):
+        for git_dir in [checkout.common_dir, *(entry.path for entry in os.scandir(worktrees))]:
+            if git_dir != checkout.git_dir:
+                paths.append(os.path.join(git_dir, "logs", "HEAD"))
+    return paths
+
+
 def ref_files(checkout: Checkout) -> list[str]:
     """The files whose stamps change with any fetch, commit, checkout or deletion."""
     own_refs = [f"refs/heads/{branch}" for branch in (checkout.branch, *USUAL_DEFAULTS)] + [BACKUP_REF]
     return [
         *fetched_ref_files(checkout),
+        *sibling_files(checkout),
         *(os.path.join(checkout.common_dir, ref) for ref in own_refs),
         os.path.join(checkout.git_dir, "HEAD"),
         os.path.join(checkout.git_dir, "reftable"),
@@ -100,7 +115,7 @@ class FetchedRefs:
     @cached_property
     def hidden(self) -> frozenset[str]:
         """What a read leaves out of the checkout: all that is deleted, or of which `files` has a newer version."""
-        replaced = [file.path for file in self.files if not file.branch and not file.bullets]
+        replaced = [file.path for file in self.files if not (file.branch or file.bullets or file.is_local)]
         deleted_later = [path for path, change in self._postponed.items() if change.data is None]
         return self.deleted.union(replaced, deleted_later)
 
@@ -181,17 +196,23 @@ class FetchedRefs:
     @cached_property
     def _compared(self) -> _Comparison:
         has_records = os.path.isdir(os.path.join(self._checkout.root, layout.RECORDS))
-        if not self._exist and not has_records and self._checkout.branch in USUAL_DEFAULTS:
+        has_siblings = any(map(os.path.exists, sibling_files(self._checkout)))
+        if not (self._exist or has_records or has_siblings) and self._checkout.branch in USUAL_DEFAULTS:
             return _Comparison([], frozenset(), frozenset(), [])
 
         def build(sources: cache.Sources) -> tuple[Any, ...]:
             sources.watch(ref_files(self._checkout))
             already = set(sources.stamps)
-            files, deleted = self._remote.compare(sources)
+            compared = self._remote.compare(sources)
+            if compared is None:  # A fetch may bring what is missing without moving a ref.
+                sources.watch([os.path.join(self._checkout.common_dir, "objects", "pack")])
+            files, deleted = compared or ([], frozenset())
             own = self._remote.saved_here() if self._settings["sync.review"] else frozenset()
-            return files, deleted, own, list(sources.stamps.keys() - already)
+            return files, deleted, own, list(sources.stamps.keys() - already), compared is not None
 
         comparison = _Comparison(*cache.get(self._checkout, "beyond-checkout", build, self._key))
+        if not comparison.is_complete and NO_LAZY_FETCH not in os.environ:  # A hook may not fetch, but we may.
+            comparison = _Comparison(*cache.get(self._checkout, "beyond-checkout", build, self._key, again=True))
         self._watched.watch(comparison.compared)
         return comparison
 

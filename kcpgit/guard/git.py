@@ -270,7 +270,8 @@ def _check_top_commit(call: GitCall, context: GuardContext) -> Decision | None:
         return None
     reason = f"The newest commit is a memory commit that kcpgit made, so {call.shown} would hit it and not yours."
     instead = "Make a new commit, or find yours with `git log` and use `git commit --fixup COMMIT`."
-    return deny("memory-commit", f"{reason} {instead}")
+    for_good = "With `kcpgit config commit staged`, the user can have memory ride in their own commits."
+    return deny("memory-commit", f"{reason} {instead} {for_good}")
 
 
 def _rewrites_top_commit(call: GitCall) -> bool:
@@ -288,6 +289,7 @@ def _memory_commit_is_on_top(call: GitCall, context: GuardContext) -> bool:
     for command in reversed(context.earlier):
         if command.program == "git" and GitCall(command).verb in ("commit", "cherry-pick", "revert"):
             return False
-        if command.program == "kcpgit" and "".join(command.argv[1:2]) in _MEMORY_WRITERS:
-            return context.settings["commit"] is True
+        writes_memory = command.program == "kcpgit" and "".join(command.argv[1:2]) in _MEMORY_WRITERS
+        if writes_memory and context.settings["commit"] is True:
+            return True
     return ask_git(call.checkout).repo.head_is_memory_commit()

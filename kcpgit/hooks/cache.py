@@ -1,4 +1,4 @@
-"""The hook's two caches, which decide the everyday call without loading a setting, a manifest or a memory.
+"""The hook's caches, which decide the everyday call without loading a setting, a manifest or a memory.
 
 Only built-in modules are imported here. `cache_build` makes a cache again when its files have changed.
 """
@@ -153,6 +153,18 @@ def triggers(checkout: places.Checkout | None, known: CommandCache) -> MemoryTri
 def discard_triggers(checkout: places.Checkout | None) -> None:
     """For when a memory may have been edited in place, or more of the store has been indexed."""
     cache.discard(checkout, TRIGGERS)
+
+
+def default_branch_has_store(checkout: places.Checkout) -> bool:
+    """If so, a branch that is older than the store still gets its memory."""
+
+    def build(sources: cache.Sources) -> bool:
+        from kcpgit.git import refs, repo, trust
+
+        sources.watch(trust.ref_files(checkout))
+        return refs.default_has_store(repo.Repo(checkout))
+
+    return cache.get(checkout, "default-has-store", build)
 
 
 def _commands(checkout: places.Checkout | None, *, reads_everything: bool, again: bool = False) -> CommandCache:

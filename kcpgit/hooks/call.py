@@ -43,7 +43,11 @@ class Call:
     @property
     def has_store(self) -> bool:
         """Its own, or a linked one."""
-        return bool(self.checkout and (self.checkout.has_store or self._capture_settings()["links"]))
+        if self.checkout is None:
+            return False
+        if self.checkout.has_store or self._capture_settings()["links"]:
+            return True
+        return cache.default_branch_has_store(self.checkout)
 
     @property
     def pid(self) -> int | None:

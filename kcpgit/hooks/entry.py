@@ -10,6 +10,7 @@ from kcpgit import hosts, lean_json
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
 from kcpgit.hosts.event import CONTEXT_CAP, PROBE, Reply
+from kcpgit.places import NO_LAZY_FETCH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ def answer(host_name: str, data: bytes, options: dict[str, str]) -> str:
     call = Call(host_name, event, options)
     if not call.is_wanted():
         return ""
+    os.environ[NO_LAZY_FETCH] = "1"  # No hook waits for the network.
     host.note_firing(call.checkout, event.name)
     call.check_for_echo()
     if call.is_echo and event.kind not in _GUARDED:

@@ -7,6 +7,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.git import local_copies, postponed, records, worktree
 from kcpgit.git.commit import CommitRequest, back_up, commit_paths, obstacle_at
 from kcpgit.git.commit_edits import commit_edits, find_outdated
+from kcpgit.git.commit_mode import CommitMode
 from kcpgit.git.merge_text import merge_text
 from kcpgit.git.messages import Message
 from kcpgit.git.outcomes import Cause, Committed, Obstacle
@@ -57,6 +58,9 @@ def save(
         if data and len(data) > MAX_BYTES:
             raise KcpgitError(f"That cannot be saved: {TOO_LARGE}.")
     to_write = dict(contents)
+    if not repo.is_writable():
+        _write(workspace, to_write)
+        return Committed(obstacle=Obstacle(Cause.READ_ONLY))
     conflicts: list[Problem] = []
     waiting: list[str] = []
     obstacle = None
@@ -66,12 +70,10 @@ def save(
             waiting = _postpone(workspace, position, to_write, message)
             obstacle = obstacle_at(position)
         conflicts = _prepare_to_replace(workspace, position, to_write, earlier, is_edit=is_edit)
-    was_enabled = workspace.settings["commit"]  # The write that turns commits off is itself committed.
-    for path in workspace.options.progress(to_write, len(to_write), "Writing"):
-        worktree.put(repo, path, to_write[path], durable=len(to_write) < _MOST_FILES_TO_FSYNC)
-    workspace.notice(to_write)
-    enabled = was_enabled or workspace.settings["commit"]
-    request = CommitRequest(list(to_write), message, enabled=enabled, fresh=fresh, restored=restored)
+    was_on = workspace.commit_mode is CommitMode.ON  # The write that turns commits off is itself committed.
+    _write(workspace, to_write)
+    mode = CommitMode.ON if was_on else workspace.commit_mode
+    request = CommitRequest(list(to_write), message, mode=mode, fresh=fresh, restored=restored)
     committed = commit_paths(workspace.trees, request) if to_write else Committed()
     committed.conflicts = conflicts
     if waiting:
@@ -83,25 +85,34 @@ def save(
 def commit(workspace: Workspace, *, agent: str = "", automatic: bool = False, catch_up: bool = False) -> Committed:
     """Commit what was edited by hand, as one commit.
 
-    An `automatic` commit respects `commit: off`, keeps out of a folder that is not ours, and runs no tracked program.
+    An `automatic` commit follows `commit`, keeps out of a folder that is not ours, and runs no tracked program.
     """
-    if automatic and workspace.exists:
-        if not init.is_ours(workspace):
+    workspace.repo.is_unattended = automatic
+    if automatic:
+        if not (workspace.exists and init.is_ours(workspace)):
             return Committed()
         if program := tracked_program_in_use(workspace.repo):
             return Committed(obstacle=Obstacle(Cause.TRACKED_PROGRAM, program))
-    enabled = workspace.settings["commit"] or not automatic
-    return hand_edits(workspace, agent=agent, enabled=enabled, catch_up=catch_up)
+    mode = workspace.commit_mode if automatic else CommitMode.ON
+    return hand_edits(workspace, agent=agent, mode=mode, catch_up=catch_up)
 
 
 def hand_edits(
-    workspace: Workspace, paths: Sequence[str] = (), *, agent: str = "", enabled: bool, catch_up: bool = False
+    workspace: Workspace, paths: Sequence[str] = (), *, agent: str = "", mode: CommitMode, catch_up: bool = False
 ) -> Committed:
     """Of `paths`, or of the whole store. See `commit_edits`."""
     with writing(workspace) as earlier:
-        committed = commit_edits(workspace.trees, CommitRequest(paths, agent=agent, enabled=enabled), catch_up=catch_up)
+        if not workspace.repo.is_writable():
+            return Committed(obstacle=Obstacle(Cause.READ_ONLY))
+        committed = commit_edits(workspace.trees, CommitRequest(paths, agent=agent, mode=mode), catch_up=catch_up)
     workspace.notice(committed.paths)
     return committed.after(earlier)
+
+
+def _write(workspace: Workspace, contents: Contents) -> None:
+    for path in workspace.options.progress(contents, len(contents), "Writing"):
+        worktree.put(workspace.repo, path, contents[path], durable=len(contents) < _MOST_FILES_TO_FSYNC)
+    workspace.notice(contents)
 
 
 def _prepare_to_replace(
@@ -164,7 +175,7 @@ def _postpone(workspace: Workspace, position: Position, contents: Contents, mess
 def _apply_postponed(workspace: Workspace) -> Committed:
     repo = workspace.repo
     waiting = postponed.load(repo.checkout)
-    if not waiting or repo.position().operation:
+    if not waiting or repo.position().operation or not repo.is_writable():
         return Committed()
     contents: Contents = {}
     conflicts = []

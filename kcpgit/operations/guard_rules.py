@@ -14,7 +14,7 @@ from typing import NamedTuple
 from kcpgit import cache, settings
 from kcpgit.errors import KcpgitError
 from kcpgit.git import digest_ref
-from kcpgit.git.trust import fetched_ref_files
+from kcpgit.git.trust import fetched_ref_files, sibling_files
 from kcpgit.guard.memory_rules import MemoryRule
 from kcpgit.memory import layout, parse
 from kcpgit.memory.model import Memory
@@ -99,7 +99,7 @@ class RuleScan:
     def _watch_checkout(self, checkout: Checkout) -> None:
         """A fetch, or a change of branch, changes which rules only the fetched refs have."""
         head_files = [os.path.join(checkout.git_dir, name) for name in ("HEAD", "reftable")]
-        self._watched.watch([checkout.store, *head_files, *fetched_ref_files(checkout)])
+        self._watched.watch([checkout.store, *head_files, *fetched_ref_files(checkout), *sibling_files(checkout)])
         self._watched.watch(digest_ref.ref_files(checkout))  # The hooks' triggers last as long as this scan does.
 
     def _files_of(self, source: Source) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kcpgit import places
 from kcpgit.errors import KcpgitError
-from kcpgit.git import checkout, driver, refs, worktree
+from kcpgit.git import checkout, conventions, driver, refs, worktree
 from kcpgit.git.commit import CommitRequest
 from kcpgit.git.commit_edits import commit_edits
 from kcpgit.git.messages import Message
@@ -15,6 +15,7 @@ from kcpgit.git.outcomes import Committed
 from kcpgit.git.ref_names import BACKUP_REF
 from kcpgit.git.repo import create_repository, split_nul
 from kcpgit.git.trees import changes_between
+from kcpgit.memory import frontmatter
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
@@ -45,12 +46,20 @@ def init(workspace: Workspace, lang: str | None = None) -> Committed:
                 worktree.put(repo, f"{STORE}/{name}", _starting_file(workspace, name, lang))
         driver.set_up(repo, repo.config())
         message = None if is_in_git else Message("start the store")
-        return commit_edits(workspace.trees, CommitRequest([], message, enabled=workspace.settings["commit"]))
+        return commit_edits(workspace.trees, CommitRequest([], message, mode=workspace.commit_mode))
 
 
 def start_if_personal(workspace: Workspace) -> None:
     """The personal store needs no `init`: its first write starts it."""
     if workspace.is_personal and not workspace.exists:
+        init(workspace)
+
+
+def start_on_older_branch(workspace: Workspace) -> None:
+    """The team has run `init`, so a branch from before that needs none to take a memory."""
+    if workspace.exists or workspace.optional_checkout is None or workspace.is_personal or workspace.link:
+        return
+    if workspace.repo.lookup([f"HEAD:{STORE}"]) == [None] and refs.default_has_store(workspace.repo):
         init(workspace)
 
 
@@ -106,6 +115,10 @@ def _starting_file(workspace: Workspace, name: str, lang: str | None) -> bytes:
         if entry := workspace.trees.some_files(default, [path]).get(path):
             return workspace.repo.read(entry.oid)
     data = Path(places.bundled("templates"), "store", _TEMPLATES[name]).read_bytes()
-    if lang and name == "config.yaml":
-        data += f"lang: {lang}\n".encode()
-    return data
+    if name != "config.yaml":
+        return data
+    text = data.decode()
+    chosen = conventions.habits(workspace.repo) | ({"lang": lang} if lang else {})
+    for key, value in chosen.items():
+        text = frontmatter.set_key(text, key.split("."), value, "\n")
+    return text.encode()

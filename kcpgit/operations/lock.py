@@ -20,9 +20,10 @@ def write_lock(workspace: Workspace) -> Iterator[Committed]:
         if workspace.holds_write_lock:
             yield Committed()
             return
-        with locks.writing(workspace.repo):
+        is_writable = workspace.repo.is_writable()
+        with locks.writing(workspace.repo) if is_writable else locks.writing_outside_git(workspace.repo):
             workspace.writing_thread = threading.get_ident()
             try:
-                yield checkout.recover(workspace.trees)
+                yield checkout.recover(workspace.trees) if is_writable else Committed()
             finally:
                 workspace.writing_thread = None

@@ -118,7 +118,7 @@ class BlobSource(Source):
 
 
 class RemoteSource(BlobSource):
-    """Memory on fetched refs that the checkout lacks."""
+    """Memory on fetched refs, or in other worktrees, that the checkout lacks."""
 
     def __init__(self, local: CheckoutSource, repo: Repo) -> None:
         self.local = local
@@ -146,11 +146,17 @@ class RemoteSource(BlobSource):
             return
         memory.source = "remote"
         memory.unmerged = file.branch
-        memory.trust = "shared" if file.branch else "reviewed"
-        if not file.branch:
+        if file.is_local:
+            memory.trust = self.fetched.trust(memory)
+        elif file.branch:
+            memory.trust = "shared"
+        else:
+            memory.trust = "reviewed"
             memory.correction_on = self.fetched.correcting_branch(memory)
 
     def admits(self, memory: Memory) -> bool:
+        if memory.unmerged:  # Another worktree may hold a stranger's branch, which no fetched ref has.
+            memory = dataclasses.replace(memory, trust="shared")
         return self.local.admits(memory)
 
 

@@ -10,6 +10,7 @@ from kcpgit import files
 from kcpgit.errors import KcpgitError
 from kcpgit.git import driver, records, worktree
 from kcpgit.git.commit import obstacle_at
+from kcpgit.git.commit_mode import CommitMode, is_inside_git_commit
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.outcomes import Cause, Committed, ObstacleError, RaceError
 from kcpgit.git.provenance import tracked_program_in_use, tracked_transport_program
@@ -17,7 +18,7 @@ from kcpgit.operations import commit, init
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
-from kcpgit.sync import digests, fetch_schedule, last_sync, pull, push
+from kcpgit.sync import digests, fetch_schedule, last_sync, pull, push, staged
 from kcpgit.sync.fetch import look_at_remote
 from kcpgit.sync.other_files import merge_other_files
 from kcpgit.sync.remote import LostRaceError
@@ -38,6 +39,7 @@ def sync(workspace: Workspace, *, dry_run: bool, background: bool, republish: bo
         return SyncReport(remote="the remote", branch=workspace.repo.branch())
     options = SyncOptions(dry_run, background, republish, spares_branch=background and _has_code_branch(workspace))
     patience = _SECONDS_FOR_A_BUSY_LINK if workspace.link and not background else _SECONDS_FOR_ANOTHER_SYNC
+    workspace.repo.is_unattended = background
     try:
         _require_fit_to_sync(workspace, options)
         with _sync_lock(workspace, patience):
@@ -64,10 +66,15 @@ def fetch(workspace: Workspace) -> None:
 def preview(workspace: Workspace) -> SyncReport:
     """A dry run against the remote as it was last fetched."""
     with HistoryCache(workspace.repo) as cache:
-        options = SyncOptions(dry_run=True, review=workspace.settings["sync.review"])
+        options = _with_settings(workspace, SyncOptions(dry_run=True))
         state = look_at_remote(workspace.trees, cache, workspace.settings, options, fetch=False)
         push.publish(state, pull.take_in(state, skip_edited=True))
     return state.report
+
+
+def _with_settings(workspace: Workspace, options: SyncOptions) -> SyncOptions:
+    is_staged = workspace.commit_mode is CommitMode.STAGED or is_inside_git_commit(workspace.checkout)
+    return dataclasses.replace(options, review=workspace.settings["sync.review"], staged=is_staged)
 
 
 def _sync_lock(workspace: Workspace, patience: float) -> contextlib.AbstractContextManager[None]:
@@ -98,7 +105,7 @@ def _require_no_tracked(program: str | None) -> None:
 def _run(workspace: Workspace, options: SyncOptions) -> SyncReport:
     committed = _commit_pending(workspace, options)
     committed.require_identity()
-    options = dataclasses.replace(options, review=workspace.settings["sync.review"])
+    options = _with_settings(workspace, options)
     earlier: SyncReport | None = None
     for attempt in range(_ROUNDS):
         with HistoryCache(workspace.repo) as cache:
@@ -129,6 +136,8 @@ def _exchange(workspace: Workspace, state: SyncState) -> None:
         return
     workspace.notice(item.path for item in state.report.received)
     push.publish(state, pulled)
+    if state.options.staged:
+        staged.remember_memory_ref(state)
     if workspace.settings["sync.sessions"]:
         digests.send(state)
     if not state.options.dry_run:
@@ -148,12 +157,12 @@ def _take_in(workspace: Workspace, state: SyncState) -> pull.Pulled:
 def _commit_pending(workspace: Workspace, options: SyncOptions) -> Committed:
     if options.dry_run or options.spares_branch or not workspace.exists:
         return Committed()
-    return commit.hand_edits(workspace, enabled=workspace.settings["commit"], catch_up=True)
+    return commit.hand_edits(workspace, mode=workspace.commit_mode, catch_up=True)
 
 
 def _note_uncommitted(workspace: Workspace, state: SyncState) -> None:
     commits = workspace.settings["commit"]
-    if commits and not state.options.dry_run:
+    if state.options.staged or (commits and not state.options.dry_run):
         return
     held = state.report.committed.held
     pending = [path for path in worktree.changed(workspace.repo) if path not in held and not records.is_record(path)]

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from kcpgit import cache, places, settings
 from kcpgit.errors import KcpgitError
 from kcpgit.git import driver
+from kcpgit.git.commit_mode import CommitMode
 from kcpgit.git.digest_ref import Digests
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Trees
@@ -139,6 +140,14 @@ class Workspace:
     def admits_all(self) -> bool:
         """Whether no store that a read covers holds unreviewed memory back."""
         return not any(store._current_settings()["sync.review"] for store in (self, *self.links()))
+
+    @property
+    def commit_mode(self) -> CommitMode:
+        """No commit of the user's would ever come for what is staged in the personal store or a linked one."""
+        mode = CommitMode(self.settings["commit"])
+        if (self.is_personal or self.link) and mode is CommitMode.STAGED:
+            return CommitMode.ON
+        return mode
 
     @cached_property
     def repo(self) -> Repo:

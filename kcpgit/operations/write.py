@@ -20,7 +20,7 @@ from kcpgit.memory.model import DEFAULT_CATEGORY, LINK_KEYS, LIST_KEYS, Memory, 
 from kcpgit.memory.settlements import Settlement
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
-from kcpgit.operations import commit, digests, paths_and_triggers, read
+from kcpgit.operations import commit, digests, init, paths_and_triggers, read
 from kcpgit.operations.workspace import Workspace
 from kcpgit.staleness import allowance, leaving
 
@@ -34,6 +34,7 @@ def add(workspace: Workspace, content: str, fields: Fields) -> Saved:
     cleaner = Cleaner()
     content = cleaner.content(content)
     fields = _without_empty(cleaner.fields(fields))
+    init.start_on_older_branch(workspace)
     with commit.writing(workspace):
         fields = _resolve(workspace, fields)
         advice = paths_and_triggers.review(workspace, fields, content)
@@ -103,7 +104,7 @@ def edit(workspace: Workspace, id: str, editor: Callable[[str], object]) -> Save
     memory = editable(workspace, id, None)
     editor(worktree.on_disk(workspace.repo, memory.path))
     with commit.writing(workspace):
-        committed = commit.hand_edits(workspace, [memory.path], enabled=workspace.settings["commit"])
+        committed = commit.hand_edits(workspace, [memory.path], mode=workspace.commit_mode)
         if problem := read.unreadable(workspace).get(memory.path):
             committed.remarks.append(f"{memory.path} cannot be read now: {problem}.")
     return saved_as(memory, "updated", committed)

@@ -22,7 +22,11 @@ class Setting(NamedTuple):
 
 
 SETTINGS: dict[str, Setting] = {
-    "commit": Setting(True, "Commit each write. Off leaves committing to you."),
+    "commit": Setting(
+        True, "Commit each write. `staged` lets it ride in your next commit; off leaves it to you.", choices=("staged",)
+    ),
+    "message.prefix": Setting("memory:", "What the subjects of kcpgit's commits start with."),
+    "message.trailers": Setting([], "Lines to end its commit messages with. `Signed-off-by` alone is your sign-off."),
     "lang": Setting("en", "The language of new MEMORY.md pages.", choices=("en", "es")),
     "git_repo": Setting("", "Where the personal store is.", team=False),
     "links": Setting([], "Linked stores, each as `NAME URL`. `kcpgit link` adds one.", safer="fewer"),

@@ -9,6 +9,8 @@ from kcpgit.sync.state import SyncState
 
 
 def reason_to_leave_alone(state: SyncState) -> Detour | None:
+    if state.options.staged:
+        return Detour.STAGED
     if state.options.spares_branch:
         return Detour.BACKGROUND
     # Even a hook that is not tracked may run what is, as husky's and pre-commit's do.

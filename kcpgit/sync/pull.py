@@ -16,7 +16,7 @@ from kcpgit.git.ref_names import HEADS
 from kcpgit.git.trees import Changes, Entry, Files, changes_between, differences, with_changes
 from kcpgit.memory.commit_checks import screen
 from kcpgit.memory.hidden_text import keep_hidden
-from kcpgit.sync import last_sync, report
+from kcpgit.sync import last_sync, report, staged
 from kcpgit.sync.case_twins import changes_for_checkout
 from kcpgit.sync.merge_commits import MergedMemory
 from kcpgit.sync.report import Note
@@ -49,6 +49,9 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
             raise ObstacleError(*obstacle)
         if start.branch != state.names.branch:
             raise RaceError
+    if state.options.staged and head:
+        commit = staged.as_if_committed(state, head)
+        return Pulled(commit, state.trees.files(commit), has_upstream=False, is_complete=False)
     upstream, memory = _trusted_tips(state)
     is_behind = bool(upstream) and not _contains(state, head, upstream)
     joins = is_behind and _can_join(state, head, upstream)

@@ -35,6 +35,7 @@ class Detour(Enum):
     REFUSED = "{remote} refused {branch} ({refusal})"
     PROTECTED = "{branch} is protected on {remote}"
     PRE_PUSH = "your pre-push hook stopped {branch} ({refusal})"
+    STAGED = "it waits for your own commit on {branch}"
     BACKGROUND = "a background sync does not push {branch}"
     TEAMMATES = "{branch} is someone else's branch"
     PUSH_URL = "{remote} pushes to another repository than it fetches from"

@@ -29,6 +29,8 @@ class SyncOptions:
     """The setting `sync.review`."""
     spares_branch: bool = False
     """Move the branch neither here nor on the remote."""
+    staged: bool = False
+    """Make no commit on the branch, and send what is staged."""
     fetch_only: bool = False
     """Nothing will be merged, so a shallow clone need not be deepened."""
 
@@ -96,7 +98,7 @@ class SyncState:
         return bool(head and self.upstream and self.withdrawn.holds_lost_commits(head, self.followed, self.upstream))
 
     def commit(self, tree: str, parents: Sequence[str | None], message: Message) -> str:
-        return commit.create(self.repo, tree, parents, message, self.config)
+        return commit.create(self.repo, tree, parents, message, self.config, self.report.committed.remarks)
 
     def note(self, note: Note, **facts: object) -> None:
         """Any note can name the remote, the branches, and the command that pulls."""

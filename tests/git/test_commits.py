@@ -36,8 +36,8 @@ def test_a_subdirectory_and_gits_own_variables_do_not_move_the_store(world, solo
     assert world.git(other, "log", "--format=%s") == "Start"
 
 
-def test_no_hook_of_the_repository_runs(solo):
-    for name in ("pre-commit", "post-commit", "commit-msg", "reference-transaction", "post-index-change"):
+def test_no_hook_of_the_repository_runs_but_commit_msg(solo):
+    for name in ("pre-commit", "post-commit", "reference-transaction", "post-index-change"):
         write(solo.path / ".git/hooks" / name, f"#!/bin/sh\ntouch {solo.path}/ran\nexit 1\n").chmod(0o755)
     assert solo.store.add("Hooks stay quiet").commit
     assert not (solo.path / "ran").exists()

@@ -1,0 +1,97 @@
+"""`commit: staged`: memory rides in the user's commits, and kcpgit makes none on the branch."""
+
+import pytest
+
+from kcpgit import Store
+
+PAGE = "reviewer/MEMORY.md"
+
+
+@pytest.fixture
+def staging(team):
+    """The team, of which Ana stages."""
+    _, ana, _ = team
+    ana.store.configure("commit", "staged", "local")
+    return team
+
+
+def contents(clone, **filters):
+    return sorted(memory.content for memory in clone.store.recent(None, **filters))
+
+
+def test_a_write_and_a_hand_edit_ride_in_the_users_next_commit(solo):
+    solo.store.configure("commit", "staged")
+    head = solo.git("rev-parse", "HEAD")
+    saved = solo.store.add("Port is 5433")
+    solo.write(PAGE, "- Check migrations\n")
+    assert (saved.commit, saved.notices, solo.store.commit(automatic=True).commit) == ("", [], "")
+    assert solo.git("rev-parse", "HEAD") == head
+
+    solo.code()
+    assert solo.git("show", "--name-only", "--format=").split() == [saved.path, f"agent-memory/{PAGE}", "feature.py"]
+    assert solo.git("status", "--porcelain") == ""
+
+
+def test_a_staged_write_survives_a_hard_reset(solo):
+    solo.store.configure("commit", "staged")
+    solo.store.add("Port is 5433")
+    solo.git("reset", "--hard")
+    [lost] = solo.store.status()["lost"]
+    solo.store.restore(lost["version"])
+    assert contents(solo) == ["Port is 5433"]
+
+
+def test_the_personal_store_is_still_committed(solo):
+    solo.store.configure("commit", "staged", "user")
+    assert Store.personal().add("I prefer tabs").commit
+
+
+@pytest.mark.parametrize("branch", ["main", "feature"])
+def test_sync_shares_each_change_by_the_memory_ref_and_moves_no_branch(staging, branch):
+    remote, ana, ben = staging
+    ana.git("switch", "-C", branch)
+    ben.store.add("From Ben")
+    ben.sync()
+    head, main = ana.git("rev-parse", "HEAD"), remote.git("rev-parse", "main")
+
+    def what_ben_reads():
+        assert ana.sync().conflicts == [] and ana.store.status()["to_send"] == 0
+        assert (ana.git("rev-parse", "HEAD"), remote.git("rev-parse", "main")) == (head, main)
+        ben.store.sync(dry_run=True)
+        assert contents(ben) == contents(ana)
+        return contents(ben)
+
+    port = ana.store.add("Port is 5432")
+    assert what_ben_reads() == ["From Ben", "Port is 5432"]
+    ana.store.update(port.id, "Port is 5433")
+    assert what_ben_reads() == ["From Ben", "Port is 5433"]
+    ana.store.update(port.id, "Port is 5434")
+    ana.store.delete(port.id)
+    assert what_ben_reads() == ["From Ben"]
+    assert len(remote.refs()) <= 2
+
+
+def test_a_shared_bullet_can_be_reworded_and_a_stashed_one_is_not_taken_for_deleted(staging):
+    remote, ana, _ = staging
+    ana.kcp("agent", "note", "reviewer", "Check migrations")
+    ana.kcp("agent", "note", "reviewer", "Reject floats")
+    ana.sync()
+    ana.store.update(ana.store.search("floats")[0].id, "Money is Decimal")
+    ana.sync()
+    ana.git("stash")
+    ana.kcp("agent", "note", "reviewer", "Keep exports stable")
+    ana.sync()
+    page = remote.git("show", f"kcpgit/memory:agent-memory/{PAGE}")
+    assert [text in page for text in ("migrations", "floats", "Decimal", "exports")] == [True, False, True, True]
+
+
+def test_what_was_shared_and_then_corrected_in_the_users_commit_does_not_conflict(staging):
+    _, ana, ben = staging
+    port = ana.store.add("Port is 5432")
+    ana.sync()
+    ana.store.update(port.id, "Port is 5433")
+    ana.code()
+    ana.git("push")
+    assert ana.sync().conflicts == []
+    ben.git("pull")
+    assert ben.sync().conflicts == [] and contents(ben) == ["Port is 5433"]
