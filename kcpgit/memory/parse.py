@@ -32,6 +32,7 @@ EMPTY_VALUES = ("", "~", "null", "Null", "NULL")
 _PHRASE_LISTS = ("triggers", *RULE_KEYS)
 """Lists whose entries may hold commas, so that a text is one entry."""
 _LIST_SEPARATOR = re.compile(r"[,;，、](?![^{}]{0,200}+\})|\s(?=#)|(?:^|\s)[–•]\s")
+_FENCE_OR_HEADING = re.compile(r"^```(?s:.*?)(?:^```|\Z)|^#{1,6}[ \t].*", re.MULTILINE)
 _DONE = ("done", "closed", "complete", "completed", "hecho")
 _TOPIC_FILE_KEYS = {"title": "name", "gist": "description", "category": "type"}
 """What Claude Code's topic files call these fields."""
@@ -179,10 +180,12 @@ def derive_title(content: str) -> str:
 
 
 def derive_gist(content: str) -> str:
-    """The opening sentences, on one line."""
+    """The opening sentences, on one line. A long document gives its prose, without its code and headings."""
     opening = BOTH_KEPT_NOTE.sub("Two versions, not yet settled:", content[:4000])
-    below_heading = re.sub(r"\A#{1,6}\s.*\n", "", opening).strip()
-    text = " ".join((below_heading or opening).split())
+    below_headings = re.sub(r"\A(?:#{1,6}\s.*\n\s*)+", "", opening).strip() or opening
+    text = " ".join(below_headings.split())
+    if len(text) > GIST_LENGTH:
+        text = " ".join(_FENCE_OR_HEADING.sub("", below_headings).split()) or text
     if len(text) <= GIST_LENGTH:
         return text
     last_stop = max(text.rfind(stop, 0, GIST_LENGTH) for stop in (". ", "? ", "! ", "。"))

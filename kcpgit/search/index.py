@@ -17,7 +17,7 @@ from kcpgit.search.document import Document, read_documents
 from kcpgit.search.parts import DamagedError, Part, UnsavedDocuments
 from kcpgit.search.source import Source, Versions
 
-FORMAT = f"{__version__}-5"
+FORMAT = f"{__version__}-6"
 """Raise the last number with any change to the schema, the analysis or the parsing of files."""
 
 _MOST_UNSAVED = 50

@@ -152,6 +152,13 @@ def test_a_plain_file_is_a_memory_with_an_id_from_its_path():
     assert read("---\nA rule, then prose.\n---\nMore\n").content.startswith("---")
 
 
+def test_a_long_documents_gist_is_its_prose():
+    code = "import a from 'a'\n" * 20
+    document = f"# Style\n\n## Imports\n\n```tsx\n{code}```\n\n## Order\n\nThird-party imports go first.\n"
+    assert read(document).gist == "Third-party imports go first."
+    assert read(f"```\n{code}```\n").gist.startswith("``` import a")
+
+
 def test_a_long_memory_gets_a_short_gist():
     gist = read("A sentence of some length goes here. " * 50).gist
     assert len(gist) <= 200 and gist.endswith("here.")
