@@ -75,9 +75,8 @@ def _erases(command: Command) -> bool:
         only_lists = "print" in arguments or GivenOptions(arguments).has("-l --list -p --print --dump")
         return changes or not only_lists
     if program in _ERASING_WORDS:
-        return any(word in arguments for word in _ERASING_WORDS[program]) and not GivenOptions(arguments).has(
-            "--no-act"
-        )
+        is_dry_run = GivenOptions(arguments).has("--no-act")
+        return not is_dry_run and any(word in arguments for word in _ERASING_WORDS[program])
     family = re.split("[._]", program)[0]  # As in mkfs.ext4 and newfs_apfs.
     return family in _ERASERS
 

@@ -1,4 +1,4 @@
-"""A value that is given to a telling name: in a shell, a settings file, code, XML or a command's option."""
+"""A value assigned to a name such as `password`: in a shell, a settings file, code, XML or a command's option."""
 
 import re
 from collections.abc import Callable

@@ -3,13 +3,13 @@
 The hook that runs on every tool call asks `may_hold_secret` before it loads the rules, so this module imports nothing.
 """
 
-# Parts of a name that tell wherever they stand, as in PGPASSWORD or csrftoken.
+# Parts of a name that suggest a secret wherever they stand, as in PGPASSWORD or csrftoken.
 PASSWORD_STEMS = (
     *("password", "passwd", "passphrase", "passcode", "mnemonic", "seed phrase", "recovery phrase"),
     *("contraseña", "contrasena", "passwort", "kennwort", "mot de passe", "пароль", "密码", "パスワード", "비밀번호"),
 )
 TOKEN_STEMS = ("secret", "secreto", "token", "credential", "credencial", "authorization", "bearer")
-# Short words, which tell only at the end of a word: in DB_PASS, rootpw and dbPassProd, but not in "passed".
+# Short words, which count only at the end of a word: in DB_PASS, rootpw and dbPassProd, but not in "passed".
 PASSWORD_WORDS = ("pass", "pwd", "pw", "psk", "pin", "clave", "senha")
 KEY_WORDS = ("key", "keys", "auth", "creds", "login", "salt", "pepper", "hmac", "cookie", "pat", "seed", "llave")
 

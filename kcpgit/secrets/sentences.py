@@ -59,11 +59,7 @@ def strong_passwords_near(name: TellingName, text: str) -> Iterator[Secret]:
     rest = re.compile(_REST_OF_LINE_OR_WORD_UNDER_HEADING).match(text, name.end, name.end + _CHARACTERS_NEARBY)
     for word in re.compile(_LONE_WORD).finditer(text, start, rest.end() if rest else name.end):
         is_apart = word.end() <= name.start or word.start() >= name.end
-        if (
-            is_apart
-            and values.is_strong_password(word.group())
-            and is_secret(word.group(), name.holds, ValuePlace.FIELD)
-        ):
+        if is_apart and values.is_strong_password(word[0]) and is_secret(word[0], name.holds, ValuePlace.FIELD):
             yield Secret(*word.span(), SecretKind.PASSWORD)
 
 

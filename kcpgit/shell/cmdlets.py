@@ -99,6 +99,11 @@ class _Parameters:
     def take_paths(self, names: str = _PATH) -> list[str]:
         return [_as_path(value) for value in self.take(names)]
 
+    def take_remaining_paths(self) -> list[str]:
+        """Every value that was given by position and has not been taken."""
+        remaining, self.positional = self.positional, []
+        return [_as_path(value) for values in remaining for value in values]
+
     def take_paths_or_input(self) -> list[str]:
         """The paths that it is given, or else those that are piped to it."""
         if given := self.take_paths():
@@ -193,8 +198,7 @@ def _remove_item(arguments: list[str], stdin: str | None) -> Equivalent:
     if given.has("whatif"):
         return Equivalent(["true"])
     targets = given.take_paths_or_input()
-    while given.positional:  # The cmdlet would refuse more, but the program `rm` would not.
-        targets += given.take_paths("")
+    targets += given.take_remaining_paths()  # The cmdlet would refuse more, but the program `rm` would not.
     targets = [target for target in targets if not target.lower().startswith(_NOT_FILES)]
     if names := given.named("filter include"):
         targets = _below([target.removesuffix("*") or "." for target in targets], names, recursive=given.has("recurse"))
@@ -242,9 +246,7 @@ def _printed_values(arguments: list[str], stdin: str | None) -> Equivalent:
 def _join_path(arguments: list[str], stdin: str | None) -> Equivalent:
     given = _Parameters(arguments, stdin, "resolve", "childpath additionalchildpath")
     folders = given.take_paths_or_input()
-    below = given.take_paths("childpath") + given.take_paths("additionalchildpath")
-    while given.positional:
-        below += given.take_paths("")
+    below = given.take_paths("childpath") + given.take_paths("additionalchildpath") + given.take_remaining_paths()
     return _names_printed(["/".join([folder.rstrip("/"), *below]) for folder in folders])
 
 
@@ -274,9 +276,7 @@ def _new_item(arguments: list[str], stdin: str | None) -> Equivalent:
 
 def _mkdir(arguments: list[str], stdin: str | None) -> Equivalent:
     given = _Parameters(arguments, stdin)
-    targets = given.take_paths()
-    while given.positional:
-        targets += given.take_paths("")
+    targets = given.take_paths() + given.take_remaining_paths()
     return Equivalent(["mkdir", "--", *targets])
 
 

@@ -1,5 +1,6 @@
 """What a command will print, for the few commands where the line itself says so."""
 
+from collections import deque
 from collections.abc import Iterator
 
 from kcpgit import places
@@ -15,7 +16,10 @@ _FIND_ACTIONS = ("-delete", "-print", "-print0", "-exec", "-execdir")
 
 
 def printed(argv: list[str], stdin: str | None, cwd: str) -> str | None:
-    """The output, or more than it; None if only running the command would tell. Paths may hold wildcards."""
+    """The command's output, or None if only running it would tell.
+
+    A filter such as `grep` is taken to let every line through, and paths may hold wildcards.
+    """
     if not argv:
         return None
     program = program_name(argv[0])
@@ -55,7 +59,7 @@ def found_paths(arguments: list[str]) -> list[str]:
 
 
 def _found_names(expression: Iterator[str]) -> list[str]:
-    """Patterns of which each match fits one, or none if a match can have any name. Reads up to a closing bracket."""
+    """The name patterns in a `find` expression, up to a closing bracket. Empty if a file of any name can match."""
     alternatives: list[list[str]] = [[]]
     is_negated = False
     only_prunes = False
@@ -112,12 +116,12 @@ def _printf(arguments: list[str]) -> str:
     start, *after_each_value = unescape(arguments[0]).replace("%b", "%s").split("%s")
     if not after_each_value:
         return start
-    values = arguments[:0:-1] or [""]
+    values = deque(arguments[1:] or [""])
     pieces = []
     while values:
         pieces.append(start)
         for text in after_each_value:
             if values:
-                pieces.append(values.pop())
+                pieces.append(values.popleft())
             pieces.append(text)
     return "".join(pieces)
