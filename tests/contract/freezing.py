@@ -21,15 +21,15 @@ _REFLOG_ONLY = "refs/reflog-only"  # A stream holds a commit only under some ref
 _DUMP = ".dump"
 
 
-def freeze(world, folder, placeholders):
+def freeze(world, folder, placeholders, repositories=REPOSITORIES):
     """Save the repositories and the home of `world`. `placeholders` maps each placeholder to the path it stands for."""
-    for name, git_dir in REPOSITORIES.items():
+    for name, git_dir in repositories.items():
         for commit in _git(world, git_dir, "rev-list", "--reflog", "--not", "--all").decode().split():
             _git(world, git_dir, "update-ref", f"{_REFLOG_ONLY}/{commit}", commit)
         stream = _git(world, git_dir, "fast-export", "--all")
         write(folder / "repositories" / f"{name}.fast-export", stream)
 
-    for path in _files_outside_history(world):
+    for path in _files_outside_history(world, repositories):
         name = re.sub(r"(^|/)\.", r"\1dot-", path.relative_to(world.root).as_posix())
         data = path.read_bytes()
         if data.startswith(b"SQLite format 3"):
@@ -42,9 +42,9 @@ def freeze(world, folder, placeholders):
         write(folder / "files" / name, data)
 
 
-def thaw(folder, world, placeholders):
+def thaw(folder, world, placeholders, repositories=REPOSITORIES):
     """Lay out in `world` what `freeze` saved."""
-    for name, git_dir in REPOSITORIES.items():
+    for name, git_dir in repositories.items():
         world.git(world.root, "init", "-q", "--bare", git_dir)
         stream = (folder / "repositories" / f"{name}.fast-export").read_bytes()
         _git(world, git_dir, "fast-import", "--quiet", stdin=stream)
@@ -74,9 +74,9 @@ def _git(world, git_dir, *arguments, stdin=b""):
     return subprocess.run(argv, env=world.env, input=stdin, capture_output=True, check=True).stdout
 
 
-def _files_outside_history(world):
+def _files_outside_history(world, repositories):
     found = set(world.home.rglob("*"))
-    for name in REPOSITORIES.values():
+    for name in repositories.values():
         git_dir = world.root / name
         if git_dir.name == ".git":
             work_tree = git_dir.parent

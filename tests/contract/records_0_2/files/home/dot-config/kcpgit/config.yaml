@@ -1,0 +1,2 @@
+history:
+  auto_scan: false
