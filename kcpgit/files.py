@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import errno
 import os
 import stat
 import time
@@ -78,8 +79,15 @@ def replace(
         private_folder(folder)
     else:
         os.makedirs(folder, exist_ok=True)
-    if staging and os.stat(private_folder(staging)).st_dev == os.stat(folder).st_dev:
-        folder = staging
+    try:
+        _replace_from(private_folder(staging) if staging else folder, path, data, private=private, durable=durable)
+    except OSError as error:
+        if error.errno != errno.EXDEV:  # No file can be moved between two mounts, even of one disk as in a sandbox.
+            raise
+        _replace_from(folder, path, data, private=private, durable=durable)
+
+
+def _replace_from(folder: str, path: str | os.PathLike[str], data: bytes, *, private: bool, durable: bool) -> None:
     temporary = os.path.join(folder, f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as out:

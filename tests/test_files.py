@@ -1,5 +1,6 @@
-"""Replacing a file that another program holds open, which only Windows refuses."""
+"""Replacing a file where the system refuses: Windows while it is open, and a sandbox from another mount."""
 
+import errno
 import os
 
 import pytest
@@ -52,3 +53,17 @@ def test_a_commit_waits_for_whoever_reads_gits_index(world, store, monkeypatch):
     monkeypatch.setattr(os, "replace", replace)
     assert store.add("Staging resets every Monday.").commit
     assert not refusals and world.git(store.root, "status", "--porcelain") == ""
+
+
+def test_a_staging_folder_on_another_mount_is_not_used(tmp_path, monkeypatch):
+    real_replace = os.replace
+
+    def replace(source, target):
+        if os.path.dirname(source) != os.path.dirname(target):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        real_replace(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    files.replace(tmp_path / "page", b"new", staging=str(tmp_path / "staging"))
+    assert (tmp_path / "page").read_bytes() == b"new"
+    assert os.listdir(tmp_path / "staging") == []

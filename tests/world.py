@@ -11,6 +11,9 @@ from pathlib import Path
 
 from tests.fork_server import SCRIPT, ForkServer
 
+# A prefix for a command that file permissions are to stop. Root may write anywhere until it gives up that power.
+WITHOUT_ROOTS_POWERS = ["setpriv", "--bounding-set=-all", "--securebits=+noroot"] if os.geteuid() == 0 else []
+
 _COVERAGE = "COVERAGE_PROCESS_CONFIG"  # Set by `coverage run`, so that each Python below it is measured.
 _LOCALE = {"LANG": "C.UTF-8"}
 # Python reads the variables that begin so when it starts, which is too early for a forked process.

@@ -207,7 +207,9 @@ class Repo:
         return self.run("hash-object", "-w", conversion, "--stdin", stdin=data)
 
     def scratch(self) -> "tempfile.TemporaryDirectory[str]":
-        return tempfile.TemporaryDirectory(dir=private_folder(self.scratch_folder), ignore_cleanup_errors=True)
+        """In .git, or where that is read-only, among the system's temporary files."""
+        parent = private_folder(self.scratch_folder) if self.is_writable() else None
+        return tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
 
     @property
     def scratch_folder(self) -> str:

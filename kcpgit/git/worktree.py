@@ -91,7 +91,7 @@ def put(repo: Repo, path: str, data: bytes | None, *, durable: bool = True) -> N
     """Replace a store file atomically, or delete it with the folders that this empties."""
     full = on_disk(repo, path)
     if data is not None:
-        files.replace(full, data, durable=durable, staging=repo.scratch_folder)
+        files.replace(full, data, durable=durable, staging=repo.scratch_folder if repo.is_writable() else "")
         return
     with contextlib.suppress(FileNotFoundError):
         os.unlink(full)

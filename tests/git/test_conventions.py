@@ -7,7 +7,7 @@ import pytest
 from kcpgit import Store
 from kcpgit.git import messages
 from kcpgit.git.messages import CommitKind
-from tests.world import write
+from tests.world import WITHOUT_ROOTS_POWERS, write
 
 ADD_CHANGE_ID = 'git interpret-trailers --in-place --trailer "Change-Id: I$(git hash-object "$1")" "$1"'
 
@@ -91,15 +91,21 @@ def test_kcpgit_in_a_pre_commit_hook_leaves_the_users_commit_alone(solo, options
     assert ("note.md" in solo.git("show", "--stat")) == (not options)
 
 
-def test_with_a_read_only_git_folder_a_write_is_kept_and_committed_later(world, solo, monkeypatch):
+def test_with_a_read_only_git_folder_a_write_is_kept_and_committed_later(world, solo):
     old, gone = solo.store.add("Port is 5432"), solo.store.add("Deploy on Fridays")
-    head = solo.git("rev-parse", "HEAD")
-    with monkeypatch.context() as sandbox:  # Permissions would not stop root. tests/hooks/test_rules.py has a real one.
-        sandbox.setattr("kcpgit.git.repo.Repo.is_writable", lambda repo: False)
-        assert ".git cannot be written to" in solo.store.add("Redis runs on 6380").notices[0]
-        solo.store.update(old.id, "Port is 5433")
-        solo.store.delete(gone.id)
-        assert solo.store.commit().waiting and solo.git("rev-parse", "HEAD") == head
+
+    def sandboxed(*argv):
+        done = world.run(solo.path, *WITHOUT_ROOTS_POWERS, "kcpgit", *argv)
+        return done.stdout + done.stderr
+
+    world.run(solo.path, "chmod", "-R", "a-w", ".git")
+    assert ".git cannot be written to" in sandboxed("add", "Redis runs on 6380")
+    sandboxed("update", old.id, "--content", "Port is 5433")
+    sandboxed("delete", gone.id)
+    assert "6380" in sandboxed("search", "redis")
+    assert "Start" in sandboxed("why", "app.py:1")
+    world.run(solo.path, "chmod", "-R", "u+w", ".git")
+
     solo.kcp("hook", "claude-code", stdin=json.dumps({"hook_event_name": "Stop", "cwd": str(solo.path)}))
     assert solo.git("status", "--porcelain") == ""
     assert sorted(memory.content for memory in solo.store.at("HEAD").recent()) == ["Port is 5433", "Redis runs on 6380"]

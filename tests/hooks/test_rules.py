@@ -11,7 +11,7 @@ from kcpgit.hooks import cache as hook_cache
 from kcpgit.hooks import cache_build
 from kcpgit.hosts.target import Target
 from tests import tools
-from tests.world import write
+from tests.world import WITHOUT_ROOTS_POWERS, write
 
 RULE = "---\nid: oldrule1\ndeny: [terraform apply]\n---\nOnly the pipeline applies.\n"
 OLD_FILE = "agent-memory/memories/2020-01/0.md"
@@ -258,12 +258,10 @@ def test_the_hooks_work_where_git_is_read_only(world, home_is_read_only):
     world.git(author, "push", "-q")
     clone = world.clone(remote, "sandboxed")
     world.run(world.root, "chmod", "-R", "a-w", clone / ".git", *([world.home] if home_is_read_only else []))
-    # Root may write anywhere until it gives up that power.
-    confined = ["setpriv", "--bounding-set=-all", "--securebits=+noroot"] if os.geteuid() == 0 else []
 
     def send(name, line, **fields):
         payload = {"hook_event_name": name, "session_id": "s", "cwd": str(clone), "tool_name": "Bash", **fields}
-        argv = [*confined, *Target("user").hook_argv("claude-code")]
+        argv = [*WITHOUT_ROOTS_POWERS, *Target("user").hook_argv("claude-code")]
         done = world.run(clone, *argv, stdin=json.dumps(payload | {"tool_input": {"command": line}}))
         assert done.stderr == ""
         return done.stdout
