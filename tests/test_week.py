@@ -29,6 +29,11 @@ DECISION = "Money is Decimal, never float"
 FIX_SUMMARY = "Fixed the rounding of half cents. Floats round 2.675 down, so amounts are Decimal now."
 EXPORT_SUMMARY = "Added a CSV export for the accountants. Quoting is still to do."
 PAGE = "agent-memory/reviewer/MEMORY.md"
+ISOLATED_FACT = "The bank rejects batches of over 500 invoices"
+STAGED_FACT = "Credit notes carry negative quantities"
+# Each client reads one of these two files only while it finds no file of its own in that place.
+IN_AGENTS_MD = "Never edit generated/."
+IN_CLAUDE_MD = "Answer in Welsh."
 
 
 class Clone:
@@ -48,6 +53,10 @@ class Clone:
     def session(self, prompt, **scripts):
         return self.client.run(self.path, prompt, **scripts)
 
+    def rules_seen(self):
+        told = self.session("Hello", main=["Hello."]).seen()
+        return [rule for rule in (IN_AGENTS_MD, IN_CLAUDE_MD) if rule in told]
+
     def wait_for_digest(self, words):
         assert eventually(lambda: words in self.kcp("recent", "--category", "session_summary"))
 
@@ -65,6 +74,7 @@ class Forge:
         self.world, self.work, self.remote = world, world.root / "forge", world.root / "remote.git"
         for name, text in {"totals.py": BUGGY, "test_totals.py": TEST, ".gitignore": "__pycache__/\n"}.items():
             write(self.work / name, text)
+        write(self.work / "AGENTS.md", IN_AGENTS_MD + "\n")
         world.git(self.work, "init", "-q")
         world.commit_all(self.work, "Add invoice totals")
         world.git(world.root, "clone", "-q", "--bare", self.work, self.remote)
@@ -86,13 +96,19 @@ def test_a_week_of_real_use(world):
     one = Clone(world, world.clone(forge.remote, "one"), ClaudeCode(world))
     two = Clone(world, world.clone(forge.remote, "two"), OpenCode(world))
 
+    write(world.home / ".claude/CLAUDE.md", IN_CLAUDE_MD + "\n")
+    assert one.rules_seen() == two.rules_seen() == [IN_AGENTS_MD, IN_CLAUDE_MD]
     set_up(forge, one, two)
+    assert one.rules_seen() == two.rules_seen() == [IN_AGENTS_MD, IN_CLAUDE_MD]
+
     fix_a_bug(one)
     build_a_feature(two)
     edit_by_hand_and_review(one, two)
     merge_both(forge, one, two)
     change_the_cited_code(one)
     open_the_viewer(one)
+    work_with_staged_memory(two)
+    learn_in_a_worktree(forge, one)
     uninstall(one, two)
     assert world.error_log() == ""
 
@@ -109,8 +125,9 @@ def set_up(forge, one, two):
     forge.squash_merge("kcpgit/memory", "Start the memory")
     one.git("pull", "--rebase")
     assert one.subjects() == []
-    two.git("pull")
+    two.git("pull", "--ff-only")
     two.kcp("install", "opencode")
+    assert two.git("status", "--porcelain") == ""
 
 
 def fix_a_bug(one):
@@ -162,6 +179,7 @@ def build_a_feature(two):
 
     two.wait_for_digest("CSV")
     assert f"  {EXPORT_SUMMARY}\n    session_summary · 20" in two.kcp("recent")
+    assert two.subjects() == ['memory: add "Excel needs a BOM in CSV files"', "Export CSV"]
     two.git("push", "-u", "origin", "export-csv")
 
 
@@ -192,7 +210,7 @@ def merge_both(forge, one, two):
 
     for clone in (one, two):
         clone.git("switch", "main")
-        clone.git("pull")
+        clone.git("pull", "--ff-only")
         assert clone.kcp("sync") == "Nothing to take in from origin, and nothing to send.\n"
         assert clone.subjects("HEAD") == ["Add invoice totals", "Start the memory", "Round half cents up", "Export CSV"]
         assert len(re.findall("(?m)^- ", (clone.path / PAGE).read_text())) == 3
@@ -221,6 +239,53 @@ def open_the_viewer(one):
         memories = viewer.get("memories")
     assert sorted(memory["trust"] for memory in memories) == ["reviewed"] * 2 + ["shared"] * 2
     assert [memory["title"] for memory in memories if memory["stale"]] == [DECISION]
+
+
+def work_with_staged_memory(two):
+    opencode = two.client
+    two.kcp("config", "commit", "staged", "--local")
+    two.git("switch", "-c", "credit-notes")
+    steps = [
+        opencode.write(two.path / "credit.py", "SIGN = -1\n"),
+        opencode.mcp("memory_add", content=STAGED_FACT),
+        opencode.shell(f"echo '- Credit notes need a test' >> {PAGE}"),
+        "Added credit notes, as invoices with negative quantities.",
+    ]
+    two.session("Add credit notes", main=steps)
+    two.wait_for_digest("Added credit notes")
+    two.kcp("sync")
+    assert two.subjects() == []
+
+    two.git("add", "credit.py")
+    two.git("commit", "-m", "Add credit notes")
+    two.git("push", "-u", "origin", "credit-notes")
+    assert two.subjects() == ["Add credit notes"]
+    committed = two.git("show", "HEAD")
+    assert STAGED_FACT in committed and "Credit notes need a test" in committed
+
+
+def learn_in_a_worktree(forge, one):
+    """The session is on main, with everything automatic on, while a teammate's pull request is merged."""
+    claude = one.client
+    one.kcp("config", "sync.auto", "on", "--local")
+    one.git("switch", "main")
+    delegate = claude.delegate("general-purpose", "sub")
+    delegate[1]["isolation"] = "worktree"
+    steps = [claude.write(one.path / "batch.py", "LIMIT = 500\n"), delegate, "Limited the size of a batch to 500."]
+    one.session("Limit the batches", main=steps, sub=[claude.mcp("memory_add", content=ISOLATED_FACT), "Found it."])
+    one.wait_for_digest("size of a batch")
+    assert one.subjects() == []
+    assert one.git("status", "--porcelain", "agent-memory") == ""
+
+    [worktree] = one.path.glob(".claude/worktrees/*")
+    branch = one.world.git(worktree, "branch", "--show-current")
+    one.git("worktree", "remove", "--force", worktree)
+    one.git("branch", "-D", branch)
+    assert re.search(rf"{ISOLATED_FACT}\n.*unmerged", one.kcp("search", "bank batches"))
+
+    forge.squash_merge("credit-notes", "Add credit notes")
+    one.git("pull", "--ff-only")
+    (one.path / "batch.py").unlink()
 
 
 def uninstall(*clones):
