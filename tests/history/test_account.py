@@ -66,6 +66,11 @@ def test_a_report_with_headings():
             "## Resumen\n**Problema:** el caché no caduca.\n\n**Solución:** añadí un TTL.\n\n## Pruebas\nTres nuevas.",
             ["Problem: El caché no caduca.", "Fix: Añadí un TTL."],
         ),
+        (
+            "Fixed the redirect bug by following up to three hops.",
+            ["Problem: The redirect bug.", "Fix: Following up to three hops."],
+        ),
+        ("I fixed the bug by following up to three hops.", ["Following up to three hops."]),
         ("Done. I've added a `--json` flag to `export`. Anything else?", ["Added a `--json` flag to `export`."]),
         ("The health checks pass the wrong port to curl.", ["Problem: The health checks pass the wrong port to curl."]),
         (

@@ -43,7 +43,7 @@ _DESCRIBES_A_PROBLEM = r"""
 # "I fixed the bug in the parser", "I fixed the bug where the list was empty", "I fixed the bug by sorting it".
 _I_FIXED_A_BUG = re.compile(r"(?i)^(?:I(?:'ve| have)? )?(?:fixed|resolved|solved) (?=.{0,80}\b(?:bug|issue|problem)\b)")
 _WHERE = re.compile(r"\b(?:bug|issue|problem)\b.{0,80}?(?: where|, in which|:) ")
-_BY_OR_TO = re.compile(r"\b(?:bug|issue|problem)\b(?: in \S+| for \S+)? (?:by|to) (?=\w)")
+_BY_OR_TO = re.compile(r"\b(?:bug|issue|problem)\b(?: in \S+| for \S+)?(?P<link> (?:by|to) )(?=\w)")
 _INTRODUCTION = re.compile(
     r"""^(?:
         the\ (?:root\ |real\ |actual\ |underlying\ )?(?:cause|problem|issue|bug)\ (?:here\ )?(?:was|is)
@@ -154,6 +154,8 @@ def _add_claim(account: Account, fixed: str) -> None:
     """`fixed` is what came after "I fixed". The account that follows it usually says the same at more length."""
     if how := _BY_OR_TO.search(fixed):
         account.add(Sentence(fixed[how.end() :], StoryPart.FIX))
+        if small_talk.subject_words(fixed[: how.start()]):  # "the redirect bug", and not just "the bug".
+            account.headlines.append(fixed[: how.start("link")])
     elif where := _WHERE.search(fixed):
         account.headlines.append(fixed[where.end() :].replace('"', ""))
     else:
