@@ -39,6 +39,8 @@ class HostObstacle(NamedTuple):
 class Installer(ABC):
     next_step = ""
     """What is left for the user to do after `install`, if anything."""
+    hidden_obstacles = ""
+    """What to look for when a session ran no hook, and `obstacles` finds no reason."""
     reads_project_settings = True
     """Whether hooks can be committed to a project."""
 
@@ -82,6 +84,10 @@ class Installer(ABC):
     def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         """`launchers` are those that are installed."""
         yield from ()
+
+    def last_session(self, checkout: Checkout) -> float | None:
+        """When the latest session here began, if that is known and the host's settings have not changed since."""
+        return None
 
 
 def command_entry(target: Target) -> dict[str, Any]:

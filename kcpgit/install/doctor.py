@@ -26,6 +26,8 @@ NEVER_FIRED = "never fired here"
 
 _RECENT_SECONDS = 24 * 3600
 _PROBE_SECONDS = 30
+_START_HOOK_SECONDS = 30
+"""How long before a session's first record its first hook may have fired."""
 _OPTIONS = {PROJECT: "", TEAM: " --team", USER: " --user"}
 
 
@@ -117,6 +119,8 @@ class _Examination:
             yield from self._missing_launchers()
             yield from self._guidance()
         yield from self._agents()
+        if HOOKS not in blocked and (self.has_plugin or any(piece.label == HOOKS for piece in pieces)):
+            yield from self._session_without_hooks()
         yield from self._firings()
 
     def _launcher(self, found: Installed) -> Check:
@@ -196,6 +200,15 @@ class _Examination:
             for piece in agents.Roster(self.checkout, [self.host]).in_the_way(self.host):
                 where = self.edits.shown(piece.path)
                 yield self._check(piece.label, "problem", f"{where} hides or widens another definition; delete it")
+
+    def _session_without_hooks(self) -> Iterator[Check]:
+        """Only a note, since its user may have started that one session without hooks."""
+        installer = self.host.installer()
+        began = installer.last_session(self.checkout) if self.checkout else None
+        last_firing = max(filter(None, self.firings.values()), default=0)
+        if began and last_firing < began - _START_HOOK_SECONDS:
+            detail = f"none ran in the session of {_clock(began)}; {installer.hidden_obstacles}"
+            yield self._check(HOOKS, "note", detail)
 
     def _firings(self) -> Iterator[Check]:
         for event, when in self.firings.items():

@@ -57,6 +57,19 @@ def test_a_fault_in_the_users_file_is_named(world, repo, host, file, addition, f
     assert finding in " ".join(problems(repo, host))
 
 
+@pytest.mark.parametrize("variable", ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED"])
+def test_a_mode_of_claude_code_without_hooks_is_named(repo, monkeypatch, variable):
+    install(repo, "claude-code")
+    monkeypatch.setenv(variable, "Yes")
+    assert variable in problems(repo)[0]
+
+
+def test_a_comment_in_claude_codes_settings_is_named(world, repo):
+    write(world.root / LOCAL, "// Mine\n{}\n")
+    install(repo, "claude-code")
+    assert "has a comment" in problems(repo)[0]
+
+
 def test_a_stronger_setting_that_turns_hooks_back_on_counts(world, repo):
     install(repo, "claude-code")
     set_json(world.home / ".claude/settings.json", ["disableAllHooks"], True)

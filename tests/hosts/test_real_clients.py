@@ -372,6 +372,20 @@ def test_codex_asks_before_deleting_and_doctor_knows_whether_it_has_approved_the
     assert "until they are approved" in doctor().stdout
 
 
+def test_doctor_notices_a_session_in_which_claude_code_skipped_the_hooks(world, project):
+    client = connect(world, project, ClaudeCode)
+    local = project / ".claude/settings.local.json"
+    valid = local.read_text()
+    write(local, json.dumps(json.loads(valid) | {"permissions": {"allow": "Bash"}}))
+    client.run(project, main=["Hello."])
+    assert "none ran in the session" in world.kcp(project, "doctor").stdout
+
+    write(local, valid)
+    assert "none ran" not in world.kcp(project, "doctor").stdout
+    client.run(project, main=["Hello."])
+    assert "none ran" not in world.kcp(project, "doctor").stdout
+
+
 def test_claude_codes_powershell_tool_is_guarded(world, project):
     client = connect(world, project, ClaudeCode)
     client.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"

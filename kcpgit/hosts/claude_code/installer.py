@@ -4,18 +4,23 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from kcpgit import jsonc
+from kcpgit.config_edits import piece
 from kcpgit.config_edits.json_pieces import JsonHooks, JsonListItem, JsonServer, hook_groups
 from kcpgit.config_edits.piece import HOOKS, MCP, Launcher, Piece
-from kcpgit.hosts.claude_code import HOST, settings
+from kcpgit.hosts.claude_code import HOST, settings, transcripts
 from kcpgit.hosts.claude_code.hook import EVENTS
 from kcpgit.hosts.installer import HostObstacle, Installer, command_entry, instructions_file, setting, setting_in_force
 from kcpgit.hosts.target import PROJECT, TEAM, Target
 from kcpgit.places import Checkout, text_of
 
 _TIMEOUT_SECONDS = 30  # Without a timeout of its own, SessionEnd is cut off after 1.5 seconds.
+_MODES_WITHOUT_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED")
 
 
 class ClaudeCodeInstaller(Installer):
+    hidden_obstacles = "one invalid value makes Claude Code skip a settings file, and `claude doctor` names it"
+
     def hooks(self, target: Target) -> JsonHooks:
         if target.scope == PROJECT:
             return _hooks_in(_main_worktree(target) / HOST.folder / "settings.local.json", target)
@@ -69,11 +74,15 @@ class ClaudeCodeInstaller(Installer):
             yield HostObstacle(
                 HOOKS, f"allowManagedHooksOnly is set in {path}; ask its administrator to add kcpgit's hooks there"
             )
-        in_settings, path = setting_in_force(files, "env", "CLAUDE_CODE_SIMPLE")
-        if in_settings in ("1", "true") or os.environ.get("CLAUDE_CODE_SIMPLE") in ("1", "true"):
-            yield HostObstacle(
-                HOOKS, f"CLAUDE_CODE_SIMPLE is set in {path or 'the environment'}, so no hook runs; unset it"
-            )
+        value, path = setting_in_force(files, "env", "CLAUDE_CODE_SIMPLE")
+        if _is_on(value):
+            yield HostObstacle(HOOKS, f"CLAUDE_CODE_SIMPLE is set in {path}, so no hook runs; remove it")
+        for variable in _MODES_WITHOUT_HOOKS:
+            if _is_on(os.environ.get(variable)):
+                yield HostObstacle(HOOKS, f"{variable} is set in the environment, so no hook runs; unset it")
+        for launcher in launchers:
+            if launcher.label == HOOKS and jsonc.has_comments(piece.read(launcher.path).text):
+                yield HostObstacle(HOOKS, f"{launcher.path} has a comment, so Claude Code skips the file; remove it")
         for file in files:
             if "kcpgit" in (setting(file, "disabledMcpjsonServers") or ()) and _has_only_teams_server(launchers):
                 yield HostObstacle(MCP, f"disabledMcpjsonServers names kcpgit in {file}; remove it")
@@ -81,6 +90,15 @@ class ClaudeCodeInstaller(Installer):
             disabled = setting(settings.state_file(), "projects", text_of(root.as_posix()), "disabledMcpServers")
             if "kcpgit" in (disabled or ()):
                 yield HostObstacle(MCP, "the MCP server is disabled for this project; enable it with /mcp")
+
+    def last_session(self, checkout: Checkout) -> float | None:
+        began = transcripts.last_session_start(checkout.root)
+        edits = [path.stat().st_mtime for path in settings.strongest_first(checkout) if path.exists()]
+        return began if began and began > max(edits, default=0) else None
+
+
+def _is_on(value: object) -> bool:
+    return str(value).strip().lower() in ("1", "true", "yes", "on")
 
 
 def _hooks_in(path: Path, target: Target) -> JsonHooks:

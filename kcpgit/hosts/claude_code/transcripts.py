@@ -1,13 +1,17 @@
 """Claude Code: `projects/<slug>/<session>.jsonl`, and each subagent's file under `<session>/subagents/`."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
 
 from kcpgit import files
 from kcpgit.hosts.claude_code import HOST
 from kcpgit.hosts.transcripts import (
     FAILED_TURN,
+    STRANGE_ROW,
     Record,
     Row,
     Said,
@@ -16,10 +20,24 @@ from kcpgit.hosts.transcripts import (
     TranscriptReader,
     exit_code_in,
     logs_under,
+    parse_row,
     text_of,
 )
 
 _EXIT = re.compile(r"\A(?:Error: )?Exit code (\d+)")
+
+
+def last_session_start(folder: str) -> float | None:
+    """When the last session to be active in `folder` began."""
+    slug = re.sub(r"[^a-zA-Z0-9]", "-", folder)
+    logs = list(Path(HOST.user_folder(), "projects", slug).glob("*.jsonl"))
+    if not logs:
+        return None
+    with contextlib.suppress(OSError, *STRANGE_ROW), max(logs, key=os.path.getmtime).open("rb") as log:
+        for row in map(parse_row, log):
+            if row and "timestamp" in row:
+                return datetime.fromisoformat(row["timestamp"]).timestamp()
+    return None
 
 
 class ClaudeCodeReader(TranscriptReader):
