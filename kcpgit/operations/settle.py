@@ -11,7 +11,7 @@ from kcpgit.git.item_state import WHOLE_FILE
 from kcpgit.git.merge_text import merge_text
 from kcpgit.git.messages import Message, about
 from kcpgit.git.outcomes import Committed
-from kcpgit.memory import dates, items, layout, parse
+from kcpgit.memory import dates, layout, parse
 from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.memory.model import DEFAULT_CATEGORY, LINK_KEYS, LIST_KEYS, Memory, Saved
@@ -226,7 +226,7 @@ def _move(workspace: Workspace, targets: Sequence[str]) -> Settled:
             passages = full_pages.passages_to_move(path, page)
         if not passages:
             raise KcpgitError(f"Nothing in {path} needs to move, or can; name the bullets to move by their ids.")
-        contents: Contents = {path: items.without(path, page, {item for moved in passages for item in moved.items})}
+        contents: Contents = {path: full_pages.page_without(path, page, passages)}
         for passage in passages:
             contents |= _new_memory(passage, layout.agent_of(path))
         what = f"{len(passages)} of the notes in {path.removeprefix(f'{STORE}/')} into memories"

@@ -1,5 +1,6 @@
 """Pages near their limit, and moving their bullets into memories."""
 
+import bisect
 import re
 import textwrap
 from collections.abc import Collection
@@ -24,6 +25,7 @@ class Passage(NamedTuple):
 
     ids: list[str]
     items: list[str]
+    """What leaves the page with it. Its heading is among them, and stays while it has anything else under it."""
     text: str
     heading: str
 
@@ -61,16 +63,17 @@ def passages_with(path: str, data: bytes, ids: Collection[str]) -> list[Passage]
 
 def passages_to_move(path: str, data: bytes) -> list[Passage]:
     """Enough to leave room. The longest go first, since details are better looked up; lines of an index go last."""
-    text = files.decode(data).text
-    lines, characters = text.count("\n"), len(text)
-    moved = []
-    for passage in sorted(_passages(path, data), key=_order_of_moving):
-        if lines <= _ROOMY * pages.MAX_LINES and characters <= _ROOMY * pages.HOST_CAP:
-            break
-        moved.append(passage)
-        lines -= passage.text.count("\n") + 1
-        characters -= len(passage.text)
-    return moved
+    in_order = sorted(_passages(path, data), key=_order_of_moving)
+
+    def leaves_room(count: int) -> bool:
+        text = files.decode(page_without(path, data, in_order[:count])).text
+        return text.count("\n") <= _ROOMY * pages.MAX_LINES and len(text) <= _ROOMY * pages.HOST_CAP
+
+    return in_order[: bisect.bisect_left(range(len(in_order)), True, key=leaves_room)]
+
+
+def page_without(path: str, data: bytes, passages: list[Passage]) -> bytes:
+    return items.without(path, data, {item for passage in passages for item in passage.items})
 
 
 def _order_of_moving(passage: Passage) -> tuple[bool, int]:
@@ -87,17 +90,25 @@ def _passages(path: str, data: bytes) -> list[Passage]:
             continue
         family = [node, *node.descendants()]
         if all(member.text.strip() in fit_for_git for member in family) and re.search(r"\w", node.text):
-            passages.append(_passage(path, family))
+            passages.append(_passage(path, node.parent, family))
     return passages
 
 
-def _passage(path: str, family: list[Node]) -> Passage:
+def _passage(path: str, heading: Node, family: list[Node]) -> Passage:
     first, *rest = family
     blocks = [block for member in family for block in member.blocks]
     text = " " * len(first.lead) + first.text[len(first.lead) :] + "".join(node.gap + node.text for node in rest)
+    leaving = blocks if _is_part_of_the_frame(heading) else [*heading.blocks, *blocks]
     return Passage(
         ids=[layout.derived_id(path, block.key) for block in blocks],
-        items=[items.block_item(block) for block in blocks],
+        items=[items.block_item(block) for block in leaving],
         text=textwrap.dedent(text).strip(),
         heading=first.blocks[0].heading,
+    )
+
+
+def _is_part_of_the_frame(heading: Node) -> bool:
+    """The page's title and its standard sections stay, even when they are empty."""
+    return (
+        heading.parent is None or heading.lead.strip() == "#" or bool(pages.standard_section(heading.wording.lower()))
     )
