@@ -24,6 +24,7 @@ _TAKES_OUT = re.compile(
     r"(?i)(?:remove|delete|drop|retire|rename|replace|get rid of|migrate (?:off|from)|quitar|eliminar)\b"
 )
 _PUTS_IN = re.compile(r"(?i)(?:add|create|implement|write|introduce|añadir|crear|implementar) (?:an? |the |new )*[`(]?")
+_DOCUMENT = re.compile(r"[\w-]+\.md\b")
 _NOT_FINISHED = re.compile(r"(?i)\b(?:revert|wip|todo|start|begin|prepare|plan|partial|stub|docs?)\b")
 _TYPE_AND_NUMBER = re.compile(r"^\w+(?:\([^)]*\))?!?: |\(#\d+\)")
 _MEANS_ANY_WORK = keywords("add create implement write make fix update support todo new later")
@@ -76,7 +77,7 @@ def _put_in(code: Code, todo: Memory, task: str, writing: Writing) -> Evidence |
     verb = _PUTS_IN.match(task)
     if not verb:
         return None
-    named = next((found for found in mentions.mentions_in(todo) if task.startswith(found.name, verb.end())), None)
+    named = _name_that_starts(task[verb.end() :], todo)
     if named is None:
         return None
     if not (code.index.has_word(named.word) if named.word else any(code.index.paths_cited_by(named.name))):
@@ -90,6 +91,12 @@ def _put_in(code: Code, todo: Memory, task: str, writing: Writing) -> Evidence |
     if code.answer(f"{named.name} in {writing.commit}", was_there):
         return None
     return Evidence(named.name, f"{named.name} is in the code, and was not when this was written.")
+
+
+def _name_that_starts(text: str, todo: Memory) -> mentions.Mention | None:
+    if document := _DOCUMENT.match(text):  # Anywhere else in a memory, such a name is that of another note.
+        return mentions.Mention(document[0], text)
+    return next((found for found in mentions.mentions_in(todo) if text.startswith(found.name)), None)
 
 
 def _committed(code: Code, todo: Memory, task: str, writing: Writing | None) -> Evidence | None:

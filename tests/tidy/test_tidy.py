@@ -244,6 +244,16 @@ def test_moved_bullets_keep_their_heading_children_and_stale_mark(shop):
     assert (moved.agent, moved.stale) == ("reviewer", "stale")
 
 
+def test_a_move_takes_the_headings_that_it_empties_and_counts_the_room_that_they_leave(shop):
+    frame = "# Reviewer\n\n## Recurring bugs\n"
+    lessons = "".join(f"\n## Lesson {number}\n\n- Fact {number}.\n" for number in range(50))
+    shop.commit({PAGE: f"{frame}- The longest of them all.\n{lessons}"})
+    shop.kcp("tidy", "move", "reviewer")
+    left = (shop.root / PAGE).read_text()
+    assert left.startswith(f"{frame}\n## Lesson")
+    assert (left.count("## Lesson"), left.count("- Fact"), shop.store.count()) == (29, 29, 22)
+
+
 def test_a_private_bullet_is_never_moved(shop):
     write(shop.root / PAGE, "- Ask <private>Dana at home</private> first.\n")
     with pytest.raises(KcpgitError, match="Nothing"):
@@ -268,6 +278,7 @@ def test_a_page_that_was_kept_is_listed_again_when_it_overflows(shop):
         ("Remove `old_login` once SSO ships", {"auth.py": "pass\n"}, "Work", True),
         ("Add `retry_limit` to the client", {"client.py": "retry_limit = 3\n"}, "Work", True),
         ("Create docs/runbook.md", {"docs/runbook.md": "# Runbook\n"}, "Work", True),
+        ("Add a SECURITY.md with our address", {"SECURITY.md": "Write to us.\n"}, "Work", True),
         ("TODO: cache exchange rates", {"rates.py": "pass\n"}, "Cache the exchange rates for an hour", True),
         ("Add `old_login` to the audit log", {"log.py": "old_login\n"}, "Work", False),
         ("Cache exchange rates", {"rates.py": "pass\n"}, "Round exchange rates", False),
