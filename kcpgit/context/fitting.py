@@ -19,6 +19,8 @@ class Context(NamedTuple):
     """How many memories it leaves out."""
     told: Sequence[str] = ()
     """The keys of the notes that it gives in full, which a conversation need not be given again."""
+    budget: int = 0
+    """The room that it had, for the context that an agent starts with."""
 
     def to_json(self) -> dict[str, Any]:
         return {"text": self.text, "ids": list(self.ids), "omitted": self.omitted}

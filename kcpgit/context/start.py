@@ -69,7 +69,7 @@ def build(
     frame = _FRAME if budget >= _TIGHT_BUDGET else _SHORT_FRAME
     if budget >= _TIGHT_BUDGET:
         frame += _about_links(store)
-    return fit(frame, sections, budget - 1)
+    return fit(frame, sections, budget - 1)._replace(budget=budget)
 
 
 def news(store: Store, since: str, session: str, told: Collection[str]) -> Context:

@@ -49,7 +49,7 @@ def give_every_concern(world, store):
 
     notes = {
         "charging": ("", "Old receipts still name `charge_card`, so keep that label in reports."),
-        "faxing": ("", "Send overdue bills with `fax_invoice`."),
+        "faxing": ("", "Overdue bills go out on paper.\n\nSend them with `fax_invoice`."),
         "redis": (f"created: {EARLIER}\npinned: true\ndeny: [redis-cli flushall]", "Use Redis for sessions."),
         "postgres": ("created: 2026-01-01", "We moved off Redis; sessions are in Postgres."),
         "timeouta": (f"created: {EARLIER}", "The gateway times out after 30 seconds."),

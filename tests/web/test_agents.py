@@ -13,6 +13,9 @@ def test_an_agents_context_is_exactly_what_the_command_prints(viewer, world, sto
     assert told["text"] + "\n" == world.kcp(store.root, "context", "--agent", "reviewer").stdout
     assert told["characters"] == len(told["text"]) and "cents" in told["text"]
     assert viewer.call("GET", "agents/nobody").status == 404
+    store.note("reviewer", "A page comes on top of the usual budget. " * 170)
+    told = viewer.get("context?agent=reviewer")
+    assert 6000 < told["characters"] <= told["budget"]
 
 
 def test_a_page_comes_as_entries_that_can_be_edited_and_shows_no_secret(viewer, store):

@@ -112,6 +112,7 @@ def test_a_store_with_every_concern_is_taken_to_all_clear_and_loses_no_true_fact
     expect(row("Use Redis")).to_contain_text("“Keep the newer” loses the guard against redis-cli flushall, and the pin")
     expect(row("Use Redis")).to_contain_text('The newer moves off "redis", which the older relies on.')
     expect(row("fax_invoice").locator(".reason")).to_have_text(re.compile("^fax_invoice is gone.*through the gateway"))
+    expect(row("fax_invoice").locator(".reason")).to_contain_text("The memory says: Send them with fax_invoice.")
     button(row("Use Redis"), "Keep the newer").dblclick()
     expect(row("Use Redis")).to_have_count(0)
     expect(page.locator(".toast")).to_have_count(1)

@@ -58,7 +58,7 @@ def add_note(backend: Backend, call: ApiCall) -> Response:
 def show_context(backend: Backend, call: ApiCall) -> dict[str, Any]:
     """What `kcpgit context --agent NAME` prints."""
     built = start.build(backend.store, call.text("agent") or None)
-    return built.to_json() | {"characters": len(built.text), "budget": backend.store.settings["context.budget"]}
+    return built.to_json() | {"characters": len(built.text), "budget": built.budget}
 
 
 def _entries(store: Store, agent: str, path: str, page: bytes) -> list[dict[str, Any]]:

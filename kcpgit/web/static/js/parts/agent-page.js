@@ -67,7 +67,8 @@ export class AgentPageView {
         iconButton("Delete", "delete", () => perform(() => deleteNote(entry, this.#page.entries[index + 1]))),
       );
     }
-    const text = h("div.grow", markdown(html), note && h("div.meta", marks(note)));
+    const meta = note && h("div.meta", marks(note), Boolean(note.stale) && note.stale_reason);
+    const text = h("div.grow", markdown(html), meta);
     return h(`div.entry.is-${kind}`, { "data-name": id, "--depth": depth }, text, h("div.actions", tools));
   }
 

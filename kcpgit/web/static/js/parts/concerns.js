@@ -24,7 +24,7 @@ export function concernRow(concern) {
     "article.concern",
     { "data-name": name },
     quotes.length > 0 ? h("div.sides", quotes) : subjectLink(concern),
-    h("p.reason", sentence(withNames(concern.reason, names)), removal(concern.gone)),
+    h("p.reason", sentence(withNames(concern.reason, names)), removal(concern.gone), lineThatNames(concern)),
     choices(concern, names, editButtons(concern.memories, names)),
   );
 }
@@ -32,6 +32,13 @@ export function concernRow(concern) {
 /** The subject of the commit often tells what took the place of a name. */
 function removal([first]) {
   return first?.subject && h("small", `That commit says: ${first.subject}`);
+}
+
+/** In a long memory, the name that is gone may be far out of sight. */
+function lineThatNames({ gone: [first], memories: [memory] }) {
+  const lines = memory?.content.trim().split("\n") ?? [];
+  const line = first && lines.length > 1 && lines.find((one) => one.includes(first.name));
+  return line && h("small", "The memory says: ", sentence(line.trim()));
 }
 
 /** A conflict, shown on the memory or the page that holds it. */
@@ -58,13 +65,15 @@ function subjectLink({ memories, agent, path }) {
 const titleLink = ({ id, title }) => h("h3", h("a", { href: memoryHref(id) }, sentence(title)));
 
 function quote(memory, name) {
-  const isAllTitle = memory.content.trim() === memory.title;
+  const text = memory.content.trim();
+  const isCutForItsTitle = memory.title.endsWith("…") && text.startsWith(memory.title.slice(0, -1));
+  const title = isCutForItsTitle && text === memory.gist ? text : memory.title;
   const origin = memory.kind === "bullet" ? memory.path : when(memory.created);
   return h(
     "div.quote",
     h("div.meta", name && h("span.label", capitalised(name)), categoryBadge(memory.category), marks(memory), origin),
-    titleLink(memory),
-    !isAllTitle && markdown(memory.html),
+    titleLink({ id: memory.id, title }),
+    text !== title && markdown(memory.html),
   );
 }
 
