@@ -72,6 +72,14 @@ def test_a_report_with_headings():
         ),
         ("I fixed the bug by following up to three hops.", ["Following up to three hops."]),
         ("Done. I've added a `--json` flag to `export`. Anything else?", ["Added a `--json` flag to `export`."]),
+        (
+            "`URL` now takes `absolute`. The regex is memoized, so I added it to the key; it would be shared.",
+            ["`URL` now takes `absolute`. The regex is memoized, so I added it to the key; it would be shared."],
+        ),
+        (
+            "Yes, it's a regression from the guard. `load` now rejects booleans.",
+            ["Problem: It's a regression from the guard.", "Fix: `load` now rejects booleans."],
+        ),
         ("The health checks pass the wrong port to curl.", ["Problem: The health checks pass the wrong port to curl."]),
         (
             "The thank-you page was blank. It now renders the order. Hope that helps!",
@@ -89,6 +97,9 @@ def test_plain_prose(message, told):
         "Committed. You're welcome!",
         "Done! Everything is working correctly now. Let me know if you need anything else.",
         "All 42 tests pass. I've committed the change as a1b2c3d and pushed it to main.",
+        "I haven't committed anything. The changes are uncommitted in your working tree. Nothing is committed yet.",
+        "I couldn't run flake8 because it isn't installed here. No he podido ejecutar el linter.",
+        "There were two parts to it. Both review comments are addressed:",
         "All green now! Everything is passing.",
         "No problem, happy to help. Have a great weekend!",
         "No worries at all! Happy coding!",

@@ -115,6 +115,19 @@ def test_a_digest_says_problem_cause_and_fix(checkout, worked):
     ]
 
 
+def test_a_test_that_was_written_first_is_no_problem_and_a_missing_program_no_loose_end(root, checkout, capture):
+    session = capture()
+    edit(root, session, "tests/test_many.py", "def test_many(): ...\n")
+    session.command("pytest", "E   AttributeError: no option many\nFAILED tests/test_many.py::test_many", 1)
+    edit(root, session, "src/options.py", "many = False\n")
+    session.command("pytest", "1 passed", 0)
+    session.command("flake8 src", "bash: line 1: flake8: command not found", 127)
+    session.turn_end("Added a `many` option to `Meta`.")
+    digest = saved(checkout)
+    assert reading.summary_of(digest) == "Added a `many` option to `Meta`."
+    assert reading.unresolved_failures(digest) == []
+
+
 def test_an_error_brings_the_remedy_that_ended_it(checkout, worked):
     digest = saved(checkout)
     of_the_install = told(digest, "error", "ModuleNotFoundError: No module named 'jwt'")

@@ -30,13 +30,14 @@ _DESCRIBES_A_FIX = r"""
     )\b
     | ^(?:la\ (?:solucion|correccion)|el\ (?:arreglo|cambio))\b
 """
+_GIVES_A_REASON_FOR_A_CHANGE = r",\ so\ i(?:'ve|\ have)?\ (?:\w+ed|made|set|put|wrote)\b"
 _IN_THE_PAST = r"^(?!.*\b(?:is|are|has|have|es|esta|son)\b).*\w(?:ed|ia|ian)\b"
 _SAYS_HOW_IT_IS_NOW = r"\b(?:now|no\ longer|ahora|ya\ no)\b"
 _DESCRIBES_A_PROBLEM = r"""
     \b(?:was|were|had|would|wasn't|weren't|didn't|did\ not|couldn't|could\ not|never|but\ not|instead\ of|because)\b
     | \b(?:fail(?:ed|s|ing)|crash\w+|broke\w*|raised|threw|lost|ignored|missing|wrong\w*|incorrect\w*|leak\w+|hung)\b
     | \b(?:\w+aban?|era|eran|habia|tenia|perdia|devolvia|ocurria|rompia|hacia|nunca|porque|falla|mal)\b
-    | \ben\ (?:vez|lugar)\b
+    | \ben\ (?:vez|lugar)\b | \b(?:is|it's|es)\ (?:a|una)\ regres+ion\b(?!\ test)
     | ^(?:the\ (?:problem|issue|bug)|el\ (?:problema|fallo|error))\b
 """
 
@@ -136,7 +137,7 @@ def stated_causes(message: str) -> list[Sentence]:
 
 def capitalised(text: str) -> str:
     """A name such as `from_dict` or `os.path` keeps its case."""
-    if re.match(r"[^\W\d_]+[ ,]", text) and text.partition(" ")[0].islower():
+    if re.match(r"[^\W\d_]+[ ,']", text) and text.partition(" ")[0].islower():
         return text[0].upper() + text[1:]
     return text
 
@@ -185,9 +186,11 @@ def _part_of(sentence: Sentence, previous: StoryPart) -> StoryPart:
         return StoryPart.CAUSE if previous is StoryPart.CAUSE else StoryPart.PROBLEM
     if _says(_DESCRIBES_A_FIX, text) or _says(_SAYS_HOW_IT_IS_NOW, text):
         return StoryPart.FIX
-    if _says(_DESCRIBES_A_PROBLEM, text) and not sentence.is_list_item:
+    # In "It is cached, so I changed the key, or it would be shared", no problem comes before the change.
+    reason, *change = re.split(_GIVES_A_REASON_FOR_A_CHANGE, prose_of(text), maxsplit=1)
+    if _says(_DESCRIBES_A_PROBLEM, reason) and not sentence.is_list_item:
         return StoryPart.CAUSE if previous is StoryPart.CAUSE else StoryPart.PROBLEM
-    return previous
+    return StoryPart.FIX if change else previous
 
 
 def _says(pattern: str, text: str) -> bool:

@@ -1,5 +1,6 @@
 """Making a session's digest. The caller saves it with `Store.save_digest`."""
 
+import itertools
 import os
 import re
 from collections import Counter
@@ -51,6 +52,8 @@ def build(checkout: Checkout, log: list[Logged], settings: Settings) -> Digest |
     work = turns.working_turns(with_shell_edits, paths)
     main = turns.main_turn(work)
     ended = _ended_by(main, overcome)
+    if ended and main.account.parts and _follows_an_edit(ended, main):
+        ended = None
     title = titles.choose(main.account, main.request, main.paths[0], ended.error if ended else "")
 
     branch = _last_branch(log) or checkout.branch
@@ -102,11 +105,14 @@ def _overcome(attempts: list[Attempt], scratch: set[str]) -> list[Attempt]:
 def _unresolved(attempts: list[Attempt], scratch: set[str]) -> list[Attempt]:
     """The project's own tests and checks that were failing when they were last run.
 
-    A test run that names no failing test could not start, which is no news once another has passed.
+    A test run that names no failing test could not start, which is no news once another has passed. A program that
+    one machine lacks says nothing about the project.
     """
     found = []
     for attempt in attempts:
         if attempt.passed or attempt.rerun or attempt.run.purpose is Purpose.OTHER:
+            continue
+        if attempt.error.endswith("command not found"):
             continue
         is_outdated = attempt.other_tests_passed and not attempt.failing_tests
         if not is_outdated and not _is_about(attempt.failure["cmd"], scratch):
@@ -134,6 +140,13 @@ def _summary(main: Turn, ended: Attempt | None) -> list[str]:
 
 def _ended_by(turn: Turn, overcome: list[Attempt]) -> Attempt | None:
     return next((attempt for attempt in overcome if attempt.error and set(attempt.files) & set(turn.paths)), None)
+
+
+def _follows_an_edit(attempt: Attempt, turn: Turn) -> bool:
+    """Such a failure, as of a test that was written first, is a step of the work and not the problem behind it."""
+    before = itertools.takewhile(lambda event: event is not attempt.failure, turn.events)
+    edits = of_category(list(before), *categories.FILE_CHANGES)
+    return attempt.failure in turn.events and any(edit.get("path") in turn.paths for edit in edits)
 
 
 def _triggers(overcome: list[Attempt], main: Turn, scratch: set[str]) -> list[str]:

@@ -30,6 +30,14 @@ _SMALL_TALK = re.compile(
     | ^added\ (?:\w+\ ){0,2}imports?\b
     | ^(?:i(?:'ve|\ have)?\ |he\ )?(?:committed|pushed|hecho\ (?:el\ )?commit)\b
     | ^(?:\S+\ ){1,3}(?:has|have)\ been\ (?:\w+\ ){0,2}(?:saved|committed|pushed|cleaned\ up)\b
+    | ^(?:i\ (?:haven't|have\ not|didn't|did\ not)|nothing\ (?:is|was|has\ been))\ (?:\w+\ )?(?:commit|push)\w*\b
+    | ^(?:\w+\ ){0,2}(?:changes?|edits?|work)\ (?:is|are|remains?)\ (?:\w+\ )?(?:uncommitted|unstaged|committed)\b
+    | ^i\ (?:couldn't|could\ not|wasn't\ able\ to|was\ unable\ to|didn't|did\ not|haven't)\ (?:run|test|verif)\w*\b
+    | ^no\ (?:he\ (?:hecho\ (?:el\ |ningun\ )?commit|podido\ (?:ejecutar|probar))|pude\ (?:ejecutar|probar))\b
+    # It only announces what follows.
+    | ^there\ (?:are|were)\ (?:\w+\ ){1,2}(?:parts|things|problems|issues|causes)(?:\ (?:to\ \w+|here))?\W*$
+    | ^(?:i(?:'ve|\ have)?\ addressed\ )?(?:(?:both|all|the|your|of|two|three|review)\ )+(?:comments|feedback|points)
+      (?:\ (?:is|are|was|were|has\ been|have\ been)(?:\ now)?\ (?:addressed|resolved))?\W*$
     """,
     re.VERBOSE,
 )
