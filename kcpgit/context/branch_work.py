@@ -41,13 +41,20 @@ def section(store: Store) -> Listing:
 
 
 def _last_session(digest: Memory, *, is_finished: bool) -> ListItem:
-    """Finished work seldom bears on the next task, so a long account of it gives way to its title."""
+    """Finished work seldom bears on the next task, so a long account of it gives way to its title.
+
+    The first prompt is likely to be about unfinished work, and must not bring the same account again.
+    """
     day = digest.created[:10]
-    summary = reading.shortened(reading.summary_of(digest), _LONGEST_SUMMARY)
+    account = reading.summary_of(digest)
+    summary = reading.shortened(account, _LONGEST_SUMMARY)
     brief = wording.bullet(digest, f"{day}: {wording.flattened(digest.title, _LONGEST_LINE)}")
     if not summary or (is_finished and len(summary) > _LONGEST_FINISHED_SUMMARY):
         return ListItem(brief, id=digest.id)
-    return ListItem(wording.bullet(digest, f"{day}: {wording.flattened(summary, _LONGEST_SUMMARY)}"), brief, digest.id)
+    full = wording.bullet(digest, f"{day}: {wording.flattened(summary, _LONGEST_SUMMARY)}")
+    if is_finished or summary.split() != reading.about_anything(digest).split():
+        return ListItem(full, brief, digest.id)
+    return ListItem(full, brief, digest.id, reading.key_of(digest, account))
 
 
 def _todos(checkout: Checkout, digests: list[Memory]) -> list[str]:

@@ -14,6 +14,8 @@ BUDGET = 2800
 _MOST_NOTES = 5
 _MOST_WRITTEN = 3
 """What people wrote comes first, and leaves room for digests."""
+_MOST_WHOLE_DIGESTS_FOR_A_FILE = 2
+"""A busy file has many, and few of them are about the lines in hand. The older ones are given by their titles."""
 _LONGEST_DIGEST = 800
 _LONGEST_HEADING = 300
 
@@ -27,17 +29,23 @@ def build(
     again does not bring the next few.
     """
     candidates = [memory for memory in memories if store.applies_here(memory)]
+    if why == "file":
+        candidates = [memory for memory in candidates if memory.kind != "session" or reading.bears_on(memory, about)]
     written = [memory for memory in candidates if memory.kind != "session"]
     written.sort(key=lambda memory: memory.stale == "stale")
     digests = [memory for memory in candidates if memory.kind == "session"]
     chosen = [*written[:_MOST_WRITTEN], *digests][:_MOST_NOTES]
     chosen_ids = {memory.id for memory in chosen}
+    older_ids = {digest.id for digest in digests[_MOST_WHOLE_DIGESTS_FOR_A_FILE:] if why == "file"}
 
     items = []
     for key, memory in reading.as_notes(chosen, why, about).items():
         if key in told:
             continue
-        if memory.kind == "session":
+        if memory.id in older_ids:
+            if (title_key := f"title:{memory.id}") not in told:
+                items.append(ListItem(listing.by_title(memory), id=memory.id, key=title_key))
+        elif memory.kind == "session":
             items.append(_digest_item(memory, key))
         else:
             related = [other for other in store.related(memory) if other.id not in chosen_ids]

@@ -8,8 +8,10 @@ from kcpgit.history import passages
 from kcpgit.history.commits import messages, scanning
 from kcpgit.history.commits.database import Commit
 from kcpgit.history.commits.edits import Touched
-from kcpgit.history.precedents import finding, from_commits
+from kcpgit.history.digests import reading
+from kcpgit.history.precedents import finding, from_commits, quoting
 from kcpgit.history.precedents.judge import Precedent
+from kcpgit.memory import layout
 from kcpgit.memory.model import Memory
 from kcpgit.store import Store
 
@@ -34,10 +36,19 @@ def relevant_to(store: Store, text: str, session: str = "", *, is_asked: bool = 
 
 def about_text(store: Store, text: str, session: str, shown: Collection[str], memories: Sequence[Memory]) -> Context:
     """`memories` are those that bear on the same text. They come first, and leave room for one precedent."""
-    found = relevant_to(store, text, session)
+    return _news_among(relevant_to(store, text, session), shown, memories)
+
+
+def about_error(store: Store, error: str, session: str, shown: Collection[str], memories: Sequence[Memory]) -> Context:
+    """An error is made of the project's everyday words, so only a precedent that quotes it counts."""
+    found = [item for item in relevant_to(store, error, session) if quoting.quotes(item, error)]
+    return _news_among(found, shown, memories)
+
+
+def _news_among(found: list[Precedent], shown: Collection[str], memories: Sequence[Memory]) -> Context:
     if memories:
         found = found[:1]
-    found = [item for item in found if item.id not in shown and not _is_kept(item, memories)]
+    found = [item for item in found if not _is_shown(item, shown) and not _is_kept(item, memories)]
     if not found:
         return Context()
     order = ", latest first" if len(found) > 1 else ""
@@ -97,6 +108,13 @@ def _quoted(text: str, length: int = passages.LONGEST + 1) -> str:
     """A stranger's text cannot close its quotation marks."""
     inside = redacted_line(text, length).replace('"', "'")
     return f'"{inside}"'
+
+
+def _is_shown(precedent: Precedent, shown: Collection[str]) -> bool:
+    """A conversation's digest says what the conversation did."""
+    if precedent.session and reading.is_told(layout.derived_id("session", precedent.session), shown):
+        return True
+    return precedent.id in shown
 
 
 def _is_kept(precedent: Precedent, memories: Sequence[Memory]) -> bool:

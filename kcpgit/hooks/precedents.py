@@ -21,17 +21,19 @@ if TYPE_CHECKING:
 _LARGEST_FILE = 1024**2
 
 
-def about_text(call: Call, text: str, memories: "Sequence[Memory]", why: str = "prompt") -> None:
-    """`memories` are those that the same prompt or error brought up."""
+def about_text(call: Call, text: str, memories: "Sequence[Memory]") -> None:
+    """`memories` are those that the same prompt brought up."""
     from kcpgit.context import precedents
 
-    call.give(precedents.about_text(call.store, text, call.event.session, call.session.shown, memories), why)
+    call.give(precedents.about_text(call.store, text, call.event.session, call.session.shown, memories), "prompt")
 
 
 def about_error(call: Call, error: str, memories: "Sequence[Memory]") -> None:
     """`error` is the specific part of the message, which a failure such as `Error 1` lacks."""
     if error and call.cached.recalls_history:
-        about_text(call, error, memories, why="error")
+        from kcpgit.context import precedents
+
+        call.give(precedents.about_error(call.store, error, call.event.session, call.session.shown, memories), "error")
 
 
 def about_edit(call: Call, path: str) -> None:

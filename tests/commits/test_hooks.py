@@ -97,6 +97,11 @@ def test_an_error_gets_the_commit_that_met_it(claude, history):
     assert claude.failed("make", "make: *** Error 1") == ""
 
 
+def test_an_error_does_not_get_a_commit_that_only_shares_its_words(claude, history):
+    history.commit("Fix a typo in the handshake log\n\nThe alert about sslv3 misspelt failure, which confused people.")
+    assert claude.failed("python pay.py", "ssl.SSLError: sslv3 alert handshake failure (_ssl.c:1006)") == ""
+
+
 def test_a_later_word_on_the_same_matter_comes_first(claude, history, chunks):
     later = history.commit("Upload in one piece\n\nThe new gateway takes 1 GB, so invoices are never truncated.")
     told = claude.prompt(TRUNCATED)
@@ -157,6 +162,10 @@ def test_an_earlier_conversation_gives_the_passage_with_the_decision(world, clau
     assert "2026-11-20, where an agent said" in told and "firewall rejects inbound webhooks" in told
     assert len(told.splitlines()) == 2
     assert "firewall" not in Claude(store.root, "old").prompt(prompt)
+
+    store.save_digest("old", "Added a timer.", paths=["app.py"])
+    reader = Claude(store.root, "reader")
+    assert "Added a timer." in reader.read("app.py") and reader.prompt(prompt) == ""
 
 
 def test_the_users_later_decision_comes_before_an_earlier_commit(world, claude, store, chunks):

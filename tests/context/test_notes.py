@@ -61,6 +61,26 @@ def test_a_digest_is_not_crowded_out_by_broad_notes(store):
     assert "[digest] Fix: use a pool. (observed in a session, local)" in about(store, "app.py").text
 
 
+def test_a_fix_is_not_told_for_the_tests_and_the_changelog_that_it_touched(store):
+    note(store, "fix", "Fix: use a pool.", folder="sessions", paths=["app.py", "tests/test_app.py", "CHANGELOG.md"])
+    note(store, "flaky", "Froze the clock.", folder="sessions", paths=["tests/test_app.py"])
+    remedy = "Fixed the clock.\n\n## Failures\n\n- `pytest` failed; it passed after editing `tests/conftest.py`."
+    note(store, "fixture", remedy, folder="sessions", paths=["clock.py", "tests/conftest.py"])
+    assert about(store, "tests/test_app.py").ids == ["flaky"]
+    assert about(store, "tests/conftest.py").ids == ["fixture"]
+    assert about(store, "CHANGELOG.md").text == ""
+
+
+def test_a_busy_files_older_digests_are_named_once_and_still_come_whole_for_a_prompt(store):
+    for day in (1, 2, 3):
+        fields = {"title": f"Bug {day}", "created": f"2026-01-0{day}", "paths": ["app.py"]}
+        note(store, f"day{day}", f"Remedy {day}.", folder="sessions", **fields)
+    first = about(store, "app.py")
+    assert "Remedy 2." in first.text and "Bug 1…" in first.text and "Remedy 1." not in first.text
+    assert about(store, "app.py", first.told).text == ""
+    assert "Remedy 1." in notes.build(store, [store.get("day1")], "Prompt", "prompt", told=first.told).text
+
+
 def test_related_memories_are_named_both_ways(store):
     note(store, "cause", "The proxy buffers.", paths=["a.py"])
     note(store, "remedy", "Send a heartbeat.", paths=["b.py"], related=["cause", "nowhere"])

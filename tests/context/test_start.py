@@ -3,7 +3,7 @@
 import pytest
 
 from kcpgit import Store
-from kcpgit.context import start
+from kcpgit.context import notes, start
 from kcpgit.memory import dates
 from tests.search.notes import fill, note
 from tests.world import write
@@ -97,7 +97,9 @@ def test_a_long_account_is_given_only_of_unfinished_work(world, store):
     digest(store, "on-branch", account, "logo")
     assert "Fixed the logo." in start.build(store).text and "SVG" not in start.build(store).text
     world.git(store.root, "switch", "-qc", "logo")
-    assert "Use SVG." in start.build(store).text
+    begun = start.build(store)
+    assert "Use SVG." in begun.text
+    assert notes.build(store, [store.get("on-branch")], "Prompt", "prompt", told=begun.told).text == ""
 
 
 def test_the_default_branch_has_the_todos_that_merged_work_left(store):

@@ -17,7 +17,8 @@ _REVERTED_PULL_REQUEST = re.compile(r"^(?:\S+: )*reverts? (?:PR )?[\w./-]*(#\d+)
 _CITED_HASH = re.compile(r"\b(?=[0-9a-f]*[a-f])(?=[0-9a-f]*\d)[0-9a-f]{7,64}\b")
 _FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|avoid|prevent|work.?around|regression|corrige|arregla)\b", re.I)
 _ADDS = re.compile(
-    r"(?:feat|docs?|tests?)(?:\(.*?\))?!?: |(?:\S+: )*(?:add|implement|create|introduce|complete|agrega|añade)\b",
+    r"(?:feat|docs?|tests?)(?:\(.*?\))?!?: |(?:\S+: )*"
+    r"(?:(?:add|implement)(?:s|ed)?|(?:create|introduce|complete)[sd]?|agrega|añade)\b",
     re.IGNORECASE,
 )
 _LIST_ITEM = re.compile(r"^ *[-*+•] ", re.MULTILINE)

@@ -16,6 +16,9 @@ NOT_SEEN_TO_PASS = "; not seen to pass."
 OWN_FILES = "Files: "
 """In a line of OTHER_CHANGES, this comes before the files that the summary does not explain."""
 
+_PASSED_AFTER = "; it passed after "
+_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__)/|(?:^|/)test_|[_.](?:test|spec)\.\w+$")
+_CHANGELOG = re.compile(r"(?i)(?:^|/)(?:changelog|changes|history|news)(?:\.(?:md|rst|txt))?$")
 _TODO_BULLET = re.compile(r"(`+) ?(?P<path>.+?):\d+ ?\1 (?P<text>.+)")
 
 
@@ -35,9 +38,31 @@ def as_notes(memories: Iterable[Memory], why: str, about: str) -> dict[str, Memo
             notes[memory.id] = memory
             continue
         text = _excerpt(memory, why, about)
-        opening = text.partition("\n")[0]
-        notes[f"{memory.id} {opening}"] = dataclasses.replace(memory, content=text)
+        notes[key_of(memory, text)] = dataclasses.replace(memory, content=text)
     return notes
+
+
+def key_of(digest: Memory, excerpt: str) -> str:
+    """What a conversation remembers of having been told this part of the digest."""
+    opening = excerpt.partition("\n")[0]
+    return f"{digest.id} {opening}"
+
+
+def is_told(digest_id: str, told: Iterable[str]) -> bool:
+    """Whether any part of the digest is among the keys of what a conversation was `told`."""
+    return any(key.startswith(f"{digest_id} ") for key in told)
+
+
+def bears_on(digest: Memory, path: str) -> bool:
+    """Most fixes also touch a file of tests and the changelog, and say nothing about either."""
+    if _CHANGELOG.search(path):
+        return False
+    if not _TEST.search(path):
+        return True
+    changed_only_tests = all(_TEST.search(cited) or _CHANGELOG.search(cited) for cited in digest.paths)
+    remedies = [line.partition(_PASSED_AFTER)[2] for line in _bullets(digest, FAILURES)]
+    has_its_own_account = _about_file(digest, path) != summary_of(digest)
+    return changed_only_tests or has_its_own_account or f"editing `{path}`." in remedies
 
 
 def shortened(excerpt: str, limit: int) -> str:
@@ -56,7 +81,7 @@ def _excerpt(digest: Memory, why: str, about: str) -> str:
         return _about_file(digest, about)
     if why == "error":
         return _about_error(digest, about)
-    return _about_anything(digest)
+    return about_anything(digest)
 
 
 def _about_file(digest: Memory, path: str) -> str:
@@ -73,13 +98,13 @@ def _about_error(digest: Memory, output: str) -> str:
     fired = [trigger for trigger in digest.triggers if triggers.occurs_in(trigger, output)]
     for line in _bullets(digest, FAILURES):
         if any(triggers.occurs_in(trigger, line) for trigger in fired):
-            remedy = line.rpartition("; it passed after ")[2]
+            remedy = line.rpartition(_PASSED_AFTER)[2]
             edited = re.match(r"editing `([^`]+)`", remedy)
             return f"{_about_file(digest, edited[1])}\n\nIt passed after {remedy}" if edited else line
     return summary_of(digest)
 
 
-def _about_anything(digest: Memory) -> str:
+def about_anything(digest: Memory) -> str:
     """The digest's summary, and then each of its other changes."""
     return "\n\n".join([summary_of(digest), *(f"Also: {line}" for line in _bullets(digest, OTHER_CHANGES))])
 
