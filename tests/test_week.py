@@ -208,10 +208,11 @@ def merge_both(forge, one, two):
     two.git("push")
     forge.squash_merge("export-csv", "Export CSV")
 
+    news = {one: "Took in 1 digest from origin\n", two: "Nothing to take in from origin, and nothing to send.\n"}
     for clone in (one, two):
         clone.git("switch", "main")
         clone.git("pull", "--ff-only")
-        assert clone.kcp("sync") == "Nothing to take in from origin, and nothing to send.\n"
+        assert clone.kcp("sync") == news[clone]
         assert clone.subjects("HEAD") == ["Add invoice totals", "Start the memory", "Round half cents up", "Export CSV"]
         assert len(re.findall("(?m)^- ", (clone.path / PAGE).read_text())) == 3
     assert forge.refs() == ["refs/heads/main", "refs/kcpgit/sessions"]

@@ -133,6 +133,8 @@ def _status_lines(status: dict[str, Any], in_force: settings.Settings) -> Iterat
         yield f"Remote    {status['remote']}, as last fetched: {standing}"
     else:
         yield "Remote    none"
+    if status["digests_to_send"]:
+        yield f"Digests   {status['digests_to_send']} not yet sent; `kcpgit sync` sends them, `git push` does not"
     for link in status["links"]:
         held = counted(link["memories"], "memory", "memories")
         default = "; new memory goes here" if link["is_default"] else ""

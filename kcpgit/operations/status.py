@@ -90,6 +90,7 @@ def _of_store(workspace: Workspace) -> dict[str, Any]:
         "to_tidy": tidy.count(workspace),
         "remote": plan.remote,
         "to_send": len(plan.sent),
+        "digests_to_send": plan.digests_sent,
         "to_take": len(plan.received),
         "withheld": plan.withheld,
         "last_sync": last.at,

@@ -43,7 +43,9 @@ def sync(workspace: Workspace, *, dry_run: bool, background: bool, republish: bo
     try:
         _require_fit_to_sync(workspace, options)
         with _sync_lock(workspace, patience):
+            known = set(workspace.digests.alive)
             report = _run(workspace, options)
+            report.digests_received = len(workspace.digests.alive.keys() - known)
     except KcpgitError as error:
         if background:  # Nobody is watching, so `status` shows it.
             last_sync.save_failure(workspace.checkout, error)
@@ -69,6 +71,8 @@ def preview(workspace: Workspace) -> SyncReport:
         options = _with_settings(workspace, SyncOptions(dry_run=True))
         state = look_at_remote(workspace.trees, cache, workspace.settings, options, fetch=False)
         push.publish(state, pull.take_in(state, skip_edited=True))
+        if workspace.settings["sync.sessions"]:
+            digests.send(state)
     return state.report
 
 

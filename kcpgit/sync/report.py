@@ -96,6 +96,7 @@ class SyncReport:
     sent_to: str = ""
     """The ref on the remote."""
     digests_sent: int = 0
+    digests_received: int = 0
     revived: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     undeleted: list[str] = field(default_factory=list)
@@ -156,10 +157,11 @@ class SyncReport:
         if self.dry_run:
             took, sent, deleted = "Would take in", "Would send", "Would delete"
         lines = list(_listing(took, self.received, f"from {self.remote}"))
+        if self.digests_received:  # They come with the fetch, in a dry run too.
+            lines.append(f"Took in {_digests(self.digests_received)} from {self.remote}")
         lines += _listing(sent, self.sent, f"to {self.remote} ({self.sent_to.removeprefix('refs/heads/')})")
         if self.digests_sent:
-            digests = "1 digest" if self.digests_sent == 1 else f"{self.digests_sent} digests"
-            lines.append(f"{sent} {digests} to {self.remote}")
+            lines.append(f"{sent} {_digests(self.digests_sent)} to {self.remote}")
         for path in self.revived:
             lines.append(f"{deleted} again, after git revived it: {path} (`kcpgit restore` undoes this)")
         for path in self.conflicts:
@@ -199,6 +201,10 @@ def _action(difference: Difference) -> str:
 
 def _counted(moved: list[Moved]) -> str:
     return "1 change" if len(moved) == 1 else f"{len(moved)} changes"
+
+
+def _digests(count: int) -> str:
+    return "1 digest" if count == 1 else f"{count} digests"
 
 
 def _listing(verb: str, moved: list[Moved], where: str) -> Iterator[str]:

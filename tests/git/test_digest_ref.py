@@ -27,6 +27,16 @@ def all_text(world, repository):
     return world.git(repository, "log", "--all", "--patch")
 
 
+def test_status_and_sync_tell_of_digests(world, team):
+    _, ana, ben = team
+    ana.save_digest("s1", "Fixed the quokka redirect.")
+    assert "Digests   1 not yet sent" in world.kcp(ana.root, "status").stdout
+    ana.sync()
+    assert ana.status()["digests_to_send"] == 0
+    assert ben.sync().lines() == ["Took in 1 digest from origin"]
+    assert ben.sync().lines() == ["Nothing to take in from origin, and nothing to send."]
+
+
 def test_a_digest_changes_no_branch_and_no_file_and_outlives_its_worktree(world, store):
     head, side = world.git(store.root, "rev-parse", "HEAD"), world.root / "side"
     world.git(store.root, "worktree", "add", "-b", "fix", side)
