@@ -25,6 +25,7 @@ CHUNK = 256 * 1024
 
 _READ_IT_ALL = "Read it all: kcpgit output"
 _WORTH_CUTTING = 200
+_SMALL_REPORT_BYTES = 2000
 _END_BYTES = 20_000
 _SMALLEST_INSTALMENT = 1000
 _TEXT_BYTES = bytes([7, 8, 9, 10, 12, 13, 27, *range(32, 256)])
@@ -101,6 +102,8 @@ class Filtering:
     def so_far(self, allowance: int, budget: Budget, *, overdue: bool) -> bytes:
         """What can be shown while the command runs. More than the `allowance` waits until it is `overdue`."""
         if self._may_cut():
+            if not (self._has_read or overdue) and self._bytes_in <= _SMALL_REPORT_BYTES:
+                return b""  # If the command ends now, its output may not be worth cutting.
             self._read_whole_lines()
         if not self._may_cut():
             return self._as_it_is()

@@ -57,6 +57,12 @@ def test_no_bundled_manifest_takes_a_recorded_verdict_for_noise():
     assert [line for line in verdicts if any(search(line) for search in searches)] == []
 
 
+def test_a_slow_runs_short_report_is_not_cut_for_less_than_the_notice_costs(bench):
+    data = b"collected 17 items\n\n" + b"".join(b"E   assert row %d\n" % row for row in range(20)) + b"\n1 failed\n"
+    filtering = bench.filtering("pytest")
+    assert filtering.feed(data) + filtering.so_far(9999, DEFAULT_BUDGET, overdue=False) + filtering.finish(1) == data
+
+
 @pytest.mark.parametrize("folder", benchmark.SETS, ids=lambda folder: folder.name)
 def test_recorded_runs_keep_what_is_needed_when_shown_live_or_from_an_unknown_script(bench, folder):
     for case in benchmark.read_cases(folder):
