@@ -145,11 +145,11 @@ def _status_lines(status: dict[str, Any], in_force: settings.Settings) -> Iterat
         yield "Upkeep    not counted yet; run `kcpgit tidy`"
     elif status["to_tidy"]:
         yield f"Upkeep    {counted(status['to_tidy'], 'item')}; `kcpgit tidy` lists what to do"
-    wait = (
-        f"`kcpgit commit` cannot commit them while {status['waiting']}"
-        if status["waiting"]
-        else "`kcpgit commit` commits them"
-    )
+    wait = "`kcpgit commit` commits them"
+    if status["waiting"]:
+        wait = f"`kcpgit commit` cannot commit them while {status['waiting']}"
+    elif in_force["commit"] == "staged":
+        wait = "what is staged rides in your next commit; `kcpgit commit` commits them now"
     sections = {
         f"Uncommitted ({wait})": status["uncommitted"],
         "Left uncommitted": [f"{path}: {reason}" for path, reason in status["held"].items()],

@@ -26,6 +26,7 @@ def test_a_write_and_a_hand_edit_ride_in_the_users_next_commit(solo):
     solo.write(PAGE, "- Check migrations\n")
     assert (saved.commit, saved.notices, solo.store.commit(automatic=True).commit) == ("", [], "")
     assert solo.git("rev-parse", "HEAD") == head
+    assert "rides in your next commit" in solo.kcp("status").stdout
 
     solo.code()
     assert solo.git("show", "--name-only", "--format=").split() == [saved.path, f"agent-memory/{PAGE}", "feature.py"]
