@@ -31,6 +31,7 @@ def set_json(path, keys, value):
         ("gemini", "home/.gemini/settings.json", ["hooksConfig", "enabled"], False, "hooksConfig.enabled"),
         ("gemini", "project/.gemini/settings.json", ["hooksConfig", "disabled"], ["kcpgit"], "hooksConfig.disabled"),
         ("copilot", "project/.github/copilot/settings.json", ["disableAllHooks"], True, "disableAllHooks"),
+        ("copilot", "project/.claude/settings.json", ["disableAllHooks"], True, "disableAllHooks"),
         ("cursor", "home/.cursor/hooks.json", ["hooks"], {}, "hooks: missing"),
         ("opencode", "project/opencode.json", ["mcp", "kcpgit", "enabled"], False, '"enabled": false'),
     ],

@@ -30,8 +30,9 @@ class CopilotInstaller(Installer):
     def obstacles(self, checkout: Checkout | None, launchers: list[Launcher]) -> Iterator[HostObstacle]:
         files = [Path(HOST.user_folder(), name) for name in ("settings.json", "config.json")]
         if checkout:
-            folder = Path(checkout.root, HOST.folder, "copilot")
-            files = [folder / "settings.local.json", folder / "settings.json", *files]
+            # It obeys a project's settings for Claude Code too.
+            folders = [Path(checkout.root, HOST.folder, "copilot"), Path(checkout.root, ".claude")]
+            files = [folder / name for folder in folders for name in ("settings.local.json", "settings.json")] + files
         is_off, path = setting_in_force(files, "disableAllHooks")
         if is_off:
             yield HostObstacle(HOOKS, f"disableAllHooks is set in {path}; remove it")
