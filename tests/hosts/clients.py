@@ -122,7 +122,13 @@ class ClaudeCode(Client):
             "CLAUDE_CODE_TMPDIR": self.env["TMPDIR"],
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
+            # It would otherwise go on without a server that a busy machine is slow to start.
+            "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "120000",
+            "MCP_TIMEOUT": "120000",
         }
+
+    def until_mcp_is_up(self):
+        return []
 
     def arguments(self, prompt):
         allowed = ["--allowedTools", *self.allowed] if self.allowed else []
