@@ -50,7 +50,7 @@ def test_search_at_a_commit(world, solo):
 def test_a_memory_outlives_its_worktree_and_its_branch(world, solo, how):
     solo.git("worktree", "add", *how, world.root / "task")
     saved = Clone(world, world.root / "task").store.add("Learned in a worktree")
-    assert solo.store.search("worktree") == []
+    assert not (solo.path / saved.path).exists()
     solo.git("worktree", "remove", "--force", world.root / "task")
     solo.git("branch", "-D", "task", check=False)
     solo.git("reflog", "expire", "--expire=now", "--all")

@@ -92,13 +92,14 @@ def test_moves_new_folders_and_deletions_are_seen_at_once(indexed):
 
 
 def test_a_git_checkout_is_seen(indexed, world):
+    world.git(indexed.root, "checkout", "-qb", "feature")  # The default branch's memory is found from anywhere.
     world.commit_all(indexed.root)
-    world.git(indexed.root, "checkout", "-q", "HEAD~1")
+    world.git(indexed.root, "checkout", "-q", "main")
     assert indexed.count() == 0
-    world.git(indexed.root, "checkout", "-q", "main")
+    world.git(indexed.root, "checkout", "-q", "feature")
     assert indexed.count() == 1
-    world.git(indexed.root, "checkout", "-q", "HEAD~1")
     world.git(indexed.root, "checkout", "-q", "main")
+    world.git(indexed.root, "checkout", "-q", "feature")
     assert indexed.count() == 1
     note(indexed, "a", "Edited in a folder that git made again.")
     assert ids(indexed.search("edited")) == ["a"]
