@@ -25,7 +25,10 @@ _DIGITS_OF_A_PASSWORD = r"\d[A-Za-z]|^[A-Z][a-z].*\d|[a-z]\d\d"
 # What stands before the name in "use … as the admin password".
 _ROLE = r"(?i)(?P<value>\S{6,100})[ ](?:as|is|for|como|es)[ ](?:(?:the|its|our|my|your|la|el)[ ])?(?:\w{1,20}[ ])?$"
 # A word that is no part of a path or a call. It may be quoted in HTML or in a URL.
-_LONE_WORD = r"(?a)(?:(?<![\w/.%-])|(?<=%3D))(?:(?!&quot;|%[2-3][\dA-F])[\w!@#$%^&*+-]){8,40}+(?![/(]|\.\w)"
+_IN_A_WORD = r"(?:(?!&quot;|%[2-3][\dA-F])[\w!@#$%^&*+-])"
+_LONE_WORD = rf"(?a)(?:(?<![\w/.%-])|(?<=%3D)){_IN_A_WORD}{{8,40}}+(?![/(]|\.\w)"
+# A long word is judged by its start, and masked whole.
+_REST_OF_WORD = rf"(?a){_IN_A_WORD}{{1,200}}"
 _REST_OF_LINE_OR_WORD_UNDER_HEADING = r"\W{0,9}\n\W{0,4}\S+|.*"
 # After one of these, random characters are something else.
 _OTHER_SUBJECT = (
@@ -60,7 +63,8 @@ def strong_passwords_near(name: TellingName, text: str) -> Iterator[Secret]:
     for word in re.compile(_LONE_WORD).finditer(text, start, rest.end() if rest else name.end):
         is_apart = word.end() <= name.start or word.start() >= name.end
         if is_apart and values.is_strong_password(word[0]) and is_secret(word[0], name.holds, ValuePlace.FIELD):
-            yield Secret(*word.span(), SecretKind.PASSWORD)
+            last_part = re.compile(_REST_OF_WORD).match(text, word.end()) or word
+            yield Secret(word.start(), last_part.end(), SecretKind.PASSWORD)
 
 
 def _value_after(name: TellingName, text: str) -> Value | None:

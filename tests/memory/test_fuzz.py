@@ -10,6 +10,7 @@ from kcpgit import KcpgitError
 from kcpgit.memory import dates, frontmatter, items, pages, parse, write
 from kcpgit.memory.lint import lint
 from kcpgit.memory.merge import merge
+from kcpgit.memory.redact import hidden_spans, redact
 from kcpgit.memory.similarity import fingerprint
 
 MEMORY = "agent-memory/memories/x.md"
@@ -24,6 +25,11 @@ MARKDOWN = [
     *("|\n", "<!--\n", "-->\n", "> a\n", "a", "\r", "\x0c\n"),
 ]
 DATES = ["2026", "12", "1", "25", "99999999999", "Dec", "pm", "CET", *"-/. :TZ+e½٣"]
+NEAR_SECRETS = [
+    *("password", "token", "API key", "PASS", " is ", "name", "mysql -p", "curl -u ", "--password ", "Bearer "),
+    *("postgres://a:", "Cookie: ", "<private>", "</private>", "<password>", "[REDACTED]", "q7Zk2" * 8, "hunter2X9"),
+    *("|-|-|\n", "```\n", "**", "${", "\r\n", " ", " ", "\n", "\n  ", ": ", " = ", *"=:\"'`|@,;(){}[]\\#İ\xa0\t"),
+]
 ROUNDS = 300
 
 
@@ -81,3 +87,13 @@ def test_dates_and_bytes(rng):
         with contextlib.suppress(KcpgitError):
             data = rng.choice([b"", b"\xff\xfe", b"\xef\xbb\xbf"]) + rng.randbytes(rng.randint(0, 12))
             assert "\0" not in parse.parse(MEMORY, data).content
+
+
+def test_secrets(rng):
+    token = "ghp" + "_" + "x4Lm9" * 8
+    for _ in range(ROUNDS):
+        before, after = (nonsense(rng, NEAR_SECRETS, 10) for _ in "ab")
+        text = f"{before} {token} {after}"
+        edges = [edge for secret in hidden_spans(text) for edge in (secret.start, secret.end)]
+        assert edges == sorted(edges) and 0 <= edges[0] < edges[-1] <= len(text), text
+        assert "x4Lm9" not in redact(text).text, text

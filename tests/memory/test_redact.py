@@ -33,6 +33,7 @@ RANDOM = "q7Zk2" * 8
         *(f"{label} {RANDOM}" for label in ("**Password:**", "API key:", "the password is", "sshpass -p")),
         *(f'password{sign}"a,({RANDOM}"' for sign in (": ", " => ", ": str = ", "\xa0=\xa0")),
         f"token: `{RANDOM}`",
+        f"# Password\n\nHunter2X9{RANDOM * 3}",
         f"<password>{RANDOM}</password>",
         f"gh<private>x</private>p_{RANDOM}",
         f'a <private reason="legal">{RANDOM}</private>',
