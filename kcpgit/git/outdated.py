@@ -20,6 +20,7 @@ from kcpgit.git.merge_text import distance
 from kcpgit.git.repo import join_lines, split_nul, store_pathspec
 from kcpgit.git.trees import Trees
 from kcpgit.git.worktree import Uncommitted
+from kcpgit.memory.model import MAX_BYTES
 from kcpgit.places import STORE
 from kcpgit.problems import Problem
 
@@ -85,7 +86,9 @@ class _Finder:
     def examine(self, path: str, state: Uncommitted) -> Outdated | None:
         if state.committed is None and not self.cache.changes_to(path):
             return None
-        data = worktree.read(self.repo, path)
+        data = worktree.read(self.repo, path, MAX_BYTES + 1)
+        if data is not None and len(data) > MAX_BYTES:
+            return None  # It is held back for its size.
         if state.committed and data is not None and self._shows_its_twin(path, data):
             return Outdated(Reason.CASE_TWIN, data)
         if data is None:
