@@ -73,7 +73,7 @@ def to_record(note: MarkdownNote) -> ImportRecord:
 
 
 def _record_of_file(note: MarkdownNote, keys: dict[str, Any]) -> ImportRecord:
-    heading = parse.derive_title(note.body) if note.body.startswith("# ") else ""
+    heading = parse.derive_title(note.body) if note.body.startswith(("# ", "#\xa0")) else ""
     file_name = "" if commit_checks.has_secret_name(note.position) else posixpath.basename(note.stem)
     keys["title"] = keys.get("title") or keys.get("name") or heading or file_name
     keys["gist"] = keys.get("gist") or keys.pop("description", "")

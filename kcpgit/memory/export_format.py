@@ -104,7 +104,7 @@ def plain_file(fields: dict[str, Any], content: str) -> bytes:
 
 
 def check_version(version: object) -> None:
-    if version != VERSION:
+    if str(version) != str(VERSION):
         raise KcpgitError(f"it is an export of format {str(version)[:20]}, not {VERSION}; upgrade kcpgit")
 
 

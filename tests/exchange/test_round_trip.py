@@ -135,6 +135,8 @@ def test_export_of_one_project(full):
 def test_a_newer_export_is_refused(store):
     with pytest.raises(KcpgitError, match="upgrade"):
         store.import_from({"kcpgit_export": 2, "memories": [{"content": "x"}]})
+    store.import_from({"kcpgit_export": "1", "memories": [{"content": "x"}]})
+    assert store.count() == 1
 
 
 @pytest.mark.parametrize(
