@@ -29,7 +29,9 @@ def tidy_command(ctx: click.Context, everything: bool, as_json: bool) -> None:
     """
     if ctx.invoked_subcommand:
         return
-    concerns = open_store(max_age=float("inf")).tidy()
+    store = open_store(max_age=float("inf"))
+    concerns = store.tidy()
+    tell(*(f"{path} was not checked: {reason}." for path, reason in store.problems().items()))
     if as_json:
         show_json([concern.to_json() for concern in concerns])
     elif concerns:

@@ -69,7 +69,8 @@ def passages_to_move(path: str, data: bytes) -> list[Passage]:
         text = files.decode(page_without(path, data, in_order[:count])).text
         return text.count("\n") <= _ROOMY * pages.MAX_LINES and len(text) <= _ROOMY * pages.HOST_CAP
 
-    return in_order[: bisect.bisect_left(range(len(in_order)), True, key=leaves_room)]
+    fewest = max(0, len(in_order) - int(_ROOMY * pages.MAX_LINES))  # Each one that stays takes a line.
+    return in_order[: bisect.bisect_left(range(len(in_order)), True, lo=fewest, key=leaves_room)]
 
 
 def page_without(path: str, data: bytes, passages: list[Passage]) -> bytes:

@@ -254,6 +254,11 @@ def test_a_move_takes_the_headings_that_it_empties_and_counts_the_room_that_they
     assert (left.count("## Lesson"), left.count("- Fact"), shop.store.count()) == (29, 29, 22)
 
 
+def test_a_file_that_cannot_be_read_is_named_as_unchecked(shop):
+    shop.commit({PAGE: "- Not\0text\n"})
+    assert f"{PAGE} was not checked: it is not text" in shop.kcp("tidy").stderr
+
+
 def test_a_private_bullet_is_never_moved(shop):
     write(shop.root / PAGE, "- Ask <private>Dana at home</private> first.\n")
     with pytest.raises(KcpgitError, match="Nothing"):
