@@ -92,13 +92,14 @@ def _restored(stored: list[StoredLine], edited: list[str]) -> list[str]:
     for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if operation != "equal":
             changed += range(new_start, new_end)
-        for offset, line in enumerate(stored[old_start:old_end]):
+        old = stored[old_start:old_end]
+        for offset, line in enumerate(old):
             if line.on_disk == line.shown:
                 continue
             if operation == "equal":
                 result[new_start + offset] = line.on_disk
             else:
-                displaced.append((line, min(new_start + offset, new_end)))
+                displaced.append((_with_its_blank_lines(old, offset), min(new_start + offset, new_end)))
     insertions = []
     for line, place in displaced:
         number = _most_alike(line, edited, changed)
@@ -110,6 +111,16 @@ def _restored(stored: list[StoredLine], edited: list[str]) -> list[str]:
     for place, section in reversed(insertions):
         result.insert(place, section)
     return result
+
+
+def _with_its_blank_lines(lost: list[StoredLine], number: int) -> StoredLine:
+    """A private paragraph at either end of a text shows as a blank line, which is trimmed with those around it."""
+    line = lost[number]
+    if not _is_all_private(line):
+        return line
+    before = [other.on_disk for other in lost[:number][-1:] if not other.on_disk.strip()]
+    after = [other.on_disk for other in lost[number + 1 : number + 2] if number == 0 and not other.on_disk.strip()]
+    return line._replace(on_disk="\n".join([*before, line.on_disk, *after]))
 
 
 def _most_alike(line: StoredLine, edited: list[str], candidates: list[int]) -> int | None:

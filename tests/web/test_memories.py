@@ -76,7 +76,7 @@ def test_several_saves_from_one_base_are_all_merged(viewer, store):
 
 def test_an_edit_changes_only_its_own_lines_and_a_deletion_can_be_undone_whole(viewer, store):
     header = "tags:\n  - db  # the main one\n  # then the rest\n  - CI\nupdated: 2020-01-01"
-    file = plant(store, "byhand11", header, "Conect to postgres://app:app@localhost.\n<private>Ask Dana.</private>")
+    file = plant(store, "byhand11", header, "Conect to postgres://app:app@localhost.\n\n<private>Ask Dana.</private>")
     before = file.read_text().splitlines()
     base = viewer.get("memories/byhand11")
     changes = {"content": base["content"].replace("Conect", "Connect"), "tags": [*base["tags"], "new"]}
