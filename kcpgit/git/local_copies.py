@@ -31,7 +31,12 @@ def keep_what_is_replaced(repo: Repo, contents: Mapping[str, bytes | None]) -> N
             files.replace(os.path.join(_folder(repo.checkout), layout.version_of(old), path), old, private=True)
 
 
-def all_copies(checkout: Checkout) -> Iterator[LocalCopy]:
+def all_copies(checkout: Checkout) -> list[LocalCopy]:
+    """Newest first, also among those that were made within one second."""
+    return sorted(_copies(checkout), key=lambda copy: -copy.file.stat().st_mtime_ns)
+
+
+def _copies(checkout: Checkout) -> Iterator[LocalCopy]:
     for version in Path(_folder(checkout)).glob("*"):
         for file in version.rglob("*"):
             path = file.relative_to(version).as_posix()

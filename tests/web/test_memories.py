@@ -1,8 +1,10 @@
 """Reading and writing memories over HTTP."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
+from kcpgit.git import local_copies
 from kcpgit.history.capture import Capture
 from tests.web.samples import plant
 from tests.world import write
@@ -87,6 +89,9 @@ def test_an_edit_changes_only_its_own_lines_and_a_deletion_can_be_undone_whole(v
     assert len(edited.splitlines()) == len(before) + 1
 
     viewer.ok("DELETE", "memories/byhand11")
+    copies = sorted(local_copies.all_copies(store.checkout), key=lambda copy: copy.file.stat().st_mtime_ns)
+    for number, copy in enumerate(copies):  # As if the edit and the deletion fell in one second.
+        os.utime(copy.file, (copies[-1].time + number / 10,) * 2)
     viewer.ok("POST", "memories/byhand11/restore")
     assert file.read_text() == edited
 
