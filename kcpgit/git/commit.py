@@ -3,7 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from kcpgit.git import backup_ref, checkout, conventions, driver, locks, records, staged, worktree, worktree_refs
+from kcpgit.git import (
+    backup_ref,
+    checkout,
+    conventions,
+    driver,
+    locks,
+    records,
+    staged,
+    uncommitted_writes,
+    worktree,
+    worktree_refs,
+)
 from kcpgit.git.commit_mode import CommitMode, is_inside_git_commit
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.intent import edits_to, intent_of
@@ -144,6 +155,7 @@ class _Attempt:
             if mode is not CommitMode.ON:
                 gone = {path: None for path, data in screening.ready.items() if data is None}  # HEAD may lack them.
                 back_up(self.repo, position, self._not_backed_up(position, {**gone, **changes}), message)
+                uncommitted_writes.note(self.trees, position.head, {**gone, **changes})
                 self.result.obstacle = obstacle if screening.ready else None
             if mode is CommitMode.STAGED:
                 driver.set_up(self.repo, self.repo.config())

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kcpgit.git import checkout, local_copies, outdated, records, worktree
+from kcpgit.git import checkout, local_copies, outdated, records, uncommitted_writes, worktree
 from kcpgit.git.commit import CommitRequest, commit_paths
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.merge_text import merge_text
@@ -112,7 +112,8 @@ def _catch_up(trees: Trees, head: str | None, old_files: dict[str, Outdated], ch
 def _drop_records_of_undone_deletions(trees: Trees, head: str | None, changed: dict[str, Uncommitted]) -> None:
     """`git restore` or `git stash` brings a deleted file back, and leaves the record that was never committed."""
     repo = trees.repo
-    new = [path for path, state in changed.items() if records.is_record(path) and state.committed is None]
+    new = {path for path, state in changed.items() if records.is_record(path) and state.committed is None}
+    new -= uncommitted_writes.records_beyond_head(repo.checkout)
     if not new:
         return
     files = trees.files(head)

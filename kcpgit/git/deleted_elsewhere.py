@@ -7,11 +7,11 @@ import contextlib
 from collections.abc import Mapping
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import history_rule, records, worktree
+from kcpgit.git import history_rule, records, uncommitted_writes, worktree
 from kcpgit.git.history_cache import BranchHistory
 from kcpgit.git.item_state import WHOLE_FILE, ItemState, latest
 from kcpgit.git.memory_history import MemoryHistory
-from kcpgit.git.trees import Difference, Trees
+from kcpgit.git.trees import FILE, Difference, Entry, Files, Trees
 from kcpgit.memory import items, layout
 
 
@@ -25,18 +25,25 @@ class Deletions:
         self.head = head
         self.defaults = list(news)
         self._on_disk: dict[str, list[records.Record]] = {}
-        for record in records.on_disk(self.repo.checkout).values():
+        self._writes = uncommitted_writes.load(self.repo.checkout)
+        self._lasting: set[records.Record] = set()
+        for path, record in records.on_disk(self.repo.checkout).items():
             self._on_disk.setdefault(record.id, []).append(record)
+            if record.state.alive or (path in self._writes and self._writes[path].is_beyond_head):
+                self._lasting.add(record)
         self.suspects = self._find_suspects([change for changes in news.values() for change in changes.items()])
         """The checkout's files that history has to be asked about. Mostly there are none."""
 
     def in_checkout(self, history: BranchHistory) -> set[str]:
-        """A record that is not committed does not count here: if its file is back on disk, it was undone."""
-        committed = self.trees.some_files(self.head, self.suspects)
+        """An uncommitted deletion of something that HEAD had does not count here: if that is back, it was undone."""
+        saved = dict(self.trees.some_files(self.head, self.suspects))
+        for path, entry in self._written().items():
+            if path in self.suspects and worktree.holds(self.repo, path, entry.oid):
+                saved[path] = entry
         deleted = set()
-        for path in committed.keys() & self.suspects:
-            found = self._deleted_in(history, path, committed[path].oid, uncommitted_deletions=False)
-            if path not in found or worktree.holds(self.repo, path, committed[path].oid):
+        for path in saved.keys() & self.suspects:
+            found = self._deleted_in(history, path, saved[path].oid, uncommitted_deletions=False)
+            if path not in found or worktree.holds(self.repo, path, saved[path].oid):
                 deleted |= found
         return deleted
 
@@ -46,7 +53,7 @@ class Deletions:
     def _deleted_in(self, history: BranchHistory, path: str, blob: str, *, uncommitted_deletions: bool) -> set[str]:
         file = MemoryHistory(history, path)
         on_disk = self._on_disk.get(file.known.ids[path], [])
-        on_disk = [record for record in on_disk if record.state.alive or uncommitted_deletions]
+        on_disk = [record for record in on_disk if uncommitted_deletions or record in self._lasting]
 
         def state(item: str) -> ItemState:
             recorded = [record.state for record in on_disk if item in record.items]
@@ -79,10 +86,13 @@ class Deletions:
                 suspects.add(path)
         known = [record for record in known if record.state.is_deleted]
         recorded_items = {item for record in known for item in record.items}
-        for path in records.paths_named(known, self.trees.files(self.head) if known else {}):
+        for path in records.paths_named(known, {**self.trees.files(self.head), **self._written()} if known else {}):
             if layout.kind_of(path) != "page" or self._may_hold(path, recorded_items, known):
                 suspects.add(path)
         return sorted(suspects)
+
+    def _written(self) -> Files:
+        return {path: Entry(FILE, write.blob) for path, write in self._writes.items() if write.blob}
 
     def _may_hold(self, page: str, recorded_items: set[str], known: list[records.Record]) -> bool:
         """Every page that has lost a bullet has records, so a look at its text comes before the costly question."""

@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import worktree
+from kcpgit.git import uncommitted_writes, worktree
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.merge_text import distance
 from kcpgit.git.repo import join_lines, split_nul, store_pathspec
@@ -89,6 +89,8 @@ class _Finder:
         data = worktree.read(self.repo, path, MAX_BYTES + 1)
         if data is not None and len(data) > MAX_BYTES:
             return None  # It is held back for its size.
+        if path in self._written and worktree.holds(self.repo, path, self._written[path]):
+            return None
         if state.committed and data is not None and self._shows_its_twin(path, data):
             return Outdated(Reason.CASE_TWIN, data)
         if data is None:
@@ -135,6 +137,8 @@ class _Finder:
         state = self.changed[path]
         if state.staged in (None, state.committed) or not self.history.changes(path):
             return False
+        if self._written.get(path) == state.staged:
+            return False
         if state.staged not in self.history.versions(path):
             self.cache.load_everything()
         return state.staged in self.cache.everything.versions(path)
@@ -147,6 +151,9 @@ class _Finder:
         versions = self.history.versions(path)[::-1]
         if reason is Reason.RESET:  # It cannot be one that the branch only got by the reset.
             held_before = self._held_before_the_reset(path)
+            committed = self.changed[path].committed
+            if committed in held_before and worktree.holds(self.repo, path, self._moved_by_a_reset[path].blob):
+                return committed  # The reset went back, and the file is as the dropped commits made it.
             versions = [blob for blob in versions if blob in held_before]
         staged = [blob for blob in versions if blob == self.changed[path].staged]
         candidates = [*staged, *versions[:_COMPARED_VERSIONS]]
@@ -164,6 +171,16 @@ class _Finder:
         files = self.trees.files(self.head)
         names = sorted(name for name in files if name.casefold() == path.casefold())
         return path != min(names, key=lambda name: distance(self.repo.read(files[name].oid), data), default=path)
+
+    @cached_property
+    def _written(self) -> dict[str, str | None]:
+        """The blobs that kcpgit itself wrote over HEAD's versions."""
+        writes = uncommitted_writes.load(self.repo.checkout)
+        return {
+            path: write.blob
+            for path, write in writes.items()
+            if path in self.changed and self.changed[path].committed == write.base
+        }
 
     @cached_property
     def _never_checked_out(self) -> set[str]:

@@ -138,7 +138,7 @@ def _exchange(workspace: Workspace, state: SyncState) -> None:
             raise
         state.report.obstacle = error.obstacle
         return
-    workspace.notice(item.path for item in state.report.received)
+    workspace.notice([*(item.path for item in state.report.received), *state.report.revived])
     push.publish(state, pulled)
     if state.options.staged:
         staged.remember_memory_ref(state)

@@ -93,7 +93,9 @@ def delete(workspace: Workspace, id: str, expect_version: str | None) -> Saved:
             if local.kind == "bullet":
                 contents[local.path] = pages.with_block_replaced(local.path, file_of(workspace, local), local.id, None)
         contents |= _without_links_to(workspace, memory)
-        committed = commit.save(workspace, contents, Message(about("delete", memory.title)))
+        # The message goes to the remote, which may never have had the text.
+        summary = f"delete {memory.id}" if memory.unmerged else about("delete", memory.title)
+        committed = commit.save(workspace, contents, Message(summary))
     if lost := losses.notice(memory):
         committed.remarks.append(lost)
     return saved_as(memory, "deleted", committed)

@@ -51,6 +51,8 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
             raise RaceError
     if state.options.staged and head:
         commit = staged.as_if_committed(state, head)
+        if staged.delete_again(state, head, commit, _suspects(state, [commit])):
+            commit = staged.as_if_committed(state, head)
         return Pulled(commit, state.trees.files(commit), has_upstream=False, is_complete=False)
     upstream, memory = _trusted_tips(state)
     is_behind = bool(upstream) and not _contains(state, head, upstream)

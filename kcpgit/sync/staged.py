@@ -1,7 +1,10 @@
 """Under `commit: staged`: sharing what is staged by the memory ref, with no commit on the branch."""
 
-from kcpgit.git import backup_ref, refs, staged
-from kcpgit.git.trees import Files, differences, with_changes
+from collections.abc import Collection
+
+from kcpgit.git import backup_ref, checkout, refs, staged, uncommitted_writes, worktree
+from kcpgit.git.commit_mode import is_inside_git_commit
+from kcpgit.git.trees import Files, changes_between, differences, with_changes
 from kcpgit.memory import layout
 from kcpgit.sync.state import SyncState
 
@@ -16,6 +19,24 @@ def as_if_committed(state: SyncState, head: str) -> str:
     commit = staged.as_commit(state.trees, head, changes, _replaced_here(state, files))
     state.cache.load(commit)
     return commit
+
+
+def delete_again(state: SyncState, head: str, commit: str, suspects: Collection[str]) -> bool:
+    """Stage the removal of what `commit` holds though it is deleted. Returns whether there was any."""
+    repo = state.repo
+    if state.options.dry_run or state.options.spares_branch or is_inside_git_commit(repo.checkout):
+        return False
+    files = state.trees.files(commit)
+    merged = state.merge([commit], suspects)
+    changes = {
+        path: entry
+        for path, entry in changes_between(files, merged.files).items()
+        if path in merged.revived and worktree.holds(repo, path, files[path].oid)
+    }
+    uncommitted_writes.note(state.trees, head, changes)
+    checkout.replace_with(repo, changes)
+    state.report.revived += changes
+    return bool(changes)
 
 
 def remember_memory_ref(state: SyncState) -> None:

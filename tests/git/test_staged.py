@@ -96,3 +96,75 @@ def test_what_was_shared_and_then_corrected_in_the_users_commit_does_not_conflic
     assert ana.sync().conflicts == []
     ben.git("pull")
     assert ben.sync().conflicts == [] and contents(ben) == ["Port is 5433"]
+
+
+def note_twice_and_commit(clone):
+    """Deleting the second bullet then gives a version that git has."""
+    for text in ("Check migrations", "Reject floats"):
+        clone.kcp("agent", "note", "reviewer", text)
+        clone.git("commit", "-m", text)
+    return clone.store.search("floats")[0].id
+
+
+def test_a_staged_deletion_is_not_taken_for_an_old_checkout(solo):
+    solo.store.configure("commit", "staged")
+    port = solo.store.add("Port is 5433")
+    floats = note_twice_and_commit(solo)
+    solo.store.delete(port.id)
+    solo.store.delete(floats)
+    solo.git("stash")
+    solo.git("stash", "pop")
+    assert solo.store.commit(automatic=True).held_back == []
+    solo.kcp("agent", "note", "reviewer", "Keep exports stable")
+    assert "floats" not in solo.read(PAGE) and solo.git("diff", "--name-only") == ""
+
+
+def test_undoing_the_users_commit_keeps_the_deletion_in_it(solo):
+    solo.store.configure("commit", "staged")
+    solo.store.delete(note_twice_and_commit(solo))
+    solo.code()
+    solo.store.add("Port is 5433")
+    solo.git("reset", "HEAD~1")
+    solo.kcp("agent", "note", "reviewer", "Keep exports stable")
+    assert "floats" not in solo.read(PAGE)
+
+
+def test_deleting_what_was_only_fetched_holds_when_a_pull_brings_it(staging):
+    _, ana, ben = staging
+    port = ben.store.add("Port is 5432")
+    ben.kcp("agent", "note", "reviewer", "Reject floats")
+    ben.sync()
+    ana.sync()
+    ana.store.delete(port.id)
+    ana.store.delete(ana.store.search("floats")[0].id)
+    ana.git("pull", "--autostash")
+    assert ana.store.search("port floats") == []
+    assert len(ana.sync().revived) == 2
+    assert not (ana.path / port.path).exists() and "floats" not in ana.read(PAGE)
+    assert ana.git("diff", "--name-only") == ""
+
+
+def test_a_staged_memory_that_a_teammate_deleted_stays_deleted(staging):
+    _, ana, ben = staging
+    port = ana.store.add("Port is 5432")
+    ana.sync()
+    ben.store.sync(dry_run=True)
+    ben.store.delete(port.id)
+    ben.sync()
+    ana.sync()
+    assert contents(ana) == []
+    ana.code()
+    ana.git("pull", "--rebase")
+    assert ana.sync().revived == [port.path]
+    assert ana.git("status", "--porcelain").split() == ["D", port.path]
+    ana.store.restore(port.id)
+    ana.sync()
+    assert contents(ana) == ["Port is 5432"]
+
+
+def test_a_shared_bullet_is_found_once(staging):
+    _, ana, _ = staging
+    note_twice_and_commit(ana)
+    ana.kcp("agent", "note", "reviewer", "Keep exports stable")
+    ana.sync()
+    assert len(ana.store.search("exports")) == 1
