@@ -197,7 +197,7 @@ class Store:
         return operations.file_texts.delete(self._workspace, path)
 
     def save_digest(self, session: str, content: str, **fields: Any) -> Saved:
-        """Write a session's one digest, or bring it up to date. It goes to the digests' ref, and not to the branch."""
+        """Write a session's one digest to the digests' ref, or update it unless someone has corrected or deleted it."""
         return operations.digests.save(self._workspace.for_writing(), session, content, fields)
 
     def commit(self, *, agent: str = "", automatic: bool = False) -> Committed:

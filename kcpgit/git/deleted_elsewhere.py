@@ -72,8 +72,9 @@ class Deletions:
     def _was_edited(self, file: MemoryHistory, blob: str, on_disk: list[records.Record]) -> bool:
         if any(blob[: records.VERSION_LENGTH] in record.versions for record in on_disk):
             return False
-        defaults = [file.cache.for_tips(tip) for tip in self.defaults]
-        moved_on = [default for default in defaults if default.changes(file.path) and not default.has_file(file.path)]
+        # Only the tree shows that a merge kept the file: its last change can be the deletion that an edit beat.
+        without = [tip for tip in self.defaults if not file.cache.files_at(tip, frozenset([file.path]))]
+        moved_on = [default for default in map(file.cache.for_tips, without) if default.changes(file.path)]
         return history_rule.has_unseen_text(file, blob, moved_on)
 
     def _find_suspects(self, news: list[tuple[str, Difference]]) -> list[str]:

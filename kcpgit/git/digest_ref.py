@@ -21,6 +21,8 @@ OWN_REF = f"{_SPACE}/own"
 REMOTE_REFS = {"refs/kcpgit/sessions": "ref", "refs/heads/kcpgit/sessions": "branch"}
 """The remote's ref, then the branch that serves where a forge refuses that. Each has a short name here."""
 
+_DELIBERATE_STEP = 10_000
+"""How far a correction, deletion or restore raises the revision, to outrank what its session wrote meanwhile."""
 _LISTED = re.compile(r"100\d+ blob (\w+)\t(\d{4}-\d\d)/([a-z0-9]{1,32})\.(\d{1,9})\.(md|deleted)")
 
 
@@ -44,6 +46,16 @@ class Revision(NamedTuple):
     def path(self) -> str:
         """What reads give as its path."""
         return f"{STORE}/sessions/{self.month}/{self.id}.md"
+
+    @property
+    def is_deliberate(self) -> bool:
+        """Whether someone has corrected, deleted or restored the digest. Its session may then no longer change it."""
+        return self.is_deleted or self.number >= _DELIBERATE_STEP
+
+    def next_number(self, *, by_its_session: bool = False) -> int:
+        if by_its_session:
+            return self.number + 1
+        return (self.number // _DELIBERATE_STEP + 1) * _DELIBERATE_STEP
 
 
 Revisions = dict[str, Revision]

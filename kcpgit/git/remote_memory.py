@@ -150,6 +150,9 @@ class RemoteMemory:
                     deleted |= gone
             elif layout.kind_of(path) == "page":
                 new = self._new_bullets(history.for_tips(head, self.default) if is_unmerged else here, path, blob)
+                if new:  # A bullet that is only staged here can be on a memory ref already.
+                    sources.watch([os.path.join(self.repo.checkout.root, path)])
+                    taken.update(self._block_ids_on_disk(path))
                 if bullets := tuple(id for id in new if id not in taken and id not in gone):
                     found.append((path, blob, branch, bullets, bool(sibling)))
                     taken.update(bullets)
@@ -262,6 +265,11 @@ class RemoteMemory:
     def _block_ids(self, path: str, blob: str) -> list[str]:
         with contextlib.suppress(KcpgitError):
             return parse.block_ids(path, self.repo.read(blob))
+        return []
+
+    def _block_ids_on_disk(self, path: str) -> list[str]:
+        with contextlib.suppress(KcpgitError, OSError):
+            return parse.block_ids(path, worktree.read(self.repo, path, MAX_BYTES) or b"")
         return []
 
     def _names_of(self, path: str, entry: Entry) -> list[str]:

@@ -1,7 +1,7 @@
 """What kcpgit wrote in this worktree and did not commit, as under `commit: staged`.
 
-Git cannot say who left a file as it is. A page that has lost its newest bullet looks like an old checkout, and a deleted
-file that a pull has just brought looks like one that `git restore` put back. These notes tell them apart.
+Git cannot say who left a file as it is. A page that has lost its newest bullet looks like an old checkout, and a
+deleted file that a pull has just brought looks like one that `git restore` put back. These notes tell them apart.
 """
 
 import os

@@ -34,12 +34,14 @@ def save(workspace: Workspace, session: str, content: str, fields: dict[str, Any
     fields = cleaner.fields({"category": "session_summary", **fields, "session": session})
     with write_lock(workspace):
         earlier = workspace.digests.latest.get(id)
-        if earlier and not earlier.is_deleted:
+        if earlier and earlier.is_deliberate:  # The session's events still hold what was taken out.
+            return Saved.of(Memory(id, earlier.path, ""), "deleted" if earlier.is_deleted else "updated")
+        if earlier:
             fields.pop("created", None)
-            return _change(workspace, earlier, fields, content)
+            return _change(workspace, earlier, fields, content, by_its_session=True)
         fields = {"id": id, "created": dates.now(), **{key: value for key, value in fields.items() if value}}
-        earlier = earlier or Revision(id, 0, True, "", fields["created"][:7])
-        return _write(workspace, earlier, render(fields, content), "added")
+        absent = Revision(id, 0, True, "", fields["created"][:7])
+        return _write(workspace, absent, render(fields, content), "added", by_its_session=True)
 
 
 def find(workspace: Workspace, id: str) -> Memory | None:
@@ -122,19 +124,27 @@ def _delete(workspace: Workspace, revision: Revision) -> str:
 
 def _deletion_of(workspace: Workspace, revision: Revision) -> Revision:
     pointer = workspace.repo.write_blob(bytes.fromhex(revision.blob))
-    return revision._replace(number=revision.number + 1, is_deleted=True, blob=pointer)
+    return revision._replace(number=revision.next_number(), is_deleted=True, blob=pointer)
 
 
-def _change(workspace: Workspace, earlier: Revision, fields: dict[str, Any], content: str | None) -> Saved:
+def _change(
+    workspace: Workspace,
+    earlier: Revision,
+    fields: dict[str, Any],
+    content: str | None,
+    *,
+    by_its_session: bool = False,
+) -> Saved:
     before = workspace.repo.read(earlier.blob)
     digest = parse.parse(earlier.path, before)
     data = edited(before, {key: value for key, value in fields.items() if value != getattr(digest, key)}, content)
     if data == before:
         return Saved.of(digest, "updated")
-    return _write(workspace, earlier, edited(data, {"updated": fields.get("updated") or dates.now()}), "updated")
+    data = edited(data, {"updated": fields.get("updated") or dates.now()})
+    return _write(workspace, earlier, data, "updated", by_its_session=by_its_session)
 
 
-def _write(workspace: Workspace, earlier: Revision, data: bytes, action: str) -> Saved:
+def _write(workspace: Workspace, earlier: Revision, data: bytes, action: str, *, by_its_session: bool = False) -> Saved:
     """Commit `data` as the revision after `earlier`."""
     path = earlier.path
     if problems := screen(path, data).problems:
@@ -142,6 +152,7 @@ def _write(workspace: Workspace, earlier: Revision, data: bytes, action: str) ->
     [digest] = parse.read_redacted(path, data)
     digest.source = workspace.source.source
     digest.link = workspace.link
-    revision = earlier._replace(number=earlier.number + 1, is_deleted=False, blob=workspace.repo.write_blob(data))
+    number = earlier.next_number(by_its_session=by_its_session)
+    revision = earlier._replace(number=number, is_deleted=False, blob=workspace.repo.write_blob(data))
     message = Message(about("record session", digest.title), agent=digest.agent)
     return Saved.of(digest, action, digest_ref.commit(workspace.repo, [revision], message.text()))

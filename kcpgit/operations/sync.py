@@ -142,8 +142,7 @@ def _exchange(workspace: Workspace, state: SyncState) -> None:
     push.publish(state, pulled)
     if state.options.staged:
         staged.remember_memory_ref(state)
-    if workspace.settings["sync.sessions"]:
-        digests.send(state)
+    digests.send(state, only_deletions=not workspace.settings["sync.sessions"])
     if not state.options.dry_run:
         last_sync.save_success(workspace.checkout, pulled.head if pulled.is_complete else None)
 

@@ -1,7 +1,9 @@
 """Sending this clone's digests. Those of others come with any fetch, and are read from where it puts them."""
 
 import contextlib
+import os
 
+from kcpgit import files
 from kcpgit.git import digest_ref
 from kcpgit.git.digest_ref import Revision, Revisions
 from kcpgit.git.messages import Message
@@ -10,7 +12,7 @@ from kcpgit.sync.report import Note
 from kcpgit.sync.state import SyncState
 
 
-def send(state: SyncState) -> None:
+def send(state: SyncState, *, only_deletions: bool) -> None:
     """The push holds all that was fetched. If another clone got in first, it raises LostRaceError."""
     repo, remote = state.repo, state.remote.name
     refs = list(digest_ref.REMOTE_REFS)
@@ -18,7 +20,14 @@ def send(state: SyncState) -> None:
     if own is None:
         return
     there = digest_ref.newest(revision for tip in tips for revision in digest_ref.revisions_in(repo, tip))
-    merged = digest_ref.newest([*there.values(), *digest_ref.revisions_in(repo, own)])
+    ours = digest_ref.revisions_in(repo, own)
+    if only_deletions:
+        ours = [revision for revision in ours if revision.is_deleted and revision.id in there]
+    shared = files.load_json(_shared_path(state))
+    withdrawn = set(shared.get(remote, [])) - there.keys()
+    if not state.options.republish:
+        ours = [revision for revision in ours if revision.id not in withdrawn or revision.is_deleted]
+    merged = digest_ref.newest([*there.values(), *ours])
     news = [revision for revision in merged.values() if revision != there.get(revision.id)]
     if news and not state.options.dry_run:
         tip_of = dict(zip(refs, tips, strict=True))
@@ -26,18 +35,26 @@ def send(state: SyncState) -> None:
             state.note(Note.DIGESTS_REFUSED, refusal=refusal)
             return
     state.report.digests_sent = len(news)
+    ids = sorted(withdrawn.union(revision.id for revision in ours))
+    if ids != shared.get(remote) and not state.options.dry_run:
+        files.save_json(_shared_path(state), shared | {remote: ids})
+
+
+def _shared_path(state: SyncState) -> str:
+    """For each remote, the ids of this clone's digests that it has had. What is taken off it stays off."""
+    return os.path.join(state.repo.checkout.state, "shared-digests.json")
 
 
 def _push_to_either(state: SyncState, tip_of: dict[str, str | None], merged: Revisions, news: list[Revision]) -> str:
     """First to a ref that the remote has already. Returns its reason if it refuses both."""
     tree = state.trees.write(None, digest_ref.as_files(merged))
-    has_deletions = any(revision.is_deleted for revision in news)
+    takes_text_out = any(revision.is_deliberate for revision in news)
     refusal = ""
     for ref in sorted(tip_of, key=lambda ref: tip_of[ref] is None):
         tip = tip_of[ref]
-        # Only with a new history does deleted text leave the remote. Not every remote allows that.
+        # Only with a new history does deleted or corrected text leave the remote. Not every remote allows that.
         with contextlib.suppress(LostRaceError):  # Such a refusal looks like a race, which the next push would meet.
-            if tip and has_deletions and not _push(state, tree, ref, replacing=tip):
+            if tip and takes_text_out and not _push(state, tree, ref, replacing=tip):
                 return ""
         refusal = _push(state, tree, ref, parent=tip)
         if not refusal:

@@ -13,7 +13,7 @@ from kcpgit.git.messages import Message
 from kcpgit.git.outcomes import ObstacleError, RaceError
 from kcpgit.git.outdated import Reason
 from kcpgit.git.ref_names import HEADS
-from kcpgit.git.trees import Changes, Entry, Files, changes_between, differences, with_changes
+from kcpgit.git.trees import Changes, Entry, Files, changes_between, with_changes
 from kcpgit.memory.commit_checks import screen
 from kcpgit.memory.hidden_text import keep_hidden
 from kcpgit.sync import last_sync, report, staged
@@ -73,7 +73,7 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
         state.note(Note.NOT_TAKEN_IN, path=path)
         joins = False
     files = with_changes(committed, changes)
-    received = report.describe(state.repo, differences(committed, files))
+    received = report.describe(state.repo, committed, files)
     new = head
     if not state.options.dry_run:
         if edited:  # The commit must not claim to have merged what it leaves out.

@@ -72,7 +72,7 @@ def _push_branch(state: SyncState, head: str, pulled: Pulled) -> Route:
         if pushed.outcome is PushOutcome.BYPASSED:
             branch_rules.mark_protected(state, pushed.said)
         _record_push(state, head, state.names.upstream)
-    _report_sent(state, report.describe(state.repo, differences(there, pulled.files)), state.names.upstream)
+    _report_sent(state, report.describe(state.repo, there, pulled.files), state.names.upstream)
     return Route()
 
 
@@ -190,7 +190,7 @@ def _push_memory_ref(
 ) -> None:
     """`head` is given for a feature branch, whose ref must say which branch it belongs to."""
     names, ref = state.names, state.memory_ref
-    sent = report.describe(state.repo, differences(there, outgoing.files))
+    sent = report.describe(state.repo, there, outgoing.files)
     refusal = ""
     if not state.options.dry_run:
         message = report.message_for("share", sent, names.branch) if sent else Message("catch up")

@@ -1,7 +1,7 @@
 """What a sync did, as data, and the sentences that tell a user so."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from enum import Enum
 from typing import Any
@@ -11,7 +11,7 @@ from kcpgit.git import records
 from kcpgit.git.messages import Message
 from kcpgit.git.outcomes import Committed, Obstacle, announce_undeleted
 from kcpgit.git.repo import Repo
-from kcpgit.git.trees import Difference
+from kcpgit.git.trees import Difference, Files, differences
 from kcpgit.memory import layout, parse
 
 _LISTED = 10
@@ -172,8 +172,9 @@ class SyncReport:
         return lines or [f"Nothing to take in from {self.remote}, and nothing to send."]
 
 
-def describe(repo: Repo, changed: Mapping[str, Difference]) -> list[Moved]:
+def describe(repo: Repo, before: Files, after: Files) -> list[Moved]:
     """A deletion's record is listed only when it is all there is, as for a memory that no branch here holds."""
+    changed = differences(before, after)
     paths = [path for path in changed if not records.is_record(path)] or list(changed)
     moved = [Moved(_action(changed[path]), path) for path in paths]
     for item in moved[:_MOST_DESCRIBED]:
@@ -185,7 +186,8 @@ def describe(repo: Repo, changed: Mapping[str, Difference]) -> list[Moved]:
                 item.id, item.title = memory.id, memory.title
         elif new and records.is_record(item.path) and (record := records.parse(repo.read(new.oid))):
             item.id = record.id
-            item.action = "deleted" if record.state.is_deleted else "changed"
+            is_gone = record.state.is_deleted and not records.paths_named([record], after)
+            item.action = "deleted" if is_gone else "changed"
     return moved
 
 

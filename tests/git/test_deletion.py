@@ -137,6 +137,20 @@ def test_an_edit_on_an_older_branch_is_not_hidden_by_the_default_branchs_deletio
     assert ben.store.get(saved.id).content == "Port is 6000"
 
 
+def test_an_edit_that_beat_a_later_deletion_is_found_by_everyone(team, monkeypatch):
+    _, ana, ben = team
+    saved = ana.store.add("Port is 5433")
+    ana.sync()
+    ben.sync()
+    ben.store.update(saved.id, "Port is 6000")
+    ben.sync()
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    ana.store.delete(saved.id)
+    moved = ana.sync().sent + ben.sync().received
+    assert [clone.store.get(saved.id).content for clone in (ana, ben)] == ["Port is 6000"] * 2
+    assert [item.action for item in moved] == ["changed"] * 2
+
+
 @pytest.fixture
 def spike(team):
     """A branch that shared a memory and a bullet, and was then abandoned."""

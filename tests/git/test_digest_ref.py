@@ -82,12 +82,43 @@ def test_clones_that_sync_at_once_keep_each_others_digests(world, team):
     assert world.git(remote, "rev-parse", "main") == main
 
 
-def test_sync_sessions_off_keeps_digests_here(world, team):
+def test_sync_sessions_off_keeps_digests_here_and_still_sends_a_deletion(world, team):
     remote, ana, _ = team
+    shared = ana.save_digest("s0", "Found the quokka.")
+    ana.sync()
     ana.configure("sync.sessions", False, "local")
     ana.save_digest("s1", "Fixed the quokka redirect.")
+    ana.delete(shared.id)
     ana.sync()
     assert "quokka" not in all_text(world, remote)
+
+
+def test_a_resumed_session_undoes_neither_a_correction_nor_a_deletion(world, team):
+    remote, ana, ben = team
+    first, second = (ana.save_digest(session, "Fixed the quokka redirect.") for session in ("s1", "s2"))
+    ana.sync()
+    ben.sync()
+    ben.update(first.id, "Fixed a redirect.")
+    ben.sync()
+    assert world.git(remote, "rev-list", "--count", "refs/kcpgit/sessions") == "1"
+    ben.delete(second.id)
+    ben.sync()
+    for turn in range(3):  # Twice before Ana has heard of it, and once after.
+        for session in ("s1", "s2"):
+            ana.save_digest(session, f"Fixed the quokka redirect, turn {turn}.")
+        if turn:
+            ana.sync()
+    assert digests(ana) == ["Fixed a redirect."] and "quokka" not in all_text(world, remote)
+
+
+def test_digests_that_were_taken_off_the_remote_stay_off(world, team):
+    remote, ana, _ = team
+    ana.save_digest("s1", "Fixed the quokka redirect.")
+    ana.sync()
+    world.git(remote, "update-ref", "-d", "refs/kcpgit/sessions")
+    ana.save_digest("s2", "Later")
+    assert ana.sync().digests_sent == 1 and "quokka" not in all_text(world, remote)
+    assert ana.sync(republish=True).digests_sent == 1
 
 
 def test_a_deleted_digest_leaves_the_remote_and_its_author_and_can_be_restored(world, team):

@@ -121,11 +121,13 @@ def test_a_staged_deletion_is_not_taken_for_an_old_checkout(solo):
 
 def test_undoing_the_users_commit_keeps_the_deletion_in_it(solo):
     solo.store.configure("commit", "staged")
-    solo.store.delete(note_twice_and_commit(solo))
+    floats = note_twice_and_commit(solo)
+    solo.kcp("agent", "note", "reviewer", "Keep exports stable")
+    solo.store.delete(floats)
     solo.code()
     solo.store.add("Port is 5433")
     solo.git("reset", "HEAD~1")
-    solo.kcp("agent", "note", "reviewer", "Keep exports stable")
+    solo.store.commit(automatic=True)
     assert "floats" not in solo.read(PAGE)
 
 
@@ -167,4 +169,5 @@ def test_a_shared_bullet_is_found_once(staging):
     note_twice_and_commit(ana)
     ana.kcp("agent", "note", "reviewer", "Keep exports stable")
     ana.sync()
+    ana.kcp("agent", "note", "reviewer", "Log in JSON")
     assert len(ana.store.search("exports")) == 1
