@@ -17,8 +17,7 @@ from kcpgit.git import (
 )
 from kcpgit.git.commit_mode import CommitMode, is_inside_git_commit
 from kcpgit.git.history_cache import HistoryCache
-from kcpgit.git.intent import edits_to, intent_of
-from kcpgit.git.item_state import ItemState
+from kcpgit.git.intent import Intent, edits_to, intent_of
 from kcpgit.git.messages import LISTED, Message, about
 from kcpgit.git.outcomes import Cause, Committed, Obstacle, ObstacleError, RaceError, announce_refused_message
 from kcpgit.git.repo import GitError, Position, Repo, store_pathspec
@@ -141,9 +140,10 @@ class _Attempt:
         if not screening.ready:
             return
         message = request.message or self._describe(screening, committed)
+        intent = Intent()
         if earlier and (mode is not CommitMode.OFF or request.message):
-            marks = self._write_down_intent(position.head, screening, committed)
-            message = message._replace(marks={**message.marks, **marks})
+            intent = self._write_down_intent(position.head, screening, committed)
+            message = message._replace(marks={**message.marks, **intent.marks})
         with self.repo.scratch() as folder:
             index = locks.IndexCopy(self.repo, folder)
             changes = self._stage(index, screening, position.head)
@@ -155,7 +155,7 @@ class _Attempt:
             if mode is not CommitMode.ON:
                 gone = {path: None for path, data in screening.ready.items() if data is None}  # HEAD may lack them.
                 back_up(self.repo, position, self._not_backed_up(position, {**gone, **changes}), message)
-                uncommitted_writes.note(self.trees, position.head, {**gone, **changes})
+                uncommitted_writes.note(self.trees, position.head, {**gone, **changes}, intent.marks_by_path)
                 self.result.obstacle = obstacle if screening.ready else None
             if mode is CommitMode.STAGED:
                 driver.set_up(self.repo, self.repo.config())
@@ -173,10 +173,10 @@ class _Attempt:
             return CommitMode.STAGED, Obstacle(Cause.IN_GIT_COMMIT)
         return wanted, None
 
-    def _write_down_intent(self, head: str | None, screening: Screening, committed: Files) -> dict[str, ItemState]:
-        """Write the records and add them to what is ready. Returns the marks for the message."""
+    def _write_down_intent(self, head: str | None, screening: Screening, committed: Files) -> Intent:
+        """Write the records and add them to what is ready. The marks are left to the caller."""
         if head and self.request.mode is CommitMode.STAGED:  # A sync may have shared what is only staged.
-            head = staged.as_commit(self.trees, head, staged.changes(self.trees, head))
+            head = staged.as_commit(self.trees, head, staged.own_changes(self.trees, head))
             committed = self.trees.some_files(head, list(screening.ready))
         with HistoryCache(self.repo) as cache:
             edits = edits_to(committed, screening.ready)
@@ -184,7 +184,7 @@ class _Attempt:
         for path, data in intent.records.items():
             worktree.put(self.repo, path, data, durable=False)
         screening.ready |= intent.records
-        return intent.marks
+        return intent
 
     def _stage(self, index: locks.IndexCopy, screening: Screening, head: str | None) -> Changes:
         """Returns what then differs from `head`."""

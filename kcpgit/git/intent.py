@@ -31,9 +31,13 @@ class Edit(NamedTuple):
 
 @dataclass
 class Intent:
-    marks: dict[str, ItemState] = field(default_factory=dict)
+    marks_by_path: dict[str, dict[str, ItemState]] = field(default_factory=dict)
     records: dict[str, bytes | None] = field(default_factory=dict)
     """Files to write, and with None to delete."""
+
+    @property
+    def marks(self) -> dict[str, ItemState]:
+        return {key: state for marks in self.marks_by_path.values() for key, state in marks.items()}
 
 
 def edits_to(files: Files, contents: Mapping[str, bytes | None]) -> dict[str, Edit]:
@@ -129,7 +133,7 @@ class _Writer:
     def _add_file(self, file: MemoryHistory) -> None:
         state = history_rule.state_of(file, WHOLE_FILE)
         if state.is_deleted or file.within(self.here).events(WHOLE_FILE):
-            self.intent.marks[mark_key(file.path, WHOLE_FILE)] = state.restored()
+            self._mark(file.path, WHOLE_FILE, state.restored())
         if state.is_deleted or self._recorded(file, WHOLE_FILE):
             self._record(Record(file.known.ids[file.path], (WHOLE_FILE,), state.restored()))
 
@@ -139,7 +143,7 @@ class _Writer:
         if any(mark.state == state and state.is_deleted for mark in file.recorded()):
             return
         if state.is_deleted or file.within(self.here).events(WHOLE_FILE):
-            self.intent.marks[mark_key(file.path, WHOLE_FILE)] = state.restored()
+            self._mark(file.path, WHOLE_FILE, state.restored())
 
     def _add_items(self, file: MemoryHistory, before: Identities, after: Identities) -> None:
         held = set(before.values())
@@ -148,7 +152,7 @@ class _Writer:
                 self._add_item(file, item, identity, to_new_file=not before)
             elif item not in before and item in file.known.hashes[identity]:
                 # Release 0.1 follows hashes, and to it an item that is wrapped as it once was is a return.
-                self.intent.marks[mark_key(file.path, item)] = _state_to_outrank(file, identity).restored()
+                self._mark(file.path, item, _state_to_outrank(file, identity).restored())
 
     def _remove_items(self, file: MemoryHistory, before: Identities, after: Identities) -> None:
         still_held = set(after.values())
@@ -162,14 +166,17 @@ class _Writer:
         state = _state_to_outrank(file, identity)
         if state == NEVER_SEEN or (state.alive and (to_new_file or identity not in file.within(self.here).held)):
             return
-        self.intent.marks[mark_key(file.path, item)] = state.restored()
+        self._mark(file.path, item, state.restored())
         if (state.is_deleted and _is_page_text(file.path, item)) or self._recorded(file, identity):
             self.record_item(file, item, identity, alive=True)
+
+    def _mark(self, path: str, item: str, state: ItemState) -> None:
+        self.intent.marks_by_path.setdefault(path, {})[mark_key(path, item)] = state
 
     def _mark_deleted(self, path: str, item: str, state: ItemState) -> None:
         """A first deletion needs no trailer: the commit's change says as much."""
         if state.generation > 0:
-            self.intent.marks[mark_key(path, item)] = state.deleted()
+            self._mark(path, item, state.deleted())
 
     def _needs_record(self, file: MemoryHistory, identity: str) -> bool:
         """A page's bullets are memories. Other text needs a record only if a squash would lose its deletion.

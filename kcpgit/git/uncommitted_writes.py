@@ -5,10 +5,12 @@ deleted file that a pull has just brought looks like one that `git restore` put 
 """
 
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from kcpgit import files
 from kcpgit.git import records
+from kcpgit.git.item_state import ItemState
 from kcpgit.git.trees import Changes, Files, Trees
 from kcpgit.memory import items
 from kcpgit.places import Checkout
@@ -19,6 +21,8 @@ class Write(NamedTuple):
     """The file's blob in HEAD at the time."""
     blob: str | None
     """None for a deletion."""
+    marks: Mapping[str, ItemState]
+    """What the trailers of its commit would have said."""
     is_beyond_head: bool = False
     """Whether it is the record of a deletion of something that HEAD lacked, and which git therefore cannot undo."""
 
@@ -27,11 +31,14 @@ def load(checkout: Checkout) -> dict[str, Write]:
     """By path. Git may have discarded or committed any of them since."""
     if not os.path.exists(_path(checkout)):
         return {}
-    return {path: Write(*row) for path, row in files.load_json(_path(checkout)).items()}
+    writes = {}
+    for path, (base, blob, marks, is_beyond_head) in files.load_json(_path(checkout)).items():
+        writes[path] = Write(base, blob, {key: ItemState(*state) for key, state in marks.items()}, is_beyond_head)
+    return writes
 
 
-def note(trees: Trees, head: str | None, changes: Changes) -> None:
-    """Add these writes, and forget those that have been committed."""
+def note(trees: Trees, head: str | None, changes: Changes, marks: Mapping[str, Mapping[str, ItemState]]) -> None:
+    """Add these writes, and forget those that have been committed. `marks` are by path."""
     if not changes:
         return
     earlier = load(trees.repo.checkout)
@@ -39,9 +46,11 @@ def note(trees: Trees, head: str | None, changes: Changes) -> None:
     writes = dict(earlier)
     for path, entry in changes.items():
         if not (entry and records.is_record(path)):
-            writes[path] = Write(_blob_at(committed, path), entry.oid if entry else None)
+            kept = earlier[path].marks if path in earlier else {}
+            all_marks = {**kept, **marks.get(path, {})}
+            writes[path] = Write(_blob_at(committed, path), entry.oid if entry else None, all_marks)
         elif path not in writes or writes[path].blob != entry.oid:
-            writes[path] = Write(None, entry.oid, _is_beyond_head(trees, head, entry.oid))
+            writes[path] = Write(None, entry.oid, {}, _is_beyond_head(trees, head, entry.oid))
     writes = {path: write for path, write in writes.items() if write.blob != _blob_at(committed, path)}
     if writes != earlier:
         files.save_json(_path(trees.repo.checkout), writes)

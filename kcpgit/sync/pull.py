@@ -9,6 +9,7 @@ from kcpgit.errors import KcpgitError
 from kcpgit.git import checkout, local_copies, records, refs, worktree
 from kcpgit.git.commit import obstacle_at
 from kcpgit.git.commit_edits import find_outdated
+from kcpgit.git.commit_mode import is_inside_git_commit
 from kcpgit.git.messages import Message
 from kcpgit.git.outcomes import ObstacleError, RaceError
 from kcpgit.git.outdated import Reason
@@ -50,9 +51,10 @@ def take_in(state: SyncState, *, skip_edited: bool) -> Pulled:
         if start.branch != state.names.branch:
             raise RaceError
     if state.options.staged and head:
+        if not (state.options.dry_run or state.options.spares_branch or is_inside_git_commit(state.repo.checkout)):
+            recorded = staged.with_staged_records(state, head)
+            staged.delete_again(state, head, state.merge([recorded], _suspects(state, [recorded])))
         commit = staged.as_if_committed(state, head)
-        if staged.delete_again(state, head, commit, _suspects(state, [commit])):
-            commit = staged.as_if_committed(state, head)
         return Pulled(commit, state.trees.files(commit), has_upstream=False, is_complete=False)
     upstream, memory = _trusted_tips(state)
     is_behind = bool(upstream) and not _contains(state, head, upstream)

@@ -1,11 +1,12 @@
 """Under `commit: staged`: sharing what is staged by the memory ref, with no commit on the branch."""
 
-from collections.abc import Collection
-
-from kcpgit.git import backup_ref, checkout, refs, staged, uncommitted_writes, worktree
-from kcpgit.git.commit_mode import is_inside_git_commit
-from kcpgit.git.trees import Files, changes_between, differences, with_changes
+from kcpgit.git import backup_ref, checkout, records, refs, staged, uncommitted_writes, worktree
+from kcpgit.git.commit_edits import find_outdated
+from kcpgit.git.merge_text import merge_text
+from kcpgit.git.trees import Entry, Files, differences, with_changes
+from kcpgit.git.worktree import Uncommitted
 from kcpgit.memory import layout
+from kcpgit.sync.merge_commits import MergedMemory
 from kcpgit.sync.state import SyncState
 
 
@@ -14,29 +15,48 @@ def as_if_committed(state: SyncState, head: str) -> str:
     known = state.config.get(_ref_setting(state), "")
     if known in state.tips and refs.is_feature_memory(known):
         state.memory_ref = known
-    changes = staged.changes(state.trees, head)
+    outdated = find_outdated(state.trees, head, worktree.changed(state.repo))
+    changes = {path: entry for path, entry in staged.changes(state.trees, head).items() if path not in outdated}
     files = with_changes(state.trees.files(head), changes)
     commit = staged.as_commit(state.trees, head, changes, _replaced_here(state, files))
     state.cache.load(commit)
     return commit
 
 
-def delete_again(state: SyncState, head: str, commit: str, suspects: Collection[str]) -> bool:
-    """Stage the removal of what `commit` holds though it is deleted. Returns whether there was any."""
+def with_staged_records(state: SyncState, head: str) -> str:
+    """A commit on no ref, with nothing else of what is staged."""
+    changes = staged.changes(state.trees, head)
+    return staged.as_commit(state.trees, head, {path: changes[path] for path in filter(records.is_record, changes)})
+
+
+def delete_again(state: SyncState, head: str, merged: MergedMemory) -> None:
+    """Stage the removal of what `head` holds though it is deleted. No uncommitted text goes with it."""
+    if not merged.revived:
+        return
     repo = state.repo
-    if state.options.dry_run or state.options.spares_branch or is_inside_git_commit(repo.checkout):
-        return False
-    files = state.trees.files(commit)
-    merged = state.merge([commit], suspects)
-    changes = {
-        path: entry
-        for path, entry in changes_between(files, merged.files).items()
-        if path in merged.revived and worktree.holds(repo, path, files[path].oid)
-    }
-    uncommitted_writes.note(state.trees, head, changes)
+    changes: dict[str, Entry | None] = {}
+    for path, (old, new) in differences(state.trees.files(head), merged.files).items():
+        if old is None or records.is_record(path):
+            continue
+        if worktree.holds(repo, path, old.oid):
+            changes[path] = new
+        elif new and (blob := _with_the_same_removal(state, path, old, new)):
+            changes[path] = Entry(old.mode, blob)
+    uncommitted_writes.note(state.trees, head, changes, {})
     checkout.replace_with(repo, changes)
-    state.report.revived += changes
-    return bool(changes)
+    state.report.revived += [path for path in changes if path in merged.revived]
+
+
+def _with_the_same_removal(state: SyncState, path: str, old: Entry, new: Entry) -> str | None:
+    """The staged version, less what `old` has and `new` lacks. None if that changes nothing, or is not safe."""
+    repo = state.repo
+    ours = worktree.changed(repo, [path]).get(path, Uncommitted()).staged
+    if ours is None or not worktree.holds(repo, path, ours):
+        return None
+    merged = merge_text(path, repo.read(old.oid), repo.read(ours), repo.read(new.oid))
+    if merged is None or merged.conflicts or merged.data == repo.read(ours):
+        return None
+    return repo.write_blob(merged.data)
 
 
 def remember_memory_ref(state: SyncState) -> None:

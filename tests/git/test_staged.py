@@ -140,10 +140,11 @@ def test_deleting_what_was_only_fetched_holds_when_a_pull_brings_it(staging):
     ana.store.delete(port.id)
     ana.store.delete(ana.store.search("floats")[0].id)
     ana.git("pull", "--autostash")
+    ana.kcp("agent", "note", "reviewer", "Log in JSON")
     assert ana.store.search("port floats") == []
     assert len(ana.sync().revived) == 2
     assert not (ana.path / port.path).exists() and "floats" not in ana.read(PAGE)
-    assert ana.git("diff", "--name-only") == ""
+    assert "JSON" in ana.read(PAGE) and ana.git("diff", "--name-only") == ""
 
 
 def test_a_staged_memory_that_a_teammate_deleted_stays_deleted(staging):
@@ -171,3 +172,30 @@ def test_a_shared_bullet_is_found_once(staging):
     ana.sync()
     ana.kcp("agent", "note", "reviewer", "Log in JSON")
     assert len(ana.store.search("exports")) == 1
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_going_back_to_an_earlier_wording_is_shared_whole(staging, by_hand):
+    remote, ana, _ = staging
+    port = ana.store.add("Port is 5432")
+    ana.git("commit", "-m", "Note the port")
+    ana.store.update(port.id, "Port is 5433")
+    ana.git("commit", "-m", "Correct it")
+    ana.git("push")
+    if by_hand:
+        ana.replace(port.path.removeprefix("agent-memory/"), "Port is 5433", "Port is 5432")
+        ana.git("add", "-A")
+    else:
+        ana.store.restore(port.id, at="HEAD~1")
+    assert ana.sync().revived == [] and ana.sync().sent == []
+    assert "Port is 5432" in remote.git("show", f"kcpgit/memory:{port.path}")
+    ana.code()
+    assert ana.sync().revived == [] and contents(ana) == ["Port is 5432"]
+
+
+def test_an_old_checkout_is_not_shared_though_git_staged_it(staging):
+    _, ana, _ = staging
+    note_twice_and_commit(ana)
+    ana.git("push")
+    ana.git("checkout", "HEAD~1", "--", ".")
+    assert ana.sync().sent == []
