@@ -71,8 +71,7 @@ def preview(workspace: Workspace) -> SyncReport:
         options = _with_settings(workspace, SyncOptions(dry_run=True))
         state = look_at_remote(workspace.trees, cache, workspace.settings, options, fetch=False)
         push.publish(state, pull.take_in(state, skip_edited=True))
-        if workspace.settings["sync.sessions"]:
-            digests.send(state)
+        digests.send(state, only_deletions=not workspace.settings["sync.sessions"])
     return state.report
 
 

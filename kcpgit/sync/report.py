@@ -186,8 +186,8 @@ def describe(repo: Repo, before: Files, after: Files) -> list[Moved]:
                 item.id, item.title = memory.id, memory.title
         elif new and records.is_record(item.path) and (record := records.parse(repo.read(new.oid))):
             item.id = record.id
-            is_gone = record.state.is_deleted and not records.paths_named([record], after)
-            item.action = "deleted" if is_gone else "changed"
+            lost_to_an_edit = record.versions and records.paths_named([record], after)
+            item.action = "deleted" if record.state.is_deleted and not lost_to_an_edit else "changed"
     return moved
 
 
