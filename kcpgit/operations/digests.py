@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
-from kcpgit.git import digest_ref
+from kcpgit.git import digest_ref, kept_digests
 from kcpgit.git.digest_ref import Revision
 from kcpgit.git.messages import Message, about
 from kcpgit.git.outcomes import reasons_by_path
@@ -33,6 +33,8 @@ def save(workspace: Workspace, session: str, content: str, fields: dict[str, Any
     content = cleaner.content(content)
     fields = cleaner.fields({"category": "session_summary", **fields, "session": session})
     with write_lock(workspace):
+        if workspace.link and not workspace.settings["sync.sessions"]:
+            kept_digests.add(workspace.checkout, id)
         earlier = workspace.digests.latest.get(id)
         if earlier and earlier.is_deliberate:  # The session's events still hold what was taken out.
             return Saved.of(Memory(id, earlier.path, ""), "deleted" if earlier.is_deleted else "updated")

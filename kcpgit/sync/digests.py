@@ -4,7 +4,7 @@ import contextlib
 import os
 
 from kcpgit import files
-from kcpgit.git import digest_ref
+from kcpgit.git import digest_ref, kept_digests
 from kcpgit.git.digest_ref import Revision, Revisions
 from kcpgit.git.messages import Message
 from kcpgit.sync.remote import LostRaceError
@@ -20,7 +20,10 @@ def send(state: SyncState, *, only_deletions: bool) -> None:
     if own is None:
         return
     there = digest_ref.newest(revision for tip in tips for revision in digest_ref.revisions_in(repo, tip))
-    ours = digest_ref.revisions_in(repo, own)
+    kept = kept_digests.ids(repo.checkout)
+    ours = [
+        revision for revision in digest_ref.revisions_in(repo, own) if revision.is_deleted or revision.id not in kept
+    ]
     if only_deletions:
         ours = [revision for revision in ours if revision.is_deleted and revision.id in there]
     shared = files.load_json(_shared_path(state))

@@ -111,11 +111,12 @@ def test_the_projects_review_holds_in_a_link(world, api, remote):
 
 
 @pytest.mark.parametrize("shares", [True, False])
-def test_digests_go_to_the_default_link_as_the_project_allows(world, billing, remote, shares):
+def test_digests_go_to_the_default_link_as_the_project_allows(world, api, billing, remote, shares):
     billing.configure("sync.sessions", shares, "local")
     digest = billing.save_digest("s1", "Moved token refresh into auth.py.")
     assert (digest.link, digest.project) == ("platform", "billing")
     billing.sync()
+    api.linked("platform").sync()  # It shares the link's clone.
     assert (digest.id in world.git(remote, "log", "--all", "--name-only")) is shares
 
 
