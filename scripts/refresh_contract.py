@@ -1,6 +1,7 @@
 """Add what the product now offers to the contract's snapshots: `python -m scripts.refresh_contract`.
 
 A line that is gone is a broken promise. It is listed, and stays in its snapshot unless --allow-removals is given.
+A hook line that new installs no longer write stays too, since the tests run it.
 """
 
 import argparse
@@ -19,6 +20,7 @@ def main() -> None:
     for name, read in AREAS.items():
         with scratch_world() as world, contextlib.chdir(world.root):
             offered, promised = set(read(world)), snapshot(name)
+        offered |= {line for line in promised if line.startswith("hook ")}
         lines = offered if allow_removals else offered | promised
         (SNAPSHOTS / f"{name}.txt").write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8", newline="\n")
         print(f"{name}: {len(offered - promised)} added, {len(promised - offered)} gone")

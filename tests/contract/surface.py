@@ -74,6 +74,28 @@ def json_lines(world):
         ]:
             name = " ".join(arguments[: 2 if arguments[0] in ("agent", "history") else 1])
             yield from _shape(f"{name} $", _json(*arguments))
+        yield from _json_lines_about_the_code(world, root)
+
+
+def _json_lines_about_the_code(world, root):
+    """The commands that have something to say once a change was taken back, and those that link a store."""
+    write(root / "cache.py", "def warm_cache():\n    pass\n")
+    world.commit_all(root, "Warm the cache at start-up")
+    _json("add", "Call `warm_cache` first", "--path", "cache.py")
+    write(root / "cache.py", "")
+    reverts = f"This reverts commit {world.git(root, 'rev-parse', 'HEAD~1')}."
+    world.commit_all(root, f'Revert "Warm the cache at start-up"\n\n{reverts}\n\nIt failed because Redis starts later.')
+    world.git(world.root, "init", "-q", "--bare", "link.git")
+    for name, arguments in {
+        "history search --kind commit": ["history", "search", "cache", "--kind", "commit"],
+        "why": ["why", "cache.py"],
+        "suggest": ["suggest"],
+        "tidy": ["tidy"],
+        "link": ["link", "platform", str(world.root / "link.git")],
+        "unlink": ["unlink", "platform"],
+        "export --rules": ["export", "--rules", "cursor"],
+    }.items():
+        yield from _shape(f"{name} $", _json(*arguments))
 
 
 def mcp_lines(world):
