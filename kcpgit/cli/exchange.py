@@ -51,6 +51,8 @@ def _export_rules(host: str, as_json: bool) -> None:
     tell(*(f"Left {path} as it is: kcpgit did not generate it." for path in report.skipped))
     if report.unscoped:
         tell(f"Left out {counted(report.unscoped, 'memory', 'memories')} with no `paths` and no pin.")
+    elif not (report.written or report.unchanged or report.skipped):
+        tell("Rule files hold only reviewed memory, which is what the remote's default branch has.")
     if as_json:
         show_json(vars(report))
         return

@@ -30,8 +30,6 @@ def start(call: Call) -> None:
             on_end.catch_up(call)
     if not call.has_store:
         return
-    if event.source != "compact":
-        call.store.fetch_in_background()
     opened = times_opened(call)
     if event.source == "resume" and opened:
         call.give(start_context.news(call.store, max(opened), event.session, call.session.shown), "start")
@@ -39,6 +37,8 @@ def start(call: Call) -> None:
         give_context(call)
         if call.checkout and not call.store.is_indexed():  # Much is new, so the first command would wait for the rules.
             background.start("kcpgit.hooks.read_rules", cwd=call.checkout.root)
+    if event.source != "compact":
+        call.store.fetch_in_background()  # Last, so that no ref moves while the context is read.
 
 
 def agent_start(call: Call) -> None:
