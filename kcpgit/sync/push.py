@@ -1,5 +1,6 @@
 """Publishing memory: on the branch itself where that carries nothing else, and otherwise on its memory ref."""
 
+import dataclasses
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
@@ -174,7 +175,7 @@ def _outgoing(state: SyncState, tips: list[str | None], there: Files) -> MergedM
             kept_back[path] = old
             state.note(Note.NOT_SENT, path=path, problem=held_because(problem))
     if kept_back:
-        return MergedMemory(with_changes(merged.files, kept_back), merged.marks)
+        return dataclasses.replace(merged, files=with_changes(merged.files, kept_back), merged_blobs=[])
     return merged
 
 
@@ -206,8 +207,22 @@ def _push_memory_ref(
         state.note(Note.NOT_UPDATED, ref=ref, refusal=refusal)
         return
     _report_sent(state, sent, ref)
+    if state.options.staged:
+        _report_merge(state, outgoing, there)
     if sent and route.detour:
         state.note(Note.DETOUR, ref=ref.removeprefix(HEADS), **route._asdict())
+
+
+def _report_merge(state: SyncState, outgoing: MergedMemory, there: Files) -> None:
+    """Where nothing is taken in, the two sides meet only on the memory ref. What was there already is no news."""
+    sent = {path: new for path, (_, new) in differences(there, outgoing.files).items() if new}
+    for path in dict.fromkeys(conflict.path for conflict in outgoing.conflicts if conflict.path in sent):
+        state.report.conflicts.append(path)
+        state.note(Note.CONFLICT_ON_REF, path=path, ref=state.memory_ref.removeprefix(HEADS))
+    if any(map(records.is_record, sent)):
+        state.report.undeleted += outgoing.undeleted
+    else:
+        state.report.undeleted += [path for path in outgoing.undeleted if path in sent]
 
 
 def _commit_files(

@@ -47,6 +47,7 @@ class Note(Enum):
     WOULD_COMMIT = "Would first commit and send: {path}"
     NOT_COMMITTED = "Not sent until you commit it: {path}"
     NOT_TAKEN_IN = "{path} has changes that cannot be committed, so the remote's version was not taken in."
+    CONFLICT_ON_REF = "Both versions of {path} are on {ref}. Your file has only yours until a pull brings the other."
     ONLY_MEMORY = "Only the memory was taken from {remote}. To bring its code too, run: {pull}"
     SECRET_IN_MESSAGE = "{branch} was not pushed: the message of commit {commit:.8} holds a secret; reword that commit."
     UNSAFE_IN_COMMIT = "{branch} was not pushed: in {path} at commit {commit:.8}, {problem}, in that commit too."

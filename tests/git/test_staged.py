@@ -199,3 +199,22 @@ def test_an_old_checkout_is_not_shared_though_git_staged_it(staging):
     ana.git("push")
     ana.git("checkout", "HEAD~1", "--", ".")
     assert ana.sync().sent == []
+
+
+def test_what_is_merged_on_the_memory_ref_is_announced_once(staging):
+    remote, ana, ben = staging
+    port, host = ben.store.add("Port is 5432"), ben.store.add("Host is db1")
+    ben.sync()
+    ana.git("pull")
+    ben.store.update(port.id, "Port is 5433")
+    ben.store.update(host.id, "Host is db2")
+    ben.sync()
+    ana.store.update(port.id, "Port is 5434")
+    ana.store.delete(host.id)
+    report = ana.sync()
+    assert (report.conflicts, report.undeleted) == ([port.path], [host.path])
+    assert f"Both versions of {port.path} are on kcpgit/memory" in " ".join(report.notices)
+    assert all(text in remote.text("kcpgit/memory") for text in ("5433", "5434", "db2"))
+    ana.store.add("Log in JSON")
+    report = ana.sync()
+    assert (report.conflicts, report.undeleted) == ([], [])
