@@ -146,13 +146,16 @@ class HistoryCache:
         if not change.new:
             return Effect({}, {}, [], [])
         old = change.old or self._blobs_before_move(change)
-        name = " ".join([change.path.rpartition(".")[2], *old, change.new]).encode("utf-8", "replace").decode()
+        beside = [] if change.old else self._blobs_moved_beside(change)
+        name = " ".join([change.path.rpartition(".")[2], *old, change.new, *(f"+{blob}" for blob in beside)])
+        name = name.encode("utf-8", "replace").decode()
         if saved := self.db.note(name):
             return Effect(*saved)
         before = {item: words for blob in old for item, words in self.wordings(change.path, blob).items()}
         after = self.wordings(change.path, change.new)
         added = {item: words for item, words in after.items() if item not in before}
-        removed = {item: words for item, words in before.items() if item not in after}
+        kept = set(after).union(*(self.wordings(change.path, blob) for blob in beside))
+        removed = {item: words for item, words in before.items() if item not in kept}
         carried = {*added.values(), *removed.values()} & set(before.values()) & set(after.values())
         repeated = items.repeated_wordings(change.path, self.repo.read(change.new))
         effect = Effect(added, removed, sorted(carried), repeated)
@@ -164,6 +167,13 @@ class HistoryCache:
         if source is None:
             return ()
         return next(other.old for other in self.changes_to(source) if other.commit == change.commit)
+
+    def _blobs_moved_beside(self, change: Change) -> list[str]:
+        """A merge of two renames can turn one file into two. What either of them holds was not taken out."""
+        moves = self.moves(change.commit)
+        source = moves.get(change.path)
+        others = [path for path in moves if moves[path] == source and path != change.path]
+        return [other.new for path in others for other in self.changes_to(path) if other.commit == change.commit]
 
     def _moves(self, commit: str) -> dict[str, str]:
         """For each file that the commit moved, where it was before."""

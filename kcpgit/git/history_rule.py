@@ -81,10 +81,17 @@ def _state_after(file: MemoryHistory, item: str, event: ItemEvent, states: list[
     earlier = file.up_to(change.commit)
     before = latest(state for commit, state in states if commit != change.commit and commit in earlier.history)
     if not event.added:
-        return before.deleted()
+        return first_time if _replays_a_deletion(file, item, change) else before.deleted()
     if not before.is_deleted:
         return ADDED
     return _state_after_return(earlier, item, change, before)
+
+
+def _replays_a_deletion(file: MemoryHistory, item: str, change: Change) -> bool:
+    """A squash that brings a deletion's record says no more than the record, even when rebased past a restore."""
+    if change.kind is not CommitKind.SQUASH:
+        return False
+    return any(mark.commit == change.commit and mark.state.is_deleted for mark in file.marks(item))
 
 
 def _state_after_return(file: MemoryHistory, item: str, change: Change, deleted: ItemState) -> ItemState:

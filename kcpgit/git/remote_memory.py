@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kcpgit import cache
 from kcpgit.errors import KcpgitError
-from kcpgit.git import backup_ref, corrections, refs, worktree, worktree_refs
+from kcpgit.git import backup_ref, corrections, history_rule, refs, worktree, worktree_refs
 from kcpgit.git.deleted_elsewhere import Deletions
 from kcpgit.git.history_cache import BranchHistory, HistoryCache
 from kcpgit.git.memory_history import MemoryHistory
@@ -131,7 +131,8 @@ class RemoteMemory:
         deleted = deletions.in_checkout(settled)
         committed = self.trees.some_files(head, [offer.path for offer in offers])
         found: list[_File] = []
-        taken: set[str] = set()  # Paths and bullets. The first ref to offer one gives it.
+        taken: set[str] = set()  # The first ref to offer a file or a bullet gives it.
+        taken_bullets: dict[str, set[str]] = {}  # By their words, since an id changes with the heading.
         for offer in offers:
             path, blob, ref, sibling = offer
             if blob in here.versions(path) or self.repo.size(blob) > MAX_BYTES:
@@ -149,13 +150,14 @@ class RemoteMemory:
                     taken.add(path)
                     deleted |= gone
             elif layout.kind_of(path) == "page":
-                new = self._new_bullets(history.for_tips(head, self.default) if is_unmerged else here, path, blob)
-                if new:  # A bullet that is only staged here can be on a memory ref already.
+                page = MemoryHistory(history.for_tips(head, self.default) if is_unmerged else here, path)
+                new = self._new_bullets(page, blob, page if is_unmerged else page.within(settled))
+                if new and path not in taken_bullets:  # A bullet that is only staged can be on a memory ref already.
                     sources.watch([os.path.join(self.repo.checkout.root, path)])
-                    taken.update(self._block_ids_on_disk(path))
-                if bullets := tuple(id for id in new if id not in taken and id not in gone):
+                    taken_bullets[path] = self._wordings_on_disk(path)
+                if bullets := tuple(id for id in new if new[id] not in taken_bullets[path] and id not in gone):
                     found.append((path, blob, branch, bullets, bool(sibling)))
-                    taken.update(bullets)
+                    taken_bullets[path].update(new[id] for id in bullets)
         return found, frozenset(deleted)
 
     def _branch_shown(self, offer: _Offer) -> str:
@@ -247,15 +249,25 @@ class RemoteMemory:
         is_recent = all(change.time > self.cutoff for change in here.cache.changes_to(path))
         return is_recent or offer.ref == self.names.memory_branch_ref or offer.sibling == self._local_default
 
-    def _new_bullets(self, history: BranchHistory, path: str, blob: str) -> list[str]:
-        """The ids of the page's bullets that `history` never held."""
-        page = MemoryHistory(history, path)
+    def _new_bullets(self, page: MemoryHistory, blob: str, with_news: MemoryHistory) -> dict[str, str]:
+        """The bullets that `page` never held, or that were restored in what `with_news` adds to it.
+
+        By id, the wording of each; or its item, if this version repeats the wording.
+        """
         held = page.held
         identities = page.items_in(blob)
+        new = {}
         with contextlib.suppress(KcpgitError):
-            item_of = items.bullet_items(path, self.repo.read(blob))
-            return [bullet.id for bullet in self._bullets(path, blob) if identities.get(item_of[bullet.id]) not in held]
-        return []
+            data = self.repo.read(blob)
+            item_of = items.bullet_items(page.path, data)
+            repeated = items.repeated_wordings(page.path, data)
+            for bullet in self._bullets(page.path, blob):
+                item = item_of[bullet.id]
+                wording = page.cache.wordings(page.path, blob).get(item, item)
+                identity = identities.get(item, item)
+                if identity not in held or _was_restored_since(page, with_news, identity):
+                    new[bullet.id] = item if wording in repeated else wording
+        return new
 
     def _bullets(self, path: str, blob: str) -> list[Memory]:
         with contextlib.suppress(KcpgitError):
@@ -267,12 +279,18 @@ class RemoteMemory:
             return parse.block_ids(path, self.repo.read(blob))
         return []
 
-    def _block_ids_on_disk(self, path: str) -> list[str]:
+    def _wordings_on_disk(self, path: str) -> set[str]:
+        """With the items themselves."""
         with contextlib.suppress(KcpgitError, OSError):
-            return parse.block_ids(path, worktree.read(self.repo, path, MAX_BYTES) or b"")
-        return []
+            wordings = items.wordings(path, worktree.read(self.repo, path, MAX_BYTES) or b"")
+            return {*wordings, *wordings.values()}
+        return set()
 
     def _names_of(self, path: str, entry: Entry) -> list[str]:
         if layout.kind_of(path) == "page":
             return self._block_ids(path, entry.oid)
         return [entry.oid]
+
+
+def _was_restored_since(page: MemoryHistory, with_news: MemoryHistory, identity: str) -> bool:
+    return history_rule.state_of(page, identity).is_deleted and history_rule.state_of(with_news, identity).alive

@@ -92,6 +92,26 @@ def twins(path: str, data: bytes) -> set[str]:
     return found
 
 
+def repeated_paragraphs(path: str, data: bytes) -> set[str]:
+    """Those of a memory that say again what an earlier one in their section says.
+
+    A lead-in and what follows it are left out, since each gets its meaning from the other.
+    """
+    if layout.kind_of(path) != "memory":
+        return set()
+    found = set()
+    seen = set()
+    follows_a_lead_in = False
+    for node in _nodes(path, data):
+        is_prose = node.kind == "paragraph" and node.text[0].isalnum()
+        if is_prose and not (node.is_lead_in or follows_a_lead_in):
+            if (node.parent, node.wording) in seen:
+                found.add(block_item(node.blocks[0]))
+            seen.add((node.parent, node.wording))
+        follows_a_lead_in = node.is_lead_in
+    return found
+
+
 def without(path: str, data: bytes, items: Collection[str]) -> bytes:
     """The file less these items, with every other byte kept. A heading or parent stays while anything under it does."""
     try:

@@ -54,8 +54,22 @@ class MergePolicy:
             if lacking := self.states.keys() - held:
                 for item in lacking & file.up_to(tip).held:
                     self.states[item] = latest([self.states[item], DELETED])
+        for wording in file.known.repeated:
+            self._keep_one_copy(wording, versions)
         self.deleted = {item for item, state in self.states.items() if state.is_deleted}
         self.restored = {item for item, state in self.states.items() if state.alive and state.generation > 0}
+
+    def _keep_one_copy(self, wording: str, versions: Sequence[Version]) -> None:
+        """Merges can move a bullet to and fro, and double it. Each copy then looks deleted, though nobody meant it."""
+        held = [self.file.cache.wordings(self.file.path, version.entry.oid) for version in versions]
+        copies = {item for wordings in held for item in wordings if wordings[item] == wording}
+        if not all(wording in wordings.values() for wordings in held):
+            return
+        if any(self.states[item].alive for item in copies):
+            return
+        if unmarked := [item for item in copies if all(mark.state.alive for mark in self.file.marks(item))]:
+            kept = min(unmarked)
+            self.states[kept] = self.states[kept].restored()
 
     def forget_the_deleters_edits(self) -> None:
         """What the deleter wrote went with the deletion. So what that had replaced must stay, as it does in git."""
@@ -157,9 +171,10 @@ def _possible_bases(trees: Trees, file: MemoryHistory, done: list[Version], othe
     shared = [change.new for change in changes if change.new and change.commit in their_side.history]
     if len(set(shared)) < 2:
         return copied + shared[:1]
-    at_fork = trees.some_files(trees.repo.merge_base(other.tip, *tips), names)
+    at_fork = trees.some_files(trees.repo.merge_base(other.tip, *tips), sorted(file.known.names))
     blobs = {at_fork[name].oid for name in names if name in at_fork}
-    if len(blobs) > 1:  # It had the file twice, and only the first version is sure to be behind both.
+    was_renamed = not blobs and not file.known.names.isdisjoint(at_fork)
+    if len(blobs) > 1 or was_renamed:  # The two parted before git's base. Only the first version is surely behind both.
         return copied + shared[:1]
     return copied + (list(blobs) or shared[-1:])
 

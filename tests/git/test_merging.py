@@ -293,3 +293,71 @@ def test_a_clone_that_ignores_case_joins_pages_and_renames_other_twins(pair, mon
     paths = ana.git("ls-files").lower().split()
     assert len(paths) == len(set(paths))
     assert len(ana.store.page_items("Reviewer")) == 3 and ana.store.count() == 2
+
+
+def test_a_paragraph_that_both_sides_got_in_different_places_is_kept_once(pair):
+    ana, ben = pair
+    ana.replace(NOTE, "First", "Shared.\n\nOn CI:\n\nRun it.\n\nFirst")
+    ben.write(NOTE, f"{TEXT}\nShared.\n\nOn a laptop:\n\nRun it.\n")
+    settle(ana, ben)
+    assert (ana.read(NOTE).count("Shared."), ana.read(NOTE).count("Run it.")) == (1, 2)
+
+
+def test_a_bullet_that_merges_moved_to_and_fro_stays(pair):
+    ana, ben = pair
+    for bugs, tests in [("", "- two\n"), ("- two\n", "- two\n"), ("- two\n", "")]:
+        ana.write(PAGE, f"# Reviewer\n\n## Bugs\n- one\n{bugs}\n## Tests\n- three\n{tests}")
+        ana.git("commit", "-am", "memory: take in 1 change from origin\n\nSaved-by: kcpgit")
+    settle(ana, ben)
+    assert ben.read(PAGE).count("- two") == 1
+    ben.store.delete(ben.store.search("two")[0].id)
+    settle(ben, ana)
+    assert "two" not in ana.read(PAGE)
+
+
+def test_a_rebased_rename_of_an_old_version_takes_nothing_from_the_other_rename(pair):
+    ana, ben = pair
+    ana.git("mv", f"agent-memory/{NOTE}", "agent-memory/memories/anas.md")
+    ana.store.commit()
+    ben.write(NOTE, f"{TEXT}\nFrom Ben.\n")
+    ben.sync()
+    ben.git("mv", f"agent-memory/{NOTE}", "agent-memory/memories/bens.md")
+    ben.sync()
+    ana.git("fetch")
+    ana.git("reset", "--hard", "origin/main")
+    ana.git("add", ana.write("memories/anas.md", TEXT))
+    ana.git("commit", "-m", "What a rebase makes of that rename")
+    settle(ana, ben)
+    assert [memory.content.count("From Ben") for memory in ben.store.recent()] == [1]
+
+
+def test_one_file_that_became_two_loses_nothing_when_they_are_joined(pair):
+    ana, ben = pair
+    ana.write(NOTE, f"{TEXT}\nFrom Ana.\n")
+    ana.store.commit()
+    ana.git("mv", f"agent-memory/{NOTE}", "agent-memory/memories/whole.md")
+    ana.git("add", ana.write("memories/early.md", TEXT))
+    ana.git("commit", "-m", "Keep both renames")
+    settle(ana, ben)
+    assert [memory.content.count("From Ana") for memory in ben.store.recent()] == [1]
+
+
+def test_a_squash_that_replays_a_deletion_does_not_undo_its_restore(pair):
+    ana, ben = pair
+    two = ana.store.search("two")[0].id
+    ana.store.delete(two)
+    ana.sync()
+    ben.git("switch", "-c", "feature")
+    ben.git("pull", "origin", "main")
+    ben.code()
+    ben.git("switch", "main")
+    ben.git("merge", "--squash", "feature")
+    ben.git("commit", "--no-edit")
+    ana.store.restore(two)
+    ana.replace(PAGE, "# Reviewer\n", "# Reviewer\n\nReads every migration.\n")
+    ana.sync()
+    ben.store.sync(dry_run=True)
+    assert len(ben.store.search("two")) == 1
+    ben.git("pull", "--rebase")
+    settle(ben, ana)
+    assert "- two" in ana.read(PAGE)
