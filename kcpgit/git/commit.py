@@ -176,6 +176,8 @@ class _Attempt:
     def _write_down_intent(self, head: str | None, screening: Screening, committed: Files) -> Intent:
         """Write the records and add them to what is ready. The marks are left to the caller."""
         if head and self.request.mode is CommitMode.STAGED:  # A sync may have shared what is only staged.
+            added = {path: data for path, data in screening.ready.items() if data and path not in committed}
+            staged.remember_moves(self.trees, head, added)
             head = staged.as_commit(self.trees, head, staged.own_changes(self.trees, head))
             committed = self.trees.some_files(head, list(screening.ready))
         with HistoryCache(self.repo) as cache:

@@ -149,7 +149,8 @@ class MemoryHistory:
         by_id = self._marks_by_id()
         if self.history.changes(self.path) and not self.history.has_file(self.path):
             # A memory that is restored under another name does not return to this one.
-            by_id = [mark for mark in by_id if not mark.state.alive]
+            name = frozenset([self.path])
+            by_id = [mark for mark in by_id if not mark.state.alive or self.cache.files_at(mark.commit, name)]
         return self.cache.marks(mark_key(self.path, WHOLE_FILE)) + by_id
 
     def recorded(self) -> list[Mark]:

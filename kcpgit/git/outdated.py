@@ -116,7 +116,8 @@ class _Finder:
         if path in self._moved_by_a_reset and (never_on_disk or state.staged is None):
             was_deleted_here = state.committed in self._held_before_the_reset(path)
             return None if was_deleted_here else Reason.RESET
-        if never_on_disk or self._came_with_old_code(path):
+        # `git stash pop` leaves a staged write on disk, and HEAD's version in the index without its times.
+        if (never_on_disk and not self._written.get(path)) or self._came_with_old_code(path):
             return Reason.OLD_CHECKOUT
         if state.staged is None and any(map(self._is_staged_from_a_commit, self.changed)):
             return Reason.OLD_CHECKOUT

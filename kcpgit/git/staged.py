@@ -1,10 +1,13 @@
 """The staged memory as a commit on no ref, so that what works on commits serves `commit: staged` too."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 
-from kcpgit.git import uncommitted_writes
+from kcpgit.git import records, uncommitted_writes
+from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.messages import Message
-from kcpgit.git.trees import Changes, Trees, parse_raw_diff
+from kcpgit.git.moves import find_moves
+from kcpgit.git.trees import FILE, Changes, Entry, Trees, parse_raw_diff
 from kcpgit.places import STORE
 
 # It never leaves the clone. With a fixed author and date, the same memory gives the same commit.
@@ -24,6 +27,25 @@ def own_changes(trees: Trees, head: str) -> Changes:
         for path, entry in changes(trees, head).items()
         if path in written and written[path].blob == (entry.oid if entry else None)
     }
+
+
+def remember_moves(trees: Trees, head: str, added: Mapping[str, bytes]) -> None:
+    """No commit of the user's will show the rename of a file that was only staged, so one on no ref has to."""
+    repo = trees.repo
+    written = uncommitted_writes.load(repo.checkout)
+    gone = {
+        path: Entry(FILE, write.blob)
+        for path, write in written.items()
+        if write.blob and not write.base and not os.path.lexists(os.path.join(repo.checkout.root, path))
+    }
+    deleted = {path: repo.read(entry.oid) for path, entry in gone.items() if not records.is_record(path)}
+    moves = find_moves(deleted, {path: data for path, data in added.items() if path not in written})
+    if not moves:
+        return
+    before = {source: gone[source] for source in moves.values()}
+    after = dict.fromkeys(before) | {path: gone[source] for path, source in moves.items()}
+    with HistoryCache(repo) as cache:
+        cache.load(as_commit(trees, as_commit(trees, head, before), after))
 
 
 def as_commit(trees: Trees, head: str, staged: Changes, merged: Sequence[str] = ()) -> str:

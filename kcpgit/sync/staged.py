@@ -30,11 +30,10 @@ def with_staged_records(state: SyncState, head: str) -> str:
 
 
 def delete_again(state: SyncState, head: str, merged: MergedMemory) -> None:
-    """Stage the removal of what `head` holds though it is deleted. No uncommitted text goes with it."""
-    if not merged.revived:
-        return
+    """Stage the removal of what `head` holds though it is deleted, or holds twice. No uncommitted text goes with it."""
     repo = state.repo
     changes: dict[str, Entry | None] = {}
+    is_whole = True
     for path, (old, new) in differences(state.trees.files(head), merged.files).items():
         if old is None or records.is_record(path):
             continue
@@ -42,6 +41,12 @@ def delete_again(state: SyncState, head: str, merged: MergedMemory) -> None:
             changes[path] = new
         elif new and (blob := _with_the_same_removal(state, path, old, new)):
             changes[path] = Entry(old.mode, blob)
+        else:
+            is_whole = False
+    if not is_whole:  # A file that goes may have given its text to one that is left alone.
+        changes = {path: entry for path, entry in changes.items() if path in merged.revived}
+    if not changes:
+        return
     uncommitted_writes.note(state.trees, head, changes, {})
     checkout.replace_with(repo, changes)
     state.report.revived += [path for path in changes if path in merged.revived]

@@ -218,3 +218,81 @@ def test_what_is_merged_on_the_memory_ref_is_announced_once(staging):
     ana.store.add("Log in JSON")
     report = ana.sync()
     assert (report.conflicts, report.undeleted) == ([], [])
+
+
+def test_a_shared_file_that_is_renamed_before_any_commit_stays_one_file(staging):
+    _, ana, ben = staging
+    port = ana.store.add("Port is 5432")
+    ana.sync()
+    ana.git("mv", port.path, "agent-memory/memories/ports.md")
+    ana.sync()
+    ben.sync()
+    assert [path.name for path in (ben.path / "agent-memory/memories").rglob("*.md")] == ["ports.md"]
+
+
+def test_a_shared_bullet_is_found_once_after_its_heading_is_reworded(staging):
+    _, ana, _ = staging
+    note_twice_and_commit(ana)
+    ana.kcp("agent", "note", "reviewer", "Keep exports stable")
+    ana.sync()
+    ana.replace(PAGE, "Discovered patterns", "Habits")
+    assert len(ana.store.search("exports")) == 1
+
+
+def test_a_file_can_be_deleted_by_hand_after_a_stash_unstaged_it(solo):
+    port = solo.store.add("Port is 5432")
+    solo.store.configure("commit", "staged", "local")
+    solo.store.update(port.id, "Port is 5433")
+    solo.git("stash")
+    solo.git("stash", "pop")
+    (solo.path / port.path).unlink()
+    assert solo.store.commit(automatic=True).held_back == []
+    assert solo.git("ls-files", port.path) == ""
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_a_deletion_that_was_sent_outlives_a_discard_until_it_is_restored(staging, is_restored):
+    _, ana, ben = staging
+    port = ben.store.add("Port is 5432")
+    ben.sync()
+    ana.git("pull")
+    ana.store.delete(port.id)
+    ana.sync()
+    ana.git("reset", "--hard")
+    if is_restored:
+        ana.store.delete(port.id)
+        ana.store.restore(port.id)
+    ana.sync()
+    ben.sync()
+    assert contents(ben) == ["Port is 5432"] * is_restored
+
+
+def test_a_restore_undoes_a_shared_deletion_though_no_commit_changes_the_file(staging):
+    _, ana, ben = staging
+    port = ben.store.add("Port is 5432")
+    ben.sync()
+    ana.git("pull")
+    ana.store.delete(port.id)
+    ana.sync()
+    ben.sync()
+    ana.store.restore(port.id)
+    ana.code()
+    ana.sync()
+    ben.sync()
+    assert contents(ben) == ["Port is 5432"]
+
+
+def test_two_renames_that_a_pull_kept_are_joined(staging):
+    _, ana, ben = staging
+    port = ben.store.add("Port is 5432")
+    ben.sync()
+    ana.git("pull")
+    for clone, name in [(ana, "anas"), (ben, "bens")]:
+        clone.git("mv", port.path, f"agent-memory/memories/{name}.md")
+        clone.git("commit", "-m", "Rename")
+    ben.sync()
+    ana.git("pull", "--no-rebase", check=False)
+    ana.git("commit", "-am", "Keep both")
+    assert ana.has("memories/anas.md") and ana.has("memories/bens.md")
+    ana.sync()
+    assert ana.has("memories/anas.md") != ana.has("memories/bens.md")
