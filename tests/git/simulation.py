@@ -1,11 +1,12 @@
 """A seeded team: three clones write, edit, rename, reformat, delete and restore memory, on branches that get squashed.
 
 They also revert, reset, look at old commits and have their syncs killed. At the end every clone must hold exactly the
-facts that `Expectation` works out from what people did.
+facts that `Expectation` works out from what people did. In a `StagingTeam`, one of them has `commit: staged`.
 
 Run many seeds with `python -m tests.git.simulation FIRST LAST`.
 """
 
+import contextlib
 import copy
 import os
 import random
@@ -31,6 +32,12 @@ def facts(clone):
 
 def bullet(fact):
     return re.compile(rf"[-*] {fact} is\s+worth knowing\n")
+
+
+def faults_in(held, expected):
+    yield from (f"lost {fact}" for fact in expected - set(held))
+    yield from (f"revived {fact}" for fact in set(held) - expected)
+    yield from (f"doubled {fact}" for fact in held if held.count(fact) > 1)
 
 
 class Expectation:
@@ -72,14 +79,20 @@ class Team:
     def play(self, steps):
         for self.step in range(steps):
             self.fact = f"fact{self.step}x"
-            clone = self.dice.choice(self.clones)
+            clone = self.next_to_act()
             self.do(self.dice.choice(self.acts_for(clone)), clone)
+        self.share_everything()
+        return sorted({*self.faults, *self.verdicts()})
+
+    def next_to_act(self):
+        return self.dice.choice(self.clones)
+
+    def share_everything(self):
         for clone in self.clones:
             if self.on_feature(clone):
                 self.do(self.branch, clone)
         for clone in self.clones * 2:
             self.do(self.sync, clone)
-        return sorted({*self.faults, *self.verdicts()})
 
     def acts_for(self, clone):
         """Release 0.1 doubles or revives reformatted text, and takes what git left behind for edits."""
@@ -95,12 +108,8 @@ class Team:
         self.log.append(f"{self.step} {clone.name} on {self.branch_of(clone)}: {act.__name__} {act(clone) or ''}")
 
     def verdicts(self):
-        expected = self.expected.facts()
         for clone in self.clones:
-            held = facts(clone)
-            yield from (f"lost {fact}" for fact in expected - set(held))
-            yield from (f"revived {fact}" for fact in set(held) - expected)
-            yield from (f"doubled {fact}" for fact in held if held.count(fact) > 1)
+            yield from faults_in(facts(clone), self.expected.facts())
         if len({self.git(clone, "rev-parse", "HEAD:agent-memory") for clone in self.clones}) > 1:
             yield "clones differ"
 
@@ -223,9 +232,12 @@ class Team:
         """Add a memory or take out a bullet, perhaps share that, and then revert it."""
         self.tidy(clone)
         is_addition = self.dice.random() < 0.5
+        wanted = set(self.expected.bullets)
         fact = self.add(clone) if is_addition else self.unnote(clone)
         if not (is_addition or fact):
             return None
+        if fact and fact not in wanted and self.on_feature(clone):
+            return None  # Someone else took it out too, and a squash would leave no trace of the revert.
         self.commit(clone)
         regretted = self.git(clone, "rev-parse", "HEAD")
         if self.dice.random() < 0.5:
@@ -272,7 +284,7 @@ class Team:
         report = self.stores[clone].sync().to_json() if clone in self.stores else world.json(clone, "sync")
         if before != (world.code_state(clone), self.remote_code()):
             self.faults.append("sync moved code")
-        if report["waiting"] or report["withheld"] or self.git(clone, "status", "--porcelain", "agent-memory"):
+        if report["waiting"] or report["withheld"] or self.unsaved(clone):
             self.faults.append(f"sync left work undone at step {len(self.log)}: {report}")
 
     # Helpers
@@ -285,6 +297,9 @@ class Team:
             self.stores[clone].commit()
         else:
             self.worlds[clone].kcp(clone, "commit")
+
+    def unsaved(self, clone):
+        return self.git(clone, "status", "--porcelain", "agent-memory")
 
     def tidy(self, clone):
         self.commit(clone)
@@ -323,8 +338,173 @@ class Team:
         return set(world.git(self.remote, "log", "--all", "--format=", "--name-only", "--", "*.py").split())
 
 
+class StagingTeam(Team):
+    """The last clone has `commit: staged`, and takes half of the turns."""
+
+    def __init__(self, world, seed):
+        self.stager = None
+        super().__init__(world, seed)
+        self.stager = self.clones[-1]
+        self.stores[self.stager].configure("commit", "staged", "local")
+
+    def next_to_act(self):
+        return self.dice.choice([*self.clones, self.stager])
+
+    def acts_for(self, clone):
+        if clone != self.stager:
+            return super().acts_for(clone)
+        acts = [self.add, self.note, self.rewrite, self.extend, self.rename, self.reformat, self.delete, self.unnote]
+        acts += [
+            self.renote,
+            self.note_by_command,
+            self.note_by_command,
+            self.unnote_by_command,
+            self.delete_by_command,
+        ]
+        acts += [self.commit, self.code, self.commit_all, self.push, self.pull, self.pull_with_autostash]
+        acts += [self.pull_with_autostash, self.stash, self.branch, self.branch_with_changes, self.visit_main]
+        return [*acts, self.killed_sync, *[self.sync] * 6]
+
+    def share_everything(self):
+        """Once the others have landed the memory, the stager's searches must be right. The files must after a pull."""
+        super().share_everything()
+        (self.remote / "hooks/update").unlink(missing_ok=True)
+        others = self.clones[:-1]
+        for clone in others:
+            self.land(clone)
+        self.do(self.sync, self.stager)
+        found = [fact for fact, _ in self.bullets_found(self.stager)]
+        self.faults += [f"{fault} in searches" for fault in faults_in(found, self.expected.bullets)]
+        self.land(self.stager)
+        for clone in others:
+            self.land(clone)
+        for clone in self.clones:
+            self.do(self.pull, clone)
+
+    def land(self, clone):
+        for act in (self.pull, self.sync, self.tidy, self.push):
+            self.do(act, clone)
+
+    # Memory
+
+    def note_by_command(self, clone):
+        with self.making_no_commit(clone):
+            self.worlds[clone].kcp(clone, "agent", "note", "reviewer", f"{self.fact} is worth knowing")
+        self.expected.bullets.add(self.fact)
+
+    def unnote_by_command(self, clone):
+        """Of what a search shows, which the page on disk may not have yet."""
+        shown = dict(self.bullets_found(clone))
+        found = sorted(shown.keys() - self.restored)
+        if not found:
+            return None
+        fact = self.dice.choice(found)
+        with self.making_no_commit(clone):
+            self.stores[clone].delete(shown[fact])
+        self.expected.bullets.discard(fact)
+        return fact
+
+    def delete_by_command(self, clone):
+        """Of a memory that a search shows, and that nobody has edited."""
+        shown = {memory.id for memory in self.stores[clone].recent(None)}
+        found = [id for id, held in self.expected.in_file.items() if id in shown and held == {f"fact{id[1:]}x"}]
+        if not found:
+            return None
+        id = self.dice.choice(found)
+        with self.making_no_commit(clone):
+            self.stores[clone].delete(id)
+        self.closed.add(id)
+        self.expected.seen_by_deleters[id].update(self.expected.in_file[id])
+        return id
+
+    # Git
+
+    def commit_all(self, clone):
+        self.git(clone, "commit", "-qam", "Work", check=False)
+
+    def push(self, clone):
+        self.git(clone, "push", "-qu", "origin", "HEAD", check=False)
+
+    def pull_with_autostash(self, clone):
+        self.commit(clone)
+        style = self.dice.choice(["rebase", "merge"])
+        how = "--rebase" if style == "rebase" else "--no-rebase"
+        self.finish(clone, style, "pull", "-q", "--autostash", how, "origin", "main")
+        self.settle_stash(clone)
+        return style
+
+    def stash(self, clone):
+        act = self.dice.choice([self.sync, self.pull, self.note_by_command, self.add])
+        with self.stashed(clone):
+            act(clone)
+            self.tidy(clone)
+        return act.__name__
+
+    def branch_with_changes(self, clone):
+        if not self.on_feature(clone):
+            self.taken_out[clone].clear()
+            self.git(clone, "switch", "-qc", f"feature{self.step}")
+
+    def visit_main(self, clone):
+        with self.stashed(clone):
+            name = self.branch_of(clone)
+            self.git(clone, "switch", "-q", "main")
+            self.sync(clone)
+            self.tidy(clone)
+            self.git(clone, "switch", "-q", name)
+
+    def killed_sync(self, clone):
+        with self.making_no_commit(clone):
+            return super().killed_sync(clone)
+
+    def sync(self, clone):
+        with self.making_no_commit(clone):
+            super().sync(clone)
+
+    # Helpers
+
+    def commit(self, clone):
+        """For the stager, the end of an agent's turn."""
+        with self.making_no_commit(clone):
+            self.stores[clone].commit(automatic=clone == self.stager)
+
+    def bullets_found(self, clone):
+        """Each fact with its bullet's id."""
+        found = self.stores[clone].search("worth knowing", None)
+        return [(fact, memory.id) for memory in found for fact in FACT.findall(memory.content)]
+
+    def unsaved(self, clone):
+        if clone != self.stager:
+            return super().unsaved(clone)
+        return self.git(clone, "ls-files", "--modified", "--others", "--exclude-standard", "agent-memory")
+
+    @contextlib.contextmanager
+    def making_no_commit(self, clone):
+        before = clone == self.stager and self.git(clone, "rev-parse", "--branches")
+        yield
+        if before and self.git(clone, "rev-parse", "--branches") != before:
+            self.faults.append(f"kcpgit moved a branch at step {self.step}")
+
+    @contextlib.contextmanager
+    def stashed(self, clone):
+        self.commit(clone)
+        self.git(clone, "stash", "-q")
+        yield
+        self.git(clone, "stash", "pop", "-q", check=False)
+        self.settle_stash(clone)
+
+    def settle_stash(self, clone):
+        """Git keeps a stash that it applied with conflicts, and the end of the turn settles those."""
+        if not self.git(clone, "stash", "list"):
+            return
+        if not self.git(clone, "ls-files", "--unmerged"):
+            self.faults.append(f"git could not apply the stash at step {self.step}")
+        self.commit(clone)
+        self.git(clone, "stash", "drop", "-q")
+
+
 def main(first, last):
-    """Every fourth seed has a teammate on the previous release."""
+    """Every fourth seed has a teammate on the previous release, and another fourth one who stages."""
     with tempfile.TemporaryDirectory() as release:
         old_bin = previous_release.install(Path(release))
         for seed in range(first, last + 1):
@@ -334,7 +514,10 @@ def main(first, last):
                 os.environ.update(world.env)
                 not_upgraded = copy.copy(world)
                 not_upgraded.env = world.env | {"PATH": f"{old_bin}:{world.env['PATH']}"}
-                team = Team(world, seed, not_upgraded if seed % 4 == 0 else None)
+                if seed % 4 == 1:
+                    team = StagingTeam(world, seed)
+                else:
+                    team = Team(world, seed, not_upgraded if seed % 4 == 0 else None)
                 faults = team.play(80)
                 print(seed, faults or "ok", *(team.log if faults else []), sep="\n  " if faults else " ", flush=True)
 
