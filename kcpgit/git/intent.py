@@ -53,7 +53,7 @@ def intent_of(
 ) -> Intent:
     """`restored` are items, or WHOLE_FILE, that count as restored though the old version holds them too.
 
-    `carried` are paths in which nothing counts as restored, since a reset has only made committed text look new.
+    `carried` are paths in which nothing is restored anew, since a reset has only made committed text look new.
     """
     return _Writer(cache, head, restored, carried).write(edits)
 
@@ -122,7 +122,9 @@ class _Writer:
         file.known.repeated.update(items.repeated_wordings(path, new))
         before = file.items_in(old) if old else {}
         after = file.known.identities(items.wordings(path, new))
-        if path not in self.carried:
+        if path in self.carried:
+            self._repeat_restores(file, before, after)
+        else:
             if old is None or WHOLE_FILE in self.restored or _undoes_the_saving_edit(file, old, after):
                 self._add_file(file)
             elif source != path:
@@ -153,6 +155,13 @@ class _Writer:
             elif item not in before and item in file.known.hashes[identity]:
                 # Release 0.1 follows hashes, and to it an item that is wrapped as it once was is a return.
                 self._mark(file.path, item, _state_to_outrank(file, identity).restored())
+
+    def _repeat_restores(self, file: MemoryHistory, before: Identities, after: Identities) -> None:
+        """The commits that a reset dropped may have restored an item whose deletion was shared."""
+        for item in after.keys() - before.keys():
+            state = history_rule.state_of(file, after[item])
+            if state.alive and state.generation > 0:
+                self._mark(file.path, item, state)
 
     def _remove_items(self, file: MemoryHistory, before: Identities, after: Identities) -> None:
         still_held = set(after.values())

@@ -261,3 +261,16 @@ def test_a_branch_that_cannot_be_stored_here_does_not_stop_a_sync(team):
     write(ana.path / ".git/refs/kcpgit/fetched/origin/main.lock", "")
     with pytest.raises(KcpgitError, match="could not store"):
         ana.sync()
+
+
+def test_a_reset_keeps_the_revert_of_a_deletion_that_was_shared(world, team):
+    remote, ana, _ = team
+    world.protect(remote.path)
+    ana.write("reviewer/MEMORY.md", "- Check migrations\n- Reject floats\n")
+    ana.sync()
+    ana.store.delete(ana.store.search("floats")[0].id)
+    ana.sync()
+    ana.git("revert", "--no-edit", "HEAD")
+    ana.git("reset", "--soft", "origin/main")
+    ana.sync()
+    assert "floats" in ana.read("reviewer/MEMORY.md")
