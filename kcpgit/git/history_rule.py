@@ -89,7 +89,7 @@ def _state_after(file: MemoryHistory, item: str, event: ItemEvent, states: list[
 
 def _replays_a_deletion(file: MemoryHistory, item: str, change: Change) -> bool:
     """A squash that brings a deletion's record says no more than the record, even when rebased past a restore."""
-    if change.kind is not CommitKind.SQUASH:
+    if not change.kind.is_squash:
         return False
     return any(mark.commit == change.commit and mark.state.is_deleted for mark in file.marks(item))
 
@@ -112,5 +112,5 @@ def _state_after_return(file: MemoryHistory, item: str, change: Change, deleted:
 
 def _may_follow_a_revert(file: MemoryHistory, item: str, change: Change) -> bool:
     """One of kcpgit's own commits can be landed again after it was reverted."""
-    reverted = any(event.change.kind is CommitKind.REVERT and not event.added for event in file.events(item))
+    reverted = any(event.change.kind.holds_a_revert and not event.added for event in file.events(item))
     return reverted and change.kind in (CommitKind.WRITE, CommitKind.SYNC)

@@ -21,7 +21,11 @@ _MERGED = re.compile(r"^ *Kcpgit-Merged: ([0-9a-f]{12})\s*$", re.MULTILINE)
 _AGENT = re.compile(r"^Kcpgit-Agent: (.+)$", re.MULTILINE)
 _CITES = re.compile(r"^Kcpgit-Cites: (.+)$", re.MULTILINE)
 _BRANCH = re.compile(r"^Kcpgit-Branch: (.+)$", re.MULTILINE)
-_REVERT = re.compile(r'\A(?:Revert|Reapply) "|^\s*This reverts commit [0-9a-f]{7}|^Reverts \S*#\d', re.MULTILINE)
+_REVERT_SUBJECT = re.compile(r'(?:Revert|Reapply) "')
+_REVERTED = re.compile(r"^\s*This reverts commit ([0-9a-f]{7,})", re.MULTILINE)
+_REVERT = re.compile(rf"{_REVERTED.pattern}|^Reverts \S*#\d", re.MULTILINE)
+# How a forge, and how `git merge --squash`, begins each message that it quotes.
+_QUOTED = re.compile(r"^(?:\* |commit [0-9a-f]{7})", re.MULTILINE)
 _SQUASH_SUBJECT = re.compile(r"\A.*\([#!]\d+\)$|\AMerged (?:PR \d|in )|^Squashed commit of", re.MULTILINE)
 _SQUASH = re.compile(rf"{_SQUASH_SUBJECT.pattern}|^See merge request|^ *{_SIGNATURE}", re.MULTILINE)
 _BY_SYNC = re.compile(r"take in|merge|share|catch up")
@@ -41,7 +45,17 @@ class CommitKind(Enum):
     """A first commit, which only says what there was to begin with."""
     REVERT = "revert"
     SQUASH = "squash"
+    SQUASH_WITH_REVERT = "squash with revert"
+    """A revert among other work, so that not all that it brings back was meant."""
     PLAIN = "plain"
+
+    @property
+    def is_squash(self) -> bool:
+        return self in (CommitKind.SQUASH, CommitKind.SQUASH_WITH_REVERT)
+
+    @property
+    def holds_a_revert(self) -> bool:
+        return self in (CommitKind.REVERT, CommitKind.SQUASH_WITH_REVERT)
 
     @property
     def is_copy(self) -> bool:
@@ -51,7 +65,7 @@ class CommitKind(Enum):
     @property
     def is_by_hand(self) -> bool:
         """Whether its changes have to speak for themselves, as nothing would have marked a deliberate one."""
-        return self in (CommitKind.REVERT, CommitKind.SQUASH, CommitKind.PLAIN)
+        return self.is_squash or self in (CommitKind.REVERT, CommitKind.PLAIN)
 
 
 class Message(NamedTuple):
@@ -108,11 +122,20 @@ def kind_of(message: str, parents: int) -> CommitKind:
         return CommitKind.ROOT
     if summary := _our_summary(message):
         return CommitKind.SYNC if _BY_SYNC.match(summary) else CommitKind.WRITE
-    if _REVERT.search(message):
+    if _REVERT_SUBJECT.match(message):
         return CommitKind.REVERT
-    if _SQUASH.search(message):
+    reverts = len(_REVERT.findall(message))
+    if not _SQUASH.search(message):
+        return CommitKind.REVERT if reverts else CommitKind.PLAIN
+    if not reverts:
         return CommitKind.SQUASH
-    return CommitKind.PLAIN
+    has_other_work = len(_QUOTED.findall(message)) > reverts
+    return CommitKind.SQUASH_WITH_REVERT if has_other_work else CommitKind.REVERT
+
+
+def reverted_in(message: str) -> tuple[str, ...]:
+    """The hashes, perhaps abbreviated, of the commits that the message says it reverts."""
+    return tuple(_REVERTED.findall(message))
 
 
 def is_signed_by_us(message: str) -> bool:

@@ -6,9 +6,9 @@ because a loss is worse than a revival.
 
 from kcpgit.git.history_db import Change
 from kcpgit.git.item_state import WHOLE_FILE, ItemState
-from kcpgit.git.log_reader import LoggedFile, read_log
+from kcpgit.git.log_reader import LoggedCommit, LoggedFile, read_log
 from kcpgit.git.memory_history import MemoryHistory
-from kcpgit.git.messages import CommitKind
+from kcpgit.git.messages import CommitKind, reverted_in
 from kcpgit.memory.items import HEADER
 
 
@@ -16,7 +16,7 @@ def is_deliberate(file: MemoryHistory, item: str, change: Change, deleted: ItemS
     """`file` is the history up to `change`, which brings back `item` from the state `deleted`."""
     if not change.kind.is_by_hand:
         return _is_picked_again(file, item, change)
-    if change.kind is CommitKind.REVERT or file.cache.db.is_before_kcpgit(change):
+    if _reverts_the_removal(file, item, change) or file.cache.db.is_before_kcpgit(change):
         return True
     if item.startswith(HEADER) or _undoes_an_edit(file, item, change):
         return True
@@ -26,6 +26,14 @@ def is_deliberate(file: MemoryHistory, item: str, change: Change, deleted: ItemS
     if _was_restored_on_a_branch(file, item, deleted):
         return True
     return not _comes_from_an_old_branch(file, item, change) and not _looks_like_a_squash(file, item, change)
+
+
+def _reverts_the_removal(file: MemoryHistory, item: str, change: Change) -> bool:
+    """A revert means all that it does. A squash with other work in it must name the commit that removed the item."""
+    if change.kind is not CommitKind.SQUASH_WITH_REVERT:
+        return change.kind is CommitKind.REVERT
+    reverted = reverted_in(_logged(file, change).message)
+    return any(event.change.commit.startswith(reverted) for event in file.events(item) if not event.added)
 
 
 def _last_removal(file: MemoryHistory, item: str) -> Change | None:
@@ -48,7 +56,7 @@ def _undoes_an_edit(file: MemoryHistory, item: str, change: Change) -> bool:
 def _is_picked_again(file: MemoryHistory, item: str, change: Change) -> bool:
     """Whether this is a cherry-pick of the commit that was reverted. It keeps that commit's message and date."""
     removal = _last_removal(file, item)
-    if removal is None or removal.kind is not CommitKind.REVERT:
+    if removal is None or not removal.kind.holds_a_revert:
         return False
     originals = [event.change for event in file.events(item) if event.added and event.change != change]
     return any((original.kind, original.time) == (change.kind, change.time) for original in originals)
@@ -61,10 +69,10 @@ def _lands_again(file: MemoryHistory, item: str, change: Change) -> bool:
         return False
     backed_out = _files_in(file, removal)
     landed = _files_in(file, change)
-    if removal.kind is CommitKind.REVERT and backed_out.keys() == landed.keys():
+    if removal.kind.holds_a_revert and backed_out.keys() == landed.keys():
         return True
     code = [path for path in landed.keys() & backed_out.keys() if not landed[path].is_memory]
-    if removal.kind is CommitKind.REVERT:
+    if removal.kind.holds_a_revert:
         return bool(code)
     return any(landed[path].new in backed_out[path].old for path in code)
 
@@ -96,7 +104,7 @@ def _looks_like_a_squash(file: MemoryHistory, item: str, change: Change) -> bool
     """For a clone that never saw the branch: a pull request that brings the file nothing but what it had before."""
     if _new_items(file, item, change):
         return False
-    if change.kind is CommitKind.SQUASH:
+    if change.kind.is_squash:
         return True
     return item == WHOLE_FILE and not all(logged.is_memory for logged in _files_in(file, change).values())
 
@@ -111,5 +119,9 @@ def _new_items(file: MemoryHistory, item: str, change: Change) -> set[str]:
 
 def _files_in(file: MemoryHistory, change: Change) -> dict[str, LoggedFile]:
     """All that the commit changed, code too."""
+    return {changed.path: changed for changed in _logged(file, change).files}
+
+
+def _logged(file: MemoryHistory, change: Change) -> LoggedCommit:
     [logged] = read_log(file.cache.repo, [change.commit], options=["--max-count=1"])
-    return {changed.path: changed for changed in logged.files}
+    return logged

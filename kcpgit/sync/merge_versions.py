@@ -9,7 +9,6 @@ from kcpgit.git.history_db import Change
 from kcpgit.git.item_state import DELETED, ItemState, latest, mark_key
 from kcpgit.git.memory_history import MemoryHistory
 from kcpgit.git.merge_text import distance, merge_text
-from kcpgit.git.messages import CommitKind
 from kcpgit.git.trees import Entry, Trees
 from kcpgit.memory import items, layout
 from kcpgit.memory.conflicts import rival_copy, unsettled
@@ -196,7 +195,7 @@ def _own_changes(side: MemoryHistory, opposite: MemoryHistory) -> list[Change]:
 
 def _squashed_away(side: MemoryHistory, changes: list[Change]) -> set[str]:
     """The versions that led to those which a squash brought, as far as this clone saw its branch."""
-    if any(change.kind is CommitKind.SQUASH for change in changes):
+    if any(change.kind.is_squash for change in changes):
         side.cache.load_everything()
     versions = {change.new for change in changes if change.kind.is_by_hand}
     for change in reversed(side.known.changes):

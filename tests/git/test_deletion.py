@@ -280,6 +280,22 @@ def test_a_restore_holds_though_a_squash_drops_its_trailer(team):
     assert "Right after all" in remote.text("main")
 
 
+def test_a_revert_of_a_deletion_holds_in_a_squash_with_other_work(team):
+    remote, ana, ben = team
+    saved = ana.store.add("Right after all")
+    (ana.path / saved.path).unlink()
+    ana.world.commit_all(ana.path)
+    ana.git("push")
+    ana.git("switch", "-qc", "feature")
+    ana.git("revert", "--no-edit", "HEAD")
+    ana.code()
+    messages = ana.git("log", "--reverse", "--format=* %B", "main..")
+    ana.git("push", "-u", "origin", "feature")
+    squash_on_forge(remote, "feature", f"Feature (#1)\n\n{messages}")
+    ben.sync()
+    assert "Right after all" in remote.text("main")
+
+
 def test_a_deleted_bullet_is_restored_by_its_id_and_later_notes_stay(solo):
     solo.store.note("reviewer", "Pelicans review")
     id = bullet_id(solo, "Pelicans")

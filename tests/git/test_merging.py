@@ -103,7 +103,8 @@ def test_a_deleted_item_returns_on_purpose(pair, way):
     assert (ana.read(PAGE), ana.read(NOTE)) == (page, TEXT)
 
 
-def test_what_a_squash_revives_is_deleted_again_and_reported(pair):
+@pytest.mark.parametrize("body", ["", '* Try a cache\n\n* Revert "Try a cache"\n\nThis reverts commit 0123abc.'])
+def test_what_a_squash_revives_is_deleted_again_and_reported(pair, body):
     ana, ben = pair
     ana.git("switch", "-qc", "feature")
     ana.code()
@@ -116,7 +117,7 @@ def test_what_a_squash_revives_is_deleted_again_and_reported(pair):
     ben.sync()
     ben.git("fetch", ana.path, "feature")
     ben.git("merge", "--squash", "FETCH_HEAD")
-    ben.git("commit", "-qm", "Feature (#2)")
+    ben.git("commit", "-qm", "Feature (#2)", "-m", body)
     assert ben.has("memories/guess.md") and "wrong guess" in ben.read(PAGE)
     assert len(ben.sync().revived) == 2
     assert not ben.has("memories/guess.md") and "wrong guess" not in ben.read(PAGE)
