@@ -306,7 +306,7 @@ def test_the_list_is_searched_and_filtered_and_keeps_its_place(page, viewer, sto
     press(page, "Show more")
     item = page.locator(".item").nth(90)
     item.click()
-    page.get_by_role("link", name="Graph").last.click()
+    page.locator(".memory").get_by_role("link", name="Graph").click()
     expect(page.locator(".node")).to_have_count(1)
     page.go_back()
     expect(item).to_be_in_viewport()
