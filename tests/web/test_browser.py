@@ -187,8 +187,10 @@ def test_a_memory_is_added_edited_restored_and_deleted(page, store):
 
     press(page, "Edit")
     page.keyboard.type(" Then stop.")
+    store.update(saved.id, tags=["meanwhile"])
+    expect(page.locator(".memory .tag")).to_have_text("#meanwhile")
     page.keyboard.press("Control+Enter")
-    expect(page.locator(".history details[open] .removed")).to_have_text("-Retry **twice**.")
+    expect(page.locator(".history details[open] .removed", has_text="-Retry **twice**.")).to_be_visible()
     expect(button(page, "Edit")).to_be_focused()
     replace_in(store.root / saved.path, "stop", "page someone")
     expect(page.locator(".history li").first).to_contain_text("Edited, not committed")

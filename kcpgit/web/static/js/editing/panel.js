@@ -2,7 +2,7 @@
 
 import { filePath, get, send } from "../lib/api.js";
 import { debounced, h, markdown } from "../lib/dom.js";
-import { Region } from "../lib/region.js";
+import { Region, noteFocus } from "../lib/region.js";
 import { toast } from "../parts/toast.js";
 import { iconButton, sentence } from "../parts/widgets.js";
 import { Editor, draftsIn } from "./editor.js";
@@ -28,6 +28,7 @@ export function reopenPanels() {
 class Panel {
   #preview = new Region(h("div.preview"));
   #losses = new Region(h("div.losses", { role: "status" }));
+  #restoreFocus = noteFocus(document.getElementById("main")); // The page may be drawn again behind the panel.
 
   constructor(draft) {
     const editor = new Editor({ ...draft, where: WHERE, onClose: () => this.#close(), repair: openFilePanel });
@@ -67,6 +68,7 @@ class Panel {
   #close() {
     this.dialog.close();
     this.dialog.remove();
+    this.#restoreFocus();
   }
 
   /** A page cannot refuse a phone's Back button, or an Esc outside the panel. It can only open again, and ask. */

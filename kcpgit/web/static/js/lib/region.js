@@ -56,7 +56,8 @@ const rowNamed = (element, name) => rowsIn(element).find((row) => row.dataset.na
 
 const nameOfControl = (control) => control.name || control.getAttribute("href") || control.textContent;
 
-function noteFocus(element) {
+/** Gives a function that puts the focus back, on the control that has since replaced the focused one if need be. */
+export function noteFocus(element) {
   const focused = document.activeElement;
   if (!element.contains(focused)) return () => {};
   const row = focused.closest("[data-name]");
