@@ -71,7 +71,7 @@ def test_clones_that_sync_at_once_keep_each_others_digests(world, team):
         with ThreadPoolExecutor() as pool:
             assert [report.digests_sent for report in pool.map(Store.sync, (ana, ben))] == [1, 1]
     ana.save_digest("ana1", "Ana 1, resumed")
-    assert ana.sync().lines() == ["Sent 1 digest to origin"]
+    assert ana.sync().lines()[-1] == "Sent 1 digest to origin"  # Whether she takes one in depends on who won.
     assert ben.sync().digests_sent == 0
     assert digests(ana) == digests(ben) == ["Ana 1, resumed", "Ana 2", "Ben 1", "Ben 2"]
     assert {digest.trust for digest in ben.recent()} == {"shared"}

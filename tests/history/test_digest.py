@@ -34,6 +34,7 @@ def told(digest, why, about=""):
 def edit(root, session, path, text):
     file = root / path
     before = file.read_text() if file.exists() else None
+    time.sleep(FILE_CLOCK_LAG)
     session.file_change(str(write(file, text)), before, text, "Write")
 
 
@@ -162,7 +163,6 @@ def test_a_session_that_changed_nothing_leaves_none(world, root, checkout, captu
 def test_an_edit_that_was_taken_back_is_no_change(root, checkout, capture, run):
     time.sleep(1.01)  # Git's dates have whole seconds, and the project's first commit is not this session's.
     capture("s2").session_start()
-    time.sleep(0.02)
     edit(root, capture("s2"), "app.py", "debug = True\n")
     assert built(checkout, "s2").fields["paths"] == ["app.py"]
     run("git checkout app.py")
@@ -209,7 +209,6 @@ def test_what_others_changed_meanwhile_does_not(root, checkout, capture, run):
     run("""python3 -c "open('report.xml', 'w'); open('uv.lock', 'w')" """)
     edit_as_the_user(root / "app.py", "edited while the tests ran")
     capture().command("pytest", "3 passed", 0)
-    time.sleep(FILE_CLOCK_LAG)
     edit(root, capture("another"), "other.py", "x = 1")
     run("python3 -c pass")
     assert built(checkout) is None
