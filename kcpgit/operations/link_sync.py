@@ -10,10 +10,13 @@ from kcpgit.operations import auto_sync, links, sync
 from kcpgit.operations.workspace import Workspace
 from kcpgit.settings.links import without_credentials
 from kcpgit.sync import last_sync
-from kcpgit.sync.report import SyncReport
+from kcpgit.sync.remote import CredentialsError
+from kcpgit.sync.report import NOTES_WITH_GIT_COMMANDS, Note, SyncReport
+from kcpgit.sync.transport import SilenceError
 
 _SECONDS_FOR_LINKS = 5
 """Once the project's own sync has ended, a link gets this long before it is left to a background job."""
+_SLOW = "It is slow to answer."
 
 
 def sync_all(workspace: Workspace, *, dry_run: bool, background: bool, republish: bool) -> SyncReport:
@@ -25,8 +28,10 @@ def sync_all(workspace: Workspace, *, dry_run: bool, background: bool, republish
 
     cancelled = threading.Event()
     project = Workspace(workspace.checkout, dataclasses.replace(workspace.options, cancelled=cancelled))
+    silent = {linked.link: _leave_to_background(linked, dry_run=dry_run) for linked in _not_worth_a_wait(project)}
     with ThreadPoolExecutor() as threads:
-        jobs = {linked: threads.submit(_sync_link, linked, dry_run=dry_run) for linked in project.links()}
+        answering = [linked for linked in project.links() if linked.link not in silent]
+        jobs = {linked: threads.submit(_sync_link, linked, dry_run=dry_run) for linked in answering}
         try:
             report = _sync_project(workspace, dry_run=dry_run, republish=republish)
             if not report.remote:  # There is nothing else for the first link to hold up.
@@ -37,14 +42,23 @@ def sync_all(workspace: Workspace, *, dry_run: bool, background: bool, republish
             raise
         finally:
             cancelled.set()
+    report.link_errors |= silent
     for linked, job in jobs.items():
         if job in late and job.exception():
-            _leave_to_background(report, linked)
+            report.link_errors[linked.link] = _leave_to_background(linked, dry_run=dry_run)
         else:
             _add_outcome(report, linked.link, job)
     if not (report.remote or report.links):
         raise KcpgitError(" ".join(report.notices))
     return report
+
+
+def _not_worth_a_wait(project: Workspace) -> list[Workspace]:
+    """The links that were silent last time, unless there is nothing else to sync."""
+    silent = [linked for linked in project.links() if last_sync.load(linked.checkout).was_silent]
+    if silent == project.links() and not (project.exists and project.repo.remotes()):
+        return []
+    return silent
 
 
 def _sync_project(workspace: Workspace, *, dry_run: bool, republish: bool) -> SyncReport:
@@ -62,12 +76,22 @@ def _sync_link(linked: Workspace, *, dry_run: bool, background: bool = False, re
     try:
         if not linked.exists and linked.project:
             links.clone(linked.project, linked.project.settings.link_named(linked.link), background=background)
-        return sync.sync(linked, dry_run=dry_run, background=background, republish=republish)
+        report = sync.sync(linked, dry_run=dry_run, background=background, republish=republish)
     except KcpgitError as error:
-        failure = KcpgitError(without_credentials(str(error)))
+        failure = KcpgitError(without_credentials(_reason_for(linked, error)))
         if linked.exists:
-            last_sync.save_failure(linked.checkout, failure)
+            last_sync.save_failure(linked.checkout, failure, was_silent=isinstance(error, SilenceError))
         raise failure from None
+    if any(note in NOTES_WITH_GIT_COMMANDS for note, _ in report.notes):
+        report.note(Note.IN_CLONE, folder=linked.checkout.root)
+    return report
+
+
+def _reason_for(linked: Workspace, error: KcpgitError) -> str:
+    if isinstance(error, CredentialsError):  # The usual advice would try the project's remote.
+        advice = f"set up some that need no prompt, or give a URL that holds them to `kcpgit link {linked.link} URL`"
+        return f"The link's remote wants credentials ({error.reason}); {advice}."
+    return str(error)
 
 
 def _add_outcome(report: SyncReport, name: str, job: Future[SyncReport]) -> None:
@@ -79,8 +103,12 @@ def _add_outcome(report: SyncReport, name: str, job: Future[SyncReport]) -> None
         report.link_errors[name] = explain(error)
 
 
-def _leave_to_background(report: SyncReport, linked: Workspace) -> None:
-    report.link_errors[linked.link] = "It is slow to answer."
-    if not report.dry_run:
+def _leave_to_background(linked: Workspace, *, dry_run: bool) -> str:
+    """Returns what to tell the user."""
+    if linked.exists:
+        last_sync.save_failure(linked.checkout, KcpgitError(_SLOW), was_silent=True)
+    if dry_run:
+        return _SLOW
+    if not (linked.exists and sync.is_running(linked)):
         auto_sync.start_job(linked)
-        report.link_errors[linked.link] += " Its sync goes on in the background, and `kcpgit status` will show the end."
+    return f"{_SLOW} Its sync goes on in the background; `kcpgit --link {linked.link} sync` waits for it."

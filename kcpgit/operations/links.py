@@ -82,9 +82,19 @@ def clone(workspace: Workspace, link: Link, url: str = "", *, background: bool =
         linked = Workspace(clone_of(link), workspace.options, link=link.name)
         _require_known_format(linked, link)
         if url != link.url:
-            linked.repo.run("remote", "set-url", "--", "origin", url)
+            _replace_credentials(linked, link, url)
         if not linked.exists:
             init.init(linked)
+
+
+def _replace_credentials(linked: Workspace, link: Link, url: str) -> None:
+    """Other repositories use this clone too, so credentials that work do not give way to ones that do not."""
+    if url in linked.remote_urls:
+        return
+    if reason := remote.try_reading(linked.repo, link.name, url, linked.settings["sync.timeout"]):
+        reason = links.without_credentials(reason)
+        raise KcpgitError(f"{link.url} cannot be read with those credentials ({reason}); check them, and link again.")
+    linked.repo.run("remote", "set-url", "--", "origin", url)
 
 
 def _checked_clone(workspace: Workspace, link: Link, url: str, scratch: str, background: bool) -> str:

@@ -14,13 +14,16 @@ from kcpgit.git.commit_mode import CommitMode, is_inside_git_commit
 from kcpgit.git.history_cache import HistoryCache
 from kcpgit.git.outcomes import Cause, Committed, ObstacleError, RaceError
 from kcpgit.git.provenance import tracked_program_in_use, tracked_transport_program
+from kcpgit.memory import layout
+from kcpgit.memory.model import MAX_BYTES
 from kcpgit.operations import commit, init
 from kcpgit.operations.lock import write_lock
 from kcpgit.operations.workspace import Workspace
 from kcpgit.places import STORE
+from kcpgit.settings import FORMAT, config_file
 from kcpgit.sync import digests, fetch_schedule, last_sync, pull, push, staged
 from kcpgit.sync.fetch import look_at_remote
-from kcpgit.sync.other_files import merge_other_files
+from kcpgit.sync.linked_clone import follow_default_branch, merge_other_files
 from kcpgit.sync.remote import LostRaceError
 from kcpgit.sync.report import Note, SyncReport
 from kcpgit.sync.state import SyncOptions, SyncState
@@ -63,6 +66,12 @@ def fetch(workspace: Workspace) -> None:
             look_at_remote(workspace.trees, cache, workspace.settings, SyncOptions(background=True, fetch_only=True))
     except KcpgitError as error:
         fetch_schedule.save_failure(workspace.checkout, error)
+
+
+def is_running(workspace: Workspace) -> bool:
+    with contextlib.suppress(KcpgitError), _sync_lock(workspace, 0):
+        return False
+    return True
 
 
 def preview(workspace: Workspace) -> SyncReport:
@@ -127,9 +136,11 @@ def _run(workspace: Workspace, options: SyncOptions) -> SyncReport:
 
 def _exchange(workspace: Workspace, state: SyncState) -> None:
     """The write lock is never held while the remote is being waited for."""
+    _require_known_format(state)
+    tends_clone = workspace.link and not state.options.dry_run
     try:
         with write_lock(workspace):
-            if workspace.link and not state.options.dry_run and merge_other_files(state):
+            if tends_clone and (follow_default_branch(state) or merge_other_files(state)):
                 raise RaceError  # The next round starts from the new head.
             pulled = _take_in(workspace, state)
     except ObstacleError as error:
@@ -144,6 +155,19 @@ def _exchange(workspace: Workspace, state: SyncState) -> None:
     digests.send(state, only_deletions=not workspace.settings["sync.sessions"])
     if not state.options.dry_run:
         last_sync.save_success(workspace.checkout, pulled.head if pulled.is_complete else None)
+
+
+def _require_known_format(state: SyncState) -> None:
+    """A newer format may merge by other rules, so nothing of it is taken in, and nothing is pushed onto it."""
+    tip = state.upstream or state.default or "HEAD"
+    theirs, ours = state.repo.lookup([f"{tip}:{layout.CONFIG}", f"HEAD:{layout.CONFIG}"])
+    if theirs is None or theirs == ours or state.repo.size(theirs) > MAX_BYTES:
+        return
+    found = config_file.format_in(state.repo.read(theirs))
+    if found > FORMAT:
+        raise KcpgitError(
+            f"The store on {state.remote.name} has format {found}, which is newer than this kcpgit; upgrade kcpgit."
+        )
 
 
 def _take_in(workspace: Workspace, state: SyncState) -> pull.Pulled:

@@ -74,6 +74,13 @@ def written_in(text: str) -> dict[str, Any]:
     return values
 
 
+def format_in(data: bytes) -> int:
+    """The format that a team's file with these contents names."""
+    with contextlib.suppress(KcpgitError):
+        return _format_number(_parse(files.decode(data).text).get("format", FORMAT))
+    return FORMAT
+
+
 def written_at(path: str) -> dict[str, Any]:
     """The valid values in one settings file."""
     return written_in(_read(path).text)

@@ -45,6 +45,13 @@ class LostRaceError(KcpgitError):
         super().__init__("The remote kept changing during the sync; your memory is committed, so sync again.")
 
 
+class CredentialsError(KcpgitError):
+    def __init__(self, remote: str, reason: str) -> None:
+        advice = f"set up credentials that need no prompt (try `git fetch {remote}`), then sync again"
+        super().__init__(f"The remote {remote} wants credentials ({reason}); {advice}.")
+        self.reason = reason
+
+
 class PushOutcome(Enum):
     ACCEPTED = "accepted"
     BYPASSED = "accepted against a rule that this user may bypass"
@@ -225,8 +232,7 @@ class Remote:
     def _failure(self, stderr: str) -> KcpgitError:
         reason = forges.reason_for_failure(stderr)
         if _NEEDS_CREDENTIALS.search(stderr):
-            advice = f"set up credentials that need no prompt (try `git fetch {self.name}`), then sync again"
-            return KcpgitError(f"The remote {self.name} wants credentials ({reason}); {advice}.")
+            return CredentialsError(self.name, reason)
         if _FORBIDDEN.search(stderr):
             return KcpgitError(f"The remote {self.name} refused you ({reason}); ask its owner for access.")
         return KcpgitError(
@@ -238,6 +244,12 @@ def clone(repo: Repo, name: str, url: str, timeout: float, *, background: bool) 
     """Fill the empty folder of `repo`. Returns the reason if that fails."""
     flags = ["--progress", "--origin=origin", "--no-tags", "--no-recurse-submodules"]
     answer = Transport(repo, name, {}, timeout, background=background).run("clone", *flags, "--", url, ".")
+    return "" if answer.ok else forges.reason_for_failure(answer.err)
+
+
+def try_reading(repo: Repo, name: str, url: str, timeout: float) -> str:
+    """Returns the reason if the repository at `url` cannot be read."""
+    answer = Transport(repo, name, {}, timeout, background=False).run("ls-remote", "--", url, "HEAD")
     return "" if answer.ok else forges.reason_for_failure(answer.err)
 
 

@@ -62,10 +62,14 @@ class Note(Enum):
         "to undo that, run: git config --unset {setting}"
     )
     OPEN_PULL_REQUEST = "To land it, {advice}\nOnce it is merged, run: {pull}"
+    IN_CLONE = "Run such commands in the link's clone, {folder}"
     ALL_LANDED = (
         "All the memory has landed. To drop the spare commits here, which changes no file: "
         "git reset --soft {commit:.12}"
     )
+
+
+NOTES_WITH_GIT_COMMANDS = (Note.OPEN_PULL_REQUEST, Note.ALL_LANDED, Note.BYPASSED, Note.ONLY_MEMORY)
 
 
 @dataclass

@@ -118,6 +118,17 @@ def test_credentials_stay_in_the_clone(world, project, remote):
     assert "hunter2" not in world.git(project, "log", "-p", "--all") + world.git(remote, "log", "-p", "--all")
 
 
+def test_credentials_are_replaced_only_by_ones_that_work(world, project, remote):
+    old, wrong, new = (f"https://ana:{word}@127.0.0.1/memory.git" for word in ("hunter1", "hunter2", "hunter3"))
+    for url, leads_to in ((old, remote), (wrong, world.root / "refused"), (new, remote)):
+        world.git(project, "config", "--global", "--add", f"url.{leads_to}.insteadOf", url)
+    clone = world.json(project, "link", "platform", old)["store"]
+    assert "hunter" not in refusal(world, project, "link", "platform", wrong)
+    assert world.git(clone, "config", "remote.origin.url") == old
+    world.kcp(project, "link", "platform", new)
+    assert world.git(clone, "config", "remote.origin.url") == new
+
+
 @pytest.mark.parametrize(
     ("text", "plain"),
     [

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +78,25 @@ def test_a_silent_link_is_left_to_the_background(world, remote, monkeypatch):
     assert report.sent and "background" in report.link_errors["platform"]
     assert [linked.link for linked in started] == ["platform"]
 
+    monkeypatch.setattr(link_sync, "_SECONDS_FOR_LINKS", 600)
+    linked = store.linked("platform")
+    world.git(linked.root, "config", "--unset", "remote.origin.uploadpack")
+    with files.locked(os.path.join(linked.checkout.state, "sync.lock")):  # As the job would hold it.
+        assert "background" in store.sync().link_errors["platform"]
+    assert len(started) == 1
+    assert "background" in store.sync().link_errors["platform"]
+    linked.sync(background=True)
+    assert list(store.sync().links) == ["platform"]
+
+
+def test_a_silent_link_is_waited_for_if_there_is_nothing_else(world, billing):
+    linked = billing.linked("platform")
+    world.git(linked.root, "config", "remote.origin.uploadpack", "sleep 100; git-upload-pack")
+    billing.configure("sync.timeout", 1, "user")
+    assert "no answer" in world.kcp(billing.root, "sync", check=False).stderr
+    world.git(linked.root, "config", "--unset", "remote.origin.uploadpack")
+    assert billing.sync().links["platform"].sent
+
 
 def test_a_link_syncs_in_the_background_unless_that_is_off(world, billing, remote):
     saved = billing.add("Staging resets every Monday.")
@@ -134,3 +154,58 @@ def test_a_sync_does_not_wait_for_a_links_background_sync(world, remote, monkeyp
     monkeypatch.setattr(sync, "_SECONDS_FOR_A_BUSY_LINK", 0)
     with files.locked(os.path.join(store.linked("platform").checkout.state, "sync.lock")):
         assert "still at work" in store.sync().link_errors["platform"]
+
+
+def test_two_machines_that_name_an_empty_remotes_branch_differently_end_on_one(world, api, ben, remote):
+    write(ben.home / ".gitconfig", (ben.home / ".gitconfig").read_text().replace("main", "master"))
+    theirs = ben.repository()
+    ben.git(theirs, "config", "--global", "protocol.version", "0")  # The remote then does not name an unborn HEAD.
+    ben.kcp(theirs, "link", "shared", remote)
+    saved = ben.json(theirs, "add", "--to", "shared", "Deploys happen on Tuesdays.")
+    api.sync()
+    ben.kcp(theirs, "sync")
+    assert saved["path"] in world.git(remote, "ls-tree", "-r", "--name-only", "main")
+
+
+def test_a_link_follows_a_renamed_default_branch(world, api, remote):
+    api.sync()
+    api.sync()
+    world.git(remote, "branch", "--move", "main", "trunk")
+    saved = api.linked("platform").add("Staging resets every Monday.")
+    api.sync()
+    assert saved.path in world.git(remote, "ls-tree", "-r", "--name-only", "trunk")
+    assert world.git(remote, "for-each-ref", "--format=%(refname)") == "refs/heads/trunk"
+
+
+def test_nothing_is_exchanged_with_a_newer_format(world, api, remote):
+    linked = api.linked("platform")
+    rule = linked.add("Only CI deploys.", deny=["make deploy"])
+    api.sync()
+    upgraded = world.clone(remote, "upgraded")
+    write(upgraded / "agent-memory/config.yaml", "format: 2\n")
+    world.commit_all(upgraded)
+    world.git(upgraded, "push", "-q")
+    before = world.git(remote, "for-each-ref")
+    saved = linked.add("Staging resets every Monday.")
+    assert "upgrade kcpgit" in world.kcp(api.root, "sync", check=False).stderr
+    assert world.git(remote, "for-each-ref") == before
+    assert [kept.id for kept in api.rules()] == [rule.id] and "upgrade kcpgit" in api.links()[0]["problem"]
+
+    world.git(upgraded, "revert", "HEAD")
+    world.git(upgraded, "push", "-q")
+    assert [item.id for item in api.sync().links["platform"].sent] == [saved.id]
+
+
+def test_advice_for_a_protected_link_says_where_to_follow_it(world, api, remote):
+    api.sync()
+    world.protect(Path(remote))
+    linked = api.linked("platform")
+    linked.add("Staging resets every Monday.")
+    assert f"in the link's clone, {linked.root}" in world.kcp(api.root, "sync").stderr
+
+
+def test_advice_on_credentials_is_for_the_link(world, api):
+    refuse = "echo 'Permission denied (publickey).' >&2; false"
+    world.git(api.linked("platform").root, "config", "remote.origin.uploadpack", refuse)
+    said = world.kcp(api.root, "sync", check=False).stderr
+    assert "`kcpgit link platform URL`" in said and "git fetch" not in said
