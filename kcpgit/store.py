@@ -147,6 +147,10 @@ class Store:
         """Each link's `name` and `url`, what it holds, and where it stands with its remote as last fetched."""
         return operations.status.links(self._workspace)
 
+    def former_links(self) -> list[str]:
+        """What to tell the user of each store that is no longer linked, and holds memory that was never sent."""
+        return operations.former_links.with_unsent_memory(self._workspace)
+
     # Writing
 
     def add(self, content: str, **fields: Any) -> Saved:

@@ -44,6 +44,8 @@ def new(name: str, lang: str | None, as_json: bool) -> None:
         edits = define_agent(store.checkout, name)
         edits.save()
         committed.remarks += [*map(str, edits.changes()), *edits.remarks]
+    elif store.writes_to:
+        committed.remarks.append("No host's agent is defined for a page in a link; define one of that name yourself.")
     _report(name, "unchanged" if known else "added", committed, as_json)
 
 
@@ -117,9 +119,12 @@ def clear(name: str, as_json: bool) -> None:
 
 
 def _report(name: str, action: str, committed: "Committed", as_json: bool) -> None:
-    path = committed.paths[0] if committed.paths else find_page(open_store().root, name)
+    store = open_store()
+    link = store.writes_to
+    path = committed.paths[0] if committed.paths else find_page(store.root, name)
     if as_json:
         show_json({"name": name, "path": path, "action": action, "commit": committed.commit})
     else:
-        show(f"{action.capitalize()} {path}")
+        where = f" (link {link})" if link else ""
+        show(f"{action.capitalize()} {path}{where}")
     tell(*committed.notices)

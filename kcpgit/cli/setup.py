@@ -81,7 +81,7 @@ def config_command(
         for name in store.settings.offered_links if "links" in waiting else ():
             store.link(name)
         settings.accept(store.checkout, waiting)
-        tell(f"Accepted: {', '.join(waiting)}.")
+        tell(f"Accepted: {', '.join(waiting)}.", *store.former_links())
     elif value is not None or unset:
         if not key:
             raise click.UsageError("--unset needs a KEY.")
@@ -150,6 +150,8 @@ def _status_lines(status: dict[str, Any], in_force: settings.Settings) -> Iterat
         wait = f"`kcpgit commit` cannot commit them while {status['waiting']}"
     elif in_force["commit"] == "staged":
         wait = "what is staged rides in your next commit; `kcpgit commit` commits them now"
+    sync_error = status["sync_error"]
+    is_shown = any(link["problem"] == sync_error and link["store"] == status["store"] for link in status["links"])
     sections = {
         f"Uncommitted ({wait})": status["uncommitted"],
         "Left uncommitted": [f"{path}: {reason}" for path, reason in status["held"].items()],
@@ -158,8 +160,9 @@ def _status_lines(status: dict[str, Any], in_force: settings.Settings) -> Iterat
         "Cannot be read": [f"{path}: {reason}" for path, reason in status["unreadable"].items()],
         "Conflicts with both versions kept (edit the file to settle one)": status["conflicts"],
         "Taken off the remote, and withheld (`kcpgit sync --republish` sends them again)": status["withheld"],
+        "No longer linked": status["former_links"],
         "Settings": [*status["settings_problems"], *_unaccepted(in_force)],
-        "The last background sync failed": [status["sync_error"]] if status["sync_error"] else [],
+        "The last background sync failed": [sync_error] if sync_error and not is_shown else [],
     }
     for heading, lines in sections.items():
         if lines:

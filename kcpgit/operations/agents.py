@@ -78,6 +78,10 @@ def _existing_page(workspace: Workspace, name: str) -> tuple[str, bytes]:
     path = _page_path(workspace, name)
     page = _readable_page(workspace, path)
     if page is None:
+        for linked in workspace.links():
+            if linked.exists and layout.existing_page(linked.root, name):
+                advice = f"start the command with `kcpgit --link {linked.link}`"
+                raise NotFoundError(f"Only the {linked.label} has a page for {name!r}; {advice}.")
         raise NotFoundError(f"There is no agent {name!r}; start one with `kcpgit agent new {name}`.")
     return path, page
 

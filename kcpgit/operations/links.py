@@ -8,7 +8,7 @@ from kcpgit import files, places, settings
 from kcpgit.errors import KcpgitError
 from kcpgit.git.ref_names import USUAL_DEFAULTS
 from kcpgit.git.repo import Repo
-from kcpgit.operations import configure, init
+from kcpgit.operations import configure, former_links, init
 from kcpgit.operations.workspace import Options, Workspace, clone_of
 from kcpgit.places import STORE, Checkout
 from kcpgit.settings import config_file, links, safeguards
@@ -29,8 +29,8 @@ def link(workspace: Workspace, name: str, url: str | None, *, team: bool, defaul
         workspace.require_store()
     url = _whole(url) if url is not None else _named_url(workspace, name)
     new = links.checked(name, url)
-    _require_unused(workspace, new)
     is_offered = new in workspace.settings.offered_links.values()
+    _require_unused(workspace, new, may_replace=is_offered)
     is_known = is_offered or new in workspace.settings.links.values()
     scope = "team" if team else "local"
     entries = _entries_without(checkout, scope, name)
@@ -43,9 +43,13 @@ def link(workspace: Workspace, name: str, url: str | None, *, team: bool, defaul
         notices += configure.configure(workspace, "links", [*entries, str(new)], scope, accept=False)
         if team:
             _set_accepted(checkout, name, [str(new)])
+    if is_offered or team:  # This clone's own entry would hide the team's, and any later change of it.
+        _remove_entry(workspace, "local", name)
     if default:
         notices += configure.configure(workspace, "write_to", name, scope)
-    return notices
+    if workspace.settings.unaccepted.get("write_to") == name:
+        notices.append("The team saves all new memory there; to do so too, run `kcpgit config --accept write_to`.")
+    return notices + former_links.with_unsent_memory(workspace)
 
 
 def unlink(workspace: Workspace, name: str, *, team: bool) -> list[str]:
@@ -56,18 +60,16 @@ def unlink(workspace: Workspace, name: str, *, team: bool) -> list[str]:
     old = old or in_force.link_named(name)
     notices = []
     for scope in ("user", "local", "team") if team else ("user", "local"):
-        written = config_file.written_at(settings.path_of(scope, checkout))
-        if name in links.by_name(written.get("links", [])):
-            entries = _entries_without(checkout, scope, name)
-            notices += configure.configure(workspace, "links", entries or None, scope, accept=False)
-        if written.get("write_to") == name:
+        notices += _remove_entry(workspace, scope, name)
+        if config_file.written_at(settings.path_of(scope, checkout)).get("write_to") == name:
             notices += configure.configure(workspace, "write_to", None, scope)
     _set_accepted(checkout, name, [])
     if name in workspace.settings.offered_links:
         notices.append(f"The team's settings still name it; `kcpgit unlink {name} --team` takes it out for everyone.")
     if os.path.isdir(root := clone_of(old).root):
-        notices.append(f"Its clone stays in {root}, with any memory that was not sent; linking it again uses that.")
-    return notices
+        notices.append(f"Its clone stays in {root}; linking it again uses that.")
+        former_links.remember(workspace, old)
+    return notices + former_links.with_unsent_memory(workspace)
 
 
 def clone(workspace: Workspace, link: Link, url: str = "", *, background: bool = False) -> None:
@@ -85,6 +87,7 @@ def clone(workspace: Workspace, link: Link, url: str = "", *, background: bool =
             _replace_credentials(linked, link, url)
         if not linked.exists:
             init.init(linked)
+    former_links.remember(workspace, link)
 
 
 def _replace_credentials(linked: Workspace, link: Link, url: str) -> None:
@@ -152,15 +155,23 @@ def _named_url(workspace: Workspace, name: str) -> str:
     return named[name].url
 
 
-def _require_unused(workspace: Workspace, new: Link) -> None:
+def _require_unused(workspace: Workspace, new: Link, *, may_replace: bool) -> None:
     for other in workspace.settings.links.values():
-        if other.name == new.name and other != new:
+        if other.name == new.name and other != new and not may_replace:
             raise KcpgitError(f"The name {new.name} is in use for {other.url}; choose another, or unlink that first.")
         if other.name != new.name and clone_of(other).root == clone_of(new).root:
             raise KcpgitError(f"{new.url} is linked already, as {other.name}; use that name, or unlink it first.")
     own_urls = [workspace.checkout.root, *map(links.without_credentials, workspace.remote_urls)]
     if clone_of(new).root in [clone_of(Link(new.name, url)).root for url in own_urls]:
         raise KcpgitError(f"{new.url} is this repository; link one that holds memory for several.")
+
+
+def _remove_entry(workspace: Workspace, scope: str, name: str) -> list[str]:
+    written = config_file.written_at(settings.path_of(scope, workspace.checkout))
+    if name not in links.by_name(written.get("links", [])):
+        return []
+    entries = _entries_without(workspace.checkout, scope, name)
+    return configure.configure(workspace, "links", entries or None, scope, accept=False)
 
 
 def _entries_without(checkout: Checkout, scope: str, name: str) -> list[str]:

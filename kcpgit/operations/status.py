@@ -15,7 +15,7 @@ from kcpgit.git.screening import screen_files
 from kcpgit.git.worktree import Uncommitted
 from kcpgit.memory.conflicts import unsettled
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.operations import agents, read, restore, sync, tidy
+from kcpgit.operations import agents, former_links, read, restore, sync, tidy
 from kcpgit.operations.workspace import Workspace
 from kcpgit.sync import fetch_schedule, last_sync
 from kcpgit.sync.report import SyncReport
@@ -32,6 +32,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
         described = workspace.for_writing() if in_force["write_to"] else workspace.links()[0]
     return _of_store(described) | {
         "links": links(workspace),
+        "former_links": former_links.with_unsent_memory(workspace),
         "unaccepted_settings": in_force.unaccepted,
         "settings_problems": [problem.sentence for problem in in_force.problems],
     }

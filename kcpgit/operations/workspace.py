@@ -301,6 +301,8 @@ class Workspace:
         if not self.exists and self.links():
             name = self.settings["write_to"] or self.links()[0].link
             self.linked(name).require_store()
+            if self.settings["write_to"]:
+                raise KcpgitError(f"This needs {STORE}/ in the repository itself, whose memory is in the link {name}.")
             advice = f"use the link: `kcpgit --link {name} ...` for one command, or the setting write_to for all writes"
             raise KcpgitError(f"This repository has no {STORE}/; run `kcpgit init`, or {advice}.")
         if not self.exists:

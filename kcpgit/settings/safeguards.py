@@ -35,9 +35,12 @@ def safeguarded(checkout: Checkout, team: dict[str, Any], own: dict[str, Any]) -
         is_the_teams_value = key in team and key not in waiting
         if allowed != own[key] or is_the_teams_value:
             accepted[key] = allowed
-    if accepted != before:
+    remembered = dict(accepted)
+    if "links" in before:  # A branch that is older than a link lacks it, and that withdraws no acceptance.
+        remembered["links"] = before["links"]
+    if remembered != before:
         with contextlib.suppress(OSError):  # In a sandbox, .git may be read-only.
-            save_accepted(checkout, accepted)
+            save_accepted(checkout, remembered)
     counted = {key: value for key, value in team.items() if key not in waiting}
     return counted | accepted, waiting
 

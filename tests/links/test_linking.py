@@ -1,5 +1,6 @@
 """link and unlink, and the links that a team's settings name."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -59,7 +60,8 @@ def test_an_unknown_link_is_named(world, api):
 
 def test_unlinking_keeps_what_was_never_sent(world, billing, remote):
     saved = billing.add("Staging resets every Monday.")
-    assert "clone stays" in world.kcp(billing.root, "unlink", "platform").stderr
+    said = world.kcp(billing.root, "unlink", "platform").stderr
+    assert "clone stays" in said and "never sent" in said
     assert not billing.has_memory and not billing.writes_to
     billing.link("again", remote)
     assert billing.get(saved.id).link == "again"
@@ -84,6 +86,40 @@ def test_a_teams_link_counts_once_accepted_and_again_after_its_url_changes(world
     assert world.json(teammate, "search", "staging") == []
     world.kcp(teammate, "config", "--accept")
     assert [hit["title"] for hit in world.json(teammate, "search", "staging")] == ["Staging is gone."]
+
+
+def test_memory_that_was_not_sent_before_the_team_moved_a_link_is_named_until_it_is(world, api, remote):
+    api.link("platform", remote, team=True)
+    api.sync()
+    saved = api.linked("platform").add("Staging resets every Monday.")
+    moved = Path(remote).rename(world.root / "moved.git")
+    write(api.root / "agent-memory/config.yaml", f"format: 1\nlinks: [platform {moved}]\n")
+    assert "never sent" in world.kcp(api.root, "status").stdout
+
+    said = world.kcp(api.root, "config", "--accept").stderr
+    send, move = re.findall("`(.*?)`", said)
+    world.run(api.root, "sh", "-c", f"{move} && {send}")
+    api.sync()
+    assert api.get(saved.id).trust == "reviewed"
+    assert api.status()["former_links"] == []
+
+
+def test_accepting_the_teams_link_replaces_ones_own_of_that_name(world, api):
+    other = world.project("other")
+    write(api.root / "agent-memory/config.yaml", f"format: 1\nlinks: [platform {other}]\nwrite_to: platform\n")
+    assert "`kcpgit config --accept write_to`" in world.kcp(api.root, "link", "platform").stderr
+    assert [link["url"] for link in api.links()] == [str(other)] and not api.settings.offered_links
+
+
+def test_a_visit_to_a_branch_from_before_the_link_leaves_it_accepted(world, store, remote):
+    world.git(store.root, "branch", "older")
+    store.link("platform", remote, team=True)
+    world.git(store.root, "switch", "-q", "older")
+    assert world.json(store.root, "status")["links"] == []
+    world.git(store.root, "switch", "-q", "main")
+    world.kcp(store.root, "add", "--to", "platform", "Staging resets every Monday.")
+    world.git(store.root, "switch", "-q", "older")
+    assert "never sent" in world.kcp(store.root, "status").stdout
 
 
 def test_changing_the_teams_links_accepts_no_other(world, store, remote):

@@ -63,6 +63,7 @@ def test_an_unreachable_link_stops_nothing(world, remote):
 def test_a_sync_fails_if_its_only_store_does(world, billing, remote):
     shutil.rmtree(remote)
     assert world.kcp(billing.root, "sync", check=False).returncode == 1
+    assert world.kcp(billing.root, "status").stdout.count("cannot be reached") == 1
 
 
 def test_a_silent_link_is_left_to_the_background(world, remote, monkeypatch):

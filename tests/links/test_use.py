@@ -143,3 +143,14 @@ def test_an_agent_is_asked_to_keep_up_its_page_in_the_default_link(billing):
     billing.note("reviewer", "Money is in cents.")
     told = Claude(billing.root).told("SubagentStart", agent_type="reviewer", agent_id="a1")
     assert f"update `{billing.linked('platform').root}/agent-memory/reviewer/MEMORY.md`" in told
+
+
+def test_commands_for_pages_say_when_a_link_is_meant(world, api, billing):
+    started = world.kcp(billing.root, "agent", "new", "reviewer")
+    assert "(link platform)" in started.stdout and "define one" in started.stderr
+    assert "`kcpgit --link platform`" in world.kcp(api.root, "agent", "show", "reviewer", check=False).stderr
+
+
+def test_what_a_default_link_cannot_serve_does_not_advise_setting_one(world, billing):
+    said = world.kcp(billing.root, "export", "--rules", "cursor", check=False).stderr
+    assert "in the repository itself" in said and "write_to" not in said
