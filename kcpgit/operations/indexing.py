@@ -102,7 +102,7 @@ def _answer(workspace: Workspace, answer: Callable[[Catalog], T], *, local: bool
                     found = answer(workspace.snapshot)
                 else:
                     found = answer(_catalog(workspace, local=local, wait=workspace.options.wait))
-                if workspace.exists and workspace.source.judge.is_behind:
+                if workspace.has_memory and workspace.source.judge.is_behind:
                     start_job(workspace)
                 return found
             except DamagedError as error:
@@ -200,7 +200,7 @@ def main(root: str) -> None:
     if model := workspace.settings["search.model"]:
         vectors = semantic.open_vectors(model, workspace.checkout, download=True)
         vectors.embed(catalog, vectors.missing(catalog), workspace.options.progress)
-    if workspace.exists:
+    if workspace.has_memory:
         workspace.source.judge.catch_up()
     cache.discard(workspace.checkout, _JOB_CACHE)  # After a failure it stays, and holds off the next attempt.
 

@@ -2,13 +2,16 @@
 
 import os
 import re
+from typing import TYPE_CHECKING
 
-from kcpgit.operations.workspace import Workspace
-from kcpgit.search.catalog import Catalog
 from kcpgit.settings.links import without_credentials
 
+if TYPE_CHECKING:
+    from kcpgit.operations.workspace import Workspace
+    from kcpgit.search.catalog import Catalog
 
-def is_this_project(workspace: Workspace, project: str) -> bool:
+
+def is_this_project(workspace: "Workspace", project: str) -> bool:
     """Whether `project` is the name of this clone's folder, or that of a remote's repository, as `llm` or `org/llm`.
 
     An empty name stands for every project, and any other store by itself is in all of them.
@@ -25,7 +28,12 @@ def is_this_project(workspace: Workspace, project: str) -> bool:
     return any(_ends_with(url, wanted) for url in workspace.remote_urls)
 
 
-def applying_here(workspace: Workspace, catalog: Catalog, numbers: list[int]) -> list[int]:
+def is_bound_to(workspace: "Workspace", project: str) -> bool:
+    """Whether a memory with this `project` is about this repository alone."""
+    return bool(project) and is_this_project(workspace, project)
+
+
+def applying_here(workspace: "Workspace", catalog: "Catalog", numbers: list[int]) -> list[int]:
     """Those of these memories of another store that name no other project."""
     if not numbers:
         return []
@@ -35,7 +43,7 @@ def applying_here(workspace: Workspace, catalog: Catalog, numbers: list[int]) ->
     return [number for number in numbers if project_of[number] in applying]
 
 
-def name_of(workspace: Workspace) -> str:
+def name_of(workspace: "Workspace") -> str:
     """A name that `is_this_project` takes. That of a remote's repository holds in every clone."""
     main_worktree = workspace.checkout.common_dir.removesuffix(os.sep + ".git")
     address = next(iter(workspace.remote_urls), main_worktree)

@@ -197,9 +197,9 @@ def unreadable(workspace: Workspace) -> dict[str, str]:
 def _filters(workspace: Workspace, filters: dict[str, Any]) -> Filters:
     """Whoever asks for what is stale gets all of it, however large the project is."""
     chosen = Filters(**filters)
-    if chosen.stale and workspace.exists and workspace.options.wait:
+    if chosen.stale and workspace.has_memory and workspace.options.wait:
         with workspace.options.indexes.lock:
-            workspace.source.judge.catch_up()
+            workspace.code_judge.catch_up()
     return chosen
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kcpgit.errors import ChangedError, KcpgitError, NotFoundError
@@ -55,6 +55,10 @@ def settle(workspace: Workspace, action: Action, content: str | None) -> Settled
     targets = action.targets
     if not targets or (action.verb != Verb.MOVE and len(targets) not in _TARGET_COUNTS.get(action.verb, (1,))):
         raise KcpgitError(f"That is the wrong number of targets to {action.verb}; `kcpgit tidy` shows the command.")
+    if action.verb in (Verb.CONFIRM, Verb.DELETE):  # A project's `tidy` lists stale linked memory too.
+        owner = write.owner_of(workspace, targets[0])
+        if owner.project is workspace:
+            return replace(settle(owner, action, content), link=owner.link)
     match action.verb:
         case Verb.CONFIRM:
             return _confirm(workspace, targets[0], {}, "Confirmed")

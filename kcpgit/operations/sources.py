@@ -8,6 +8,8 @@ import dataclasses
 import os
 import re
 import stat
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from kcpgit.errors import KcpgitError
 from kcpgit.git.digest_ref import Digests
@@ -16,10 +18,16 @@ from kcpgit.git.trees import Trees
 from kcpgit.git.trust import FetchedRefs, RemoteFile
 from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES, TOO_LARGE, Memory, store_label
+from kcpgit.memory.settlements import Settlements
+from kcpgit.operations import projects
 from kcpgit.search.folder import Folder
 from kcpgit.search.source import Source, Versions, is_page, parse_file
 from kcpgit.settings import Settings
 from kcpgit.staleness.judge import Judge
+from kcpgit.staleness.verdict import Verdict
+
+if TYPE_CHECKING:
+    from kcpgit.operations.workspace import Workspace
 
 _PREVIEWED_FILES = 2000
 _GLANCED_BYTES = 2048
@@ -88,12 +96,36 @@ class CheckoutSource(Source):
         memory.link = self.link
         memory.trust = self.fetched.trust(memory, by_folder=self._is_preview)
         memory.correction_on = self.fetched.correcting_branch(memory)
-        if self.source == "project":
-            verdict = self.judge.verdict(memory)
-            memory.stale, memory.stale_reason = verdict.mark, verdict.reason
+        verdict = self.verdict(memory)
+        memory.stale, memory.stale_reason = verdict.mark, verdict.reason
+
+    def verdict(self, memory: Memory) -> Verdict:
+        """Personal and linked memory is about other repositories than its own."""
+        return self.judge.verdict(memory) if self.source == "project" else Verdict()
 
     def admits(self, memory: Memory) -> bool:
         return not self._only_reviewed or memory.trust != "shared" or self.fetched.is_own(memory)
+
+
+class LinkSource(CheckoutSource):
+    """A linked store as one project sees it. What is bound to that project is judged by the project's code."""
+
+    def __init__(self, folder: Folder, settings: Settings, judge: Judge, link: str, project: "Workspace") -> None:
+        super().__init__(folder, "link", settings, judge, link)
+        self._project = project
+
+    def refresh(self, settings: Settings) -> None:
+        super().refresh(settings)
+        vars(self).pop("_settlements", None)
+
+    def verdict(self, memory: Memory) -> Verdict:
+        if not projects.is_bound_to(self._project, memory.project):
+            return Verdict()
+        return self._project.source.judge.verdict(dataclasses.replace(memory, link=self.link), self._settlements)
+
+    @cached_property
+    def _settlements(self) -> Settlements:
+        return Settlements(self.checkout)
 
 
 class BlobSource(Source):

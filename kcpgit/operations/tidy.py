@@ -11,7 +11,7 @@ from kcpgit.history import given
 from kcpgit.memory import citations, conflicts, layout
 from kcpgit.memory.model import MAX_BYTES, Memory
 from kcpgit.memory.settlements import Settlements
-from kcpgit.operations import indexing, read
+from kcpgit.operations import indexing, projects, read
 from kcpgit.operations.digests import is_on_a_ref
 from kcpgit.operations.workspace import Workspace
 from kcpgit.search import query
@@ -41,7 +41,12 @@ def concerns(workspace: Workspace) -> list[Concern]:
             workspace.options.notify("What left the code before this shallow clone's first commit cannot be seen.")
         return inspection.concerns()
 
-    return inspect(workspace, answer)
+    def stale_in_link(inspection: Inspection) -> list[Concern]:
+        inspection.catch_up()
+        return inspection.stale_here()
+
+    found = inspect(workspace, answer)
+    return sorted(found + _in_links(workspace, stale_in_link), key=_gravity)
 
 
 def count(workspace: Workspace) -> int | None:
@@ -53,7 +58,19 @@ def count(workspace: Workspace) -> int | None:
                 return len(inspection.concerns())
         return None
 
-    return inspect(workspace, answer)
+    own = inspect(workspace, answer)
+    with contextlib.suppress(AllowanceSpentError):
+        if own is not None:
+            return own + len(_in_links(workspace, Inspection.stale_here))
+    return None
+
+
+def _in_links(workspace: Workspace, answer: "Callable[[Inspection], list[Concern]]") -> list[Concern]:
+    found = []
+    for linked in workspace.links():
+        with contextlib.suppress(KcpgitError, OSError):  # `status` says what is wrong with it.
+            found += inspect(linked, answer)
+    return found
 
 
 def conflicts_in(workspace: Workspace, path: str) -> list[Concern]:
@@ -77,21 +94,31 @@ class Inspection:
         self._loaded: dict[str, Memory] = {}
 
     def catch_up(self) -> Code:
+        if self._bound:
+            self._workspace.code_judge.catch_up(may_fetch=True)
         return self._judge.catch_up(may_fetch=True)
 
     def is_quick(self) -> bool:
         if survey.unsurveyed(self._workspace.checkout, self.catalog, self._numbers) > _MOST_READ_FOR_A_COUNT:
             return False
+        if self._bound and self._workspace.code_judge.code().is_behind:
+            return False
         return not self._judge.code().is_behind
 
     def concerns(self) -> list[Concern]:
-        found = [concern for id in sorted(self._suspects()) for concern in self.about(self._load(id))]
+        suspects = self._suspects(self._judge.code()) | self._bound_suspects()
+        found = [concern for id in sorted(suspects) for concern in self.about(self._load(id))]
         found += self._conflicts()
         in_conflict = [set(concern.ids) for concern in found if concern.kind is ConcernKind.CONFLICT]
         found += [pair for pair in pairs.concerns(self._survey, self._load) if set(pair.ids) not in in_conflict]
         found += self._full_pages()
         found += filter(None, [self.old_digests()])
         return sorted(filter(self._is_open, found), key=_gravity)
+
+    def stale_here(self) -> list[Concern]:
+        """A linked store's memories that are bound to its project, and that the project's code has outgrown."""
+        found = [concern for id in sorted(self._bound_suspects()) for concern in self.about(self._load(id))]
+        return [concern for concern in found if concern.kind is ConcernKind.STALE]
 
     def about(self, memory: Memory) -> list[Concern]:
         """The open concerns about one memory alone. A todo that looks done is not called stale as well."""
@@ -107,8 +134,7 @@ class Inspection:
         return list(filter(self._is_open, found))
 
     def verdict(self, memory: Memory) -> Verdict:
-        """Personal and linked memory is about other repositories than its own."""
-        return Verdict() if self._workspace.label else self._judge.verdict(memory)
+        return self._workspace.source.verdict(memory)
 
     def old_digests(self) -> Concern | None:
         day = query.old_digests_end()[:10]
@@ -143,6 +169,16 @@ class Inspection:
         return numbers
 
     @cached_property
+    def _bound(self) -> set[str]:
+        """In a linked store, the ids of the memories that are about its project alone."""
+        project = self._workspace.project
+        if project is None:
+            return set()
+        named = self.catalog.column("project")
+        here = {name for name in set(named) if projects.is_bound_to(project, name)}
+        return {id for id, number in self._numbers.items() if named[number] in here}
+
+    @cached_property
     def _survey(self) -> survey.Survey:
         return survey.take(self._workspace.checkout, self.catalog, self._numbers, self._workspace.options.progress)
 
@@ -157,9 +193,13 @@ class Inspection:
             return True
         return not self._settlements.hold(concern.settlement)
 
-    def _suspects(self) -> set[str]:
+    def _bound_suspects(self) -> set[str]:
+        if not self._bound:
+            return set()
+        return self._bound & self._suspects(self._workspace.code_judge.code())
+
+    def _suspects(self, code: Code) -> set[str]:
         """The ids of the memories about which there may be a concern."""
-        code = self._judge.code()
         all_traits = self._survey.traits
         gone_words = code.index.gone_words({word for traits in all_traits.values() for word in traits.words})
         gone_files = code.index.removed_names({name for traits in all_traits.values() for name in traits.file_names})

@@ -20,7 +20,7 @@ from kcpgit.git.digest_ref import Digests
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Trees
 from kcpgit.memory.model import Memory, store_label
-from kcpgit.operations.sources import CheckoutSource, CommitSource, DigestSource, RemoteSource
+from kcpgit.operations.sources import CheckoutSource, CommitSource, DigestSource, LinkSource, RemoteSource
 from kcpgit.places import STORE, Checkout
 from kcpgit.progress import Progress, silent
 from kcpgit.search.folder import Folder
@@ -168,9 +168,16 @@ class Workspace:
         folders = self.options.indexes.folders
         folder = folders.setdefault(self.checkout.root, Folder(self.checkout, self.options.max_age))
         judge = Judge(self.repo, self.options.progress)
+        if self.project:
+            return LinkSource(folder, self.settings, judge, self.link, self.project)
         if self.link:
             return CheckoutSource(folder, "link", self.settings, judge, self.link)
         return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings, judge)
+
+    @property
+    def code_judge(self) -> Judge:
+        """The judge of the code that this store's memory is about: for a linked store, its project's."""
+        return (self.project or self).source.judge
 
     @property
     def digests(self) -> Digests:
@@ -181,7 +188,7 @@ class Workspace:
 
     def _patience(self) -> float:
         """How long a read may take to find out what is stale. The reads that a write makes need not know."""
-        if self.holds_write_lock:
+        if self.holds_write_lock or (self.project and self.project.holds_write_lock):
             return 0
         return allowance.PATIENT if self.options.wait else allowance.HURRIED
 
@@ -211,7 +218,8 @@ class Workspace:
         if not self.exists:
             return []
         self.source.refresh(self.settings)
-        self.source.judge.look_again(self._patience())
+        for judge in {self.source.judge, self.code_judge}:
+            judge.look_again(self._patience())
         driver.set_up_on_first_use(self.repo)
         return [self.source]
 

@@ -20,7 +20,7 @@ from kcpgit.memory.model import DEFAULT_CATEGORY, LINK_KEYS, LIST_KEYS, Memory, 
 from kcpgit.memory.settlements import Settlement
 from kcpgit.memory.similarity import fingerprint
 from kcpgit.memory.write import edited, render
-from kcpgit.operations import commit, digests, init, paths_and_triggers, read
+from kcpgit.operations import commit, digests, init, paths_and_triggers, projects, read
 from kcpgit.operations.workspace import Workspace
 from kcpgit.staleness import allowance, leaving
 
@@ -161,7 +161,7 @@ def _write_new(workspace: Workspace, id: str, content: str, fields: Fields) -> S
     data = render(fields, content)
     agent = fields.get("agent", "")
     message = Message(about("add", title), agent=agent, cites=_cited_versions(workspace, fields.get("paths", [])))
-    settled = leaving.settlement_for(workspace.repo, Memory(id, path, title, content=content))
+    settled = _leaving(workspace, Memory(id, path, title, content=content, project=fields.get("project", "")))
     contents = {path: data, **settled, **_records_of_links(workspace, fields)}
     committed = commit.save(workspace, contents, message, fresh=[path, *settled])
     return saved_file(workspace, path, data, "added", committed)
@@ -190,7 +190,7 @@ def _change(
         return _change_bullet(workspace, memory, fields, content)
     settled = dict(settled or {})
     if content is not None and memory.kind == "memory":
-        settled |= leaving.settlement_for(workspace.repo, dataclasses.replace(memory, content=content))
+        settled |= _leaving(workspace, dataclasses.replace(memory, content=content))
     before = file_of(workspace, memory)
     fields = {key: value for key, value in fields.items() if value != getattr(memory, key)}
     if fields.get("pinned") and memory.superseded_by:
@@ -341,11 +341,17 @@ def _cited_versions(workspace: Workspace, paths: list[str]) -> list[str]:
     return leaving.cited_versions(workspace.checkout, paths)
 
 
+def _leaving(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
+    if workspace.project and projects.is_bound_to(workspace.project, memory.project):
+        return leaving.settlement_for(workspace.project.repo, memory)
+    return leaving.settlement_for(workspace.repo, memory)
+
+
 def _confirmation(workspace: Workspace, memory: Memory) -> dict[str, bytes]:
     """The file that clears a memory's stale mark, if it has one."""
     with workspace.options.indexes.lock:  # Readers on other threads share the judge.
-        workspace.source.judge.look_again(allowance.PATIENT)
-        facts = workspace.source.judge.verdict(memory).facts
+        workspace.code_judge.look_again(allowance.PATIENT)
+        facts = workspace.source.verdict(memory).facts
     return Settlement((memory.id,), facts).as_new_file() if facts else {}
 
 

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from functools import cached_property
+from functools import cached_property, partial
 
 from kcpgit import cache
 from kcpgit.errors import KcpgitError
@@ -51,12 +51,15 @@ class Judge:
         """As far as the caller's patience goes."""
         return self._code or self._open(self._patience)
 
-    def verdict(self, memory: Memory) -> Verdict:
-        """Where it cannot be told in time, or at all, nothing is held against the memory."""
+    def verdict(self, memory: Memory, settlements: Settlements | None = None) -> Verdict:
+        """Where it cannot be told in time, or at all, nothing is held against the memory.
+
+        `settlements` are those of the memory's store, if that is another repository than the code's.
+        """
         if not (self._code or self._patience) or not can_go_stale(memory):
             return Verdict()
         try:
-            return self._verdict(memory)
+            return self._verdict(memory, settlements)
         except (AllowanceSpentError, KcpgitError, OSError):
             return Verdict()
         except sqlite3.Error as error:
@@ -93,7 +96,7 @@ class Judge:
             self._index = self._code = None
             code_index.discard(self._repo.checkout)
 
-    def _verdict(self, memory: Memory) -> Verdict:
+    def _verdict(self, memory: Memory, settlements: Settlements | None) -> Verdict:
         if not (self._code or memory.paths or any(mentions.mentions_in(memory))):
             return Verdict()
         code = self.code()
@@ -107,19 +110,17 @@ class Judge:
         found = [item for path in memory.paths for item in cited.findings(code, memory, path)]
         gone = _each_once([*(item for item in found if isinstance(item, Gone)), *self._named[key]])
         edited = [item for item in found if isinstance(item, Edited)]
+        states = partial((settlements or self.settlements).states, [memory.id])
         return Verdict(
-            gone=tuple(item for item in gone if not self._was_confirmed_without(code, memory, item)),
-            edited=tuple(item for item in edited if item.fingerprint not in self._states(memory, item.citation)),
+            gone=tuple(item for item in gone if not _was_confirmed(code, item, states(item.name))),
+            edited=tuple(item for item in edited if item.fingerprint not in states(item.citation)),
             moved=tuple(item for item in found if isinstance(item, Moved)),
         )
 
-    def _was_confirmed_without(self, code: Code, memory: Memory, gone: Gone) -> bool:
-        """A confirmed removal that this history lacks was rebased. If it has an earlier one, the name came back."""
-        commits = self._states(memory, gone.name)
-        return gone.commit in commits or any(not code.index.contains(commit) for commit in commits)
 
-    def _states(self, memory: Memory, about: str) -> set[str]:
-        return self.settlements.states([memory.id], about)
+def _was_confirmed(code: Code, gone: Gone, commits: set[str]) -> bool:
+    """A confirmed removal that this history lacks was rebased. If it has an earlier one, the name came back."""
+    return gone.commit in commits or any(not code.index.contains(commit) for commit in commits)
 
 
 def can_go_stale(memory: Memory) -> bool:

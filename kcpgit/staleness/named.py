@@ -5,6 +5,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kcpgit.memory import dates
 from kcpgit.memory.model import Memory
 from kcpgit.places import STORE
 from kcpgit.staleness import mentions
@@ -54,6 +55,9 @@ def _removal(code: Code, mention: Mention) -> Removal | None:
 
 def _was_written_after(code: Code, memory: Memory, line: str, removal: Removal) -> bool:
     """By ancestry, since a branch may land long after its commits; and by time, since a rebase changes ancestry."""
+    if memory.link:  # Its lines are in another repository's history.
+        date = memory.updated or memory.created
+        return not date or dates.to_unix(date) >= removal.time
     writing = code.index.writing_of(mentions.line_key(line))
     if writing is None:  # It is not committed yet.
         return int(os.path.getmtime(os.path.join(code.root, memory.path))) > removal.time
