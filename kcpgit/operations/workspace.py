@@ -282,7 +282,11 @@ class Workspace:
         """The store that takes new memory, digests and agents' pages."""
         if self.label or self.optional_checkout is None or not self.settings["write_to"]:
             return self
-        return self.linked(self.settings["write_to"])
+        name = self.settings["write_to"]
+        if name not in self.settings.links | self.settings.offered_links:
+            advice = "link it, or on a branch that is older than the team's link, merge the default branch"
+            raise KcpgitError(f"No store is linked as {name!r}, where write_to sends new memory; {advice}.")
+        return self.linked(name)
 
     def for_upkeep(self) -> "Workspace":
         """The store that is checked, tidied and exported: this one, unless a link has taken its place altogether."""

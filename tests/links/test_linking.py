@@ -140,7 +140,7 @@ def test_the_team_cannot_redirect_writes_unasked(api):
 def test_a_default_link_that_is_gone_takes_no_write_elsewhere(api):
     api.configure("write_to", "platform")
     api.configure("links", None)
-    with pytest.raises(KcpgitError, match="No store is linked"):
+    with pytest.raises(KcpgitError, match=r"No store is linked .* write_to"):
         api.add("Staging resets every Monday.")
 
 
