@@ -88,8 +88,11 @@ def _state_after(file: MemoryHistory, item: str, event: ItemEvent, states: list[
 
 
 def _replays_a_deletion(file: MemoryHistory, item: str, change: Change) -> bool:
-    """A squash that brings a deletion's record says no more than the record, even when rebased past a restore."""
-    if not change.kind.is_squash:
+    """A commit that brings a deletion's record says no more than the record, even when rebased past a restore.
+
+    That is a squash, or the user's own commit under `commit: staged`. The revert of a restore does mean to delete.
+    """
+    if change.kind is CommitKind.REVERT:
         return False
     return any(mark.commit == change.commit and mark.state.is_deleted for mark in file.marks(item))
 

@@ -160,7 +160,7 @@ class _Writer:
         """The commits that a reset dropped may have restored an item whose deletion was shared."""
         for item in after.keys() - before.keys():
             state = history_rule.state_of(file, after[item])
-            if state.alive and state.generation > 0:
+            if state.is_restored:
                 self._mark(file.path, item, state)
 
     def _remove_items(self, file: MemoryHistory, before: Identities, after: Identities) -> None:

@@ -22,6 +22,10 @@ class ItemState(NamedTuple):
     def is_deleted(self) -> bool:
         return not self.alive and self != NEVER_SEEN
 
+    @property
+    def is_restored(self) -> bool:
+        return self.alive and self.generation > 0
+
     def deleted(self) -> "ItemState":
         return ItemState(max(self.generation, 0), alive=False)
 

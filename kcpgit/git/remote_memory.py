@@ -151,7 +151,7 @@ class RemoteMemory:
                     deleted |= gone
             elif layout.kind_of(path) == "page":
                 page = MemoryHistory(history.for_tips(head, self.default) if is_unmerged else here, path)
-                new = self._new_bullets(page, blob, page if is_unmerged else page.within(settled))
+                new = self._new_bullets(page, blob, committed.get(path), page.within(settled))
                 if new and path not in taken_bullets:  # A bullet that is only staged can be on a memory ref already.
                     sources.watch([os.path.join(self.repo.checkout.root, path)])
                     taken_bullets[path] = self._wordings_on_disk(path)
@@ -249,12 +249,15 @@ class RemoteMemory:
         is_recent = all(change.time > self.cutoff for change in here.cache.changes_to(path))
         return is_recent or offer.ref == self.names.memory_branch_ref or offer.sibling == self._local_default
 
-    def _new_bullets(self, page: MemoryHistory, blob: str, with_news: MemoryHistory) -> dict[str, str]:
-        """The bullets that `page` never held, or that were restored in what `with_news` adds to it.
+    def _new_bullets(
+        self, page: MemoryHistory, blob: str, ours: Entry | None, settled: MemoryHistory
+    ) -> dict[str, str]:
+        """The bullets that `page` never held, or that `ours` lacks though they were restored in `settled`.
 
         By id, the wording of each; or its item, if this version repeats the wording.
         """
         held = page.held
+        in_ours = set(page.items_in(ours.oid).values()) if ours else set()
         identities = page.items_in(blob)
         new = {}
         with contextlib.suppress(KcpgitError):
@@ -265,7 +268,8 @@ class RemoteMemory:
                 item = item_of[bullet.id]
                 wording = page.cache.wordings(page.path, blob).get(item, item)
                 identity = identities.get(item, item)
-                if identity not in held or _was_restored_since(page, with_news, identity):
+                is_back = identity not in in_ours and history_rule.state_of(settled, identity).is_restored
+                if identity not in held or is_back:
                     new[bullet.id] = item if wording in repeated else wording
         return new
 
@@ -290,7 +294,3 @@ class RemoteMemory:
         if layout.kind_of(path) == "page":
             return self._block_ids(path, entry.oid)
         return [entry.oid]
-
-
-def _was_restored_since(page: MemoryHistory, with_news: MemoryHistory, identity: str) -> bool:
-    return history_rule.state_of(page, identity).is_deleted and history_rule.state_of(with_news, identity).alive

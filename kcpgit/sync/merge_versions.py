@@ -56,7 +56,7 @@ class MergePolicy:
         for wording in file.known.repeated:
             self._keep_one_copy(wording, versions)
         self.deleted = {item for item, state in self.states.items() if state.is_deleted}
-        self.restored = {item for item, state in self.states.items() if state.alive and state.generation > 0}
+        self.restored = {item for item, state in self.states.items() if state.is_restored}
 
     def _keep_one_copy(self, wording: str, versions: Sequence[Version]) -> None:
         """Merges can move a bullet to and fro, and double it. Each copy then looks deleted, though nobody meant it."""

@@ -296,3 +296,24 @@ def test_two_renames_that_a_pull_kept_are_joined(staging):
     assert ana.has("memories/anas.md") and ana.has("memories/bens.md")
     ana.sync()
     assert ana.has("memories/anas.md") != ana.has("memories/bens.md")
+
+
+def test_a_staged_deletion_that_is_rebased_past_a_restore_does_not_undo_it(staging):
+    _, ana, ben = staging
+    ben.store.note("reviewer", "Pelicans review")
+    [bullet] = ben.store.search("pelicans")
+    ben.sync()
+    ana.git("pull")
+    ana.store.delete(bullet.id)
+    ana.store.note("reviewer", "Her own note", "bugs")
+    ana.code()
+    ben.store.delete(bullet.id)
+    ben.store.restore(bullet.id)
+    ben.sync()
+    ana.git("pull", "--rebase")
+    ben.store.note("reviewer", "A later note")
+    ben.sync()
+    ana.sync()
+    assert ana.found("pelicans") == [("reviewed", "")]
+    ben.sync()
+    assert "Pelicans" in ben.read(PAGE)
