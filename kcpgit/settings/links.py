@@ -12,6 +12,7 @@ _TAKEN_NAMES = ("personal", "project", "remote")
 _WEB_CREDENTIALS = re.compile(r"((?:http|ftp)s?://)(?:[^\s/:]*:(?!\d+/)\S*|[^\s/]*)@", re.IGNORECASE)
 _WEB_QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s']*", re.IGNORECASE)
 _PASSWORD = re.compile(r"(://[^\s/:@]*):(?!\d+/)\S*@")
+_UNENCODED_PASSWORD = re.compile(r"://[^\s/:@]*:(?!\d+/)\S*[/?#]\S*@")
 _ADDRESS = re.compile(r"(?:https?|ssh|git|file)://[^\s-]\S*|(?:[\w.-]+@)?\w[\w.-]+:(?!:|//)[^\s@]+", re.IGNORECASE)
 
 
@@ -30,6 +31,8 @@ def checked(name: str, url: str) -> Link:
         raise KcpgitError(f"A link cannot be named {without_credentials(name)[:80]!r}; {advice}.")
     if not (url.isprintable() and (os.path.isabs(url) or _ADDRESS.fullmatch(url))):
         raise KcpgitError(f"The URL for {name} is not a git repository's; give one that `git clone` takes.")
+    if _UNENCODED_PASSWORD.search(url):  # Git would take a part of it for the host's name, and look that up.
+        raise KcpgitError(f"The password in the URL for {name} holds /, ? or #; write those as %2F, %3F and %23.")
     return Link(name, without_credentials(url))
 
 

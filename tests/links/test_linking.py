@@ -154,6 +154,11 @@ def test_credentials_stay_in_the_clone(world, project, remote):
     assert "hunter2" not in world.git(project, "log", "-p", "--all") + world.git(remote, "log", "-p", "--all")
 
 
+def test_a_password_that_git_would_split_is_refused_and_not_repeated(world, project):
+    said = refusal(world, project, "link", "platform", "https://ana:hunter@127.0.0.1:9/two@127.0.0.1:9/memory.git")
+    assert "%2F" in said and "two" not in said
+
+
 def test_credentials_are_replaced_only_by_ones_that_work(world, project, remote):
     old, wrong, new = (f"https://ana:{word}@127.0.0.1/memory.git" for word in ("hunter1", "hunter2", "hunter3"))
     for url, leads_to in ((old, remote), (wrong, world.root / "refused"), (new, remote)):
