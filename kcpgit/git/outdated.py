@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
 from kcpgit.git import uncommitted_writes, worktree
-from kcpgit.git.history_cache import HistoryCache
+from kcpgit.git.history_cache import BranchHistory, HistoryCache
 from kcpgit.git.merge_text import distance
 from kcpgit.git.repo import join_lines, split_nul, store_pathspec
 from kcpgit.git.trees import Trees
@@ -114,7 +114,7 @@ class _Finder:
             return None
         never_on_disk = path in self._never_checked_out
         if path in self._moved_by_a_reset and (never_on_disk or state.staged is None):
-            was_deleted_here = state.committed in self._held_before_the_reset(path)
+            was_deleted_here = self._went_back(path)
             return None if was_deleted_here else Reason.RESET
         # `git stash pop` leaves a staged write on disk, and HEAD's version in the index without its times.
         if (never_on_disk and not self._written.get(path)) or self._came_with_old_code(path):
@@ -151,19 +151,23 @@ class _Finder:
         """The version in HEAD's history that the file started from. Of equally close ones, the newest."""
         versions = self.history.versions(path)[::-1]
         if reason is Reason.RESET:  # It cannot be one that the branch only got by the reset.
-            held_before = self._held_before_the_reset(path)
-            committed = self.changed[path].committed
-            if committed in held_before and worktree.holds(self.repo, path, self._moved_by_a_reset[path].blob):
-                return committed  # The reset went back, and the file is as the dropped commits made it.
+            if self._went_back(path) and worktree.holds(self.repo, path, self._moved_by_a_reset[path].blob):
+                return self.changed[path].committed  # The file is as the dropped commits made it.
+            held_before = self._history_before_the_reset(path).versions(path)
             versions = [blob for blob in versions if blob in held_before]
         staged = [blob for blob in versions if blob == self.changed[path].staged]
         candidates = [*staged, *versions[:_COMPARED_VERSIONS]]
         return min(candidates, key=lambda blob: distance(self.repo.read(blob), data), default=None)
 
-    def _held_before_the_reset(self, path: str) -> list[str]:
-        before = self._moved_by_a_reset[path].commit
-        self.cache.load(before)
-        return self.cache.for_tips(before).versions(path)
+    def _went_back(self, path: str) -> bool:
+        """Whether the reset brought no change to the file. Its text cannot tell: a revert brings an old version."""
+        before = self._history_before_the_reset(path)
+        return all(change.commit in before for change in self.history.changes(path))
+
+    def _history_before_the_reset(self, path: str) -> BranchHistory:
+        commit = self._moved_by_a_reset[path].commit
+        self.cache.load(commit)
+        return self.cache.for_tips(commit)
 
     def _shows_its_twin(self, path: str, data: bytes) -> bool:
         """A file system that ignores case has one file for two of git's names. It belongs to the closer version."""

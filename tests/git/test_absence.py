@@ -274,3 +274,23 @@ def test_a_reset_keeps_the_revert_of_a_deletion_that_was_shared(world, team):
     ana.git("reset", "--soft", "origin/main")
     ana.sync()
     assert "floats" in ana.read("reviewer/MEMORY.md")
+
+
+@pytest.mark.parametrize("mode", ["--soft", "--mixed"])
+@pytest.mark.parametrize("what", ["bullet", "memory"])
+def test_a_reset_onto_a_teammates_revert_is_not_taken_for_a_deletion(team, what, mode):
+    remote, ana, ben = team
+    ana.store.note("reviewer", "Check migrations")
+    if what == "bullet":
+        ana.store.note("reviewer", "Reject floats")
+    else:
+        ana.store.add("Reject floats")
+    ana.store.delete(ana.store.search("floats")[0].id)
+    ana.sync()
+    ben.sync()
+    ana.git("revert", "--no-edit", "HEAD")
+    ana.sync()
+    ben.git("fetch")
+    ben.git("reset", mode, "origin/main")
+    ben.sync()
+    assert "floats" in remote.text("main") and ben.found("floats") == [("reviewed", "")]
