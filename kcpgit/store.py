@@ -320,7 +320,7 @@ class Store:
         return operations.agents.list_agents(self._workspace.for_writing())
 
     def agent_page(self, name: str) -> str:
-        """The text of an agent's MEMORY.md."""
+        """The text of an agent's MEMORY.md, with what the default branch has changed as far as a search has it."""
         return operations.agents.page_text(self._workspace.for_writing(), name)
 
     def page_items(self, agent: str) -> list[Memory]:
@@ -469,7 +469,7 @@ class Store:
     # Export and import
 
     def export(self, project: str | None = None) -> dict[str, Any]:
-        """This checkout's memories, digests, pages and manifests as they are on disk, with secrets taken out."""
+        """This checkout's memories, digests, pages and manifests, less secrets and what has been deleted elsewhere."""
         return operations.exchange.export(self._workspace.for_upkeep(), project)
 
     def export_rules(self, host: str) -> RulesReport:

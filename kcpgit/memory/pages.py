@@ -1,13 +1,14 @@
 """An agent's MEMORY.md: starting one, and changing its bullets. Every other line stays as it is."""
 
+import contextlib
 import enum
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from kcpgit import files, places
-from kcpgit.errors import ChangedError
+from kcpgit.errors import ChangedError, KcpgitError
 from kcpgit.memory import frontmatter, layout, matching, parse
 from kcpgit.memory.blocks import split_blocks, split_fences
 from kcpgit.memory.items import body_without, notes_about
@@ -90,6 +91,17 @@ def with_block_replaced(path: str, data: bytes, id: str, text: str | None) -> by
         return "".join(lines)
 
     return _with_body(data, replace)
+
+
+def without_bullets(path: str, data: bytes, ids: Collection[str]) -> bytes:
+    """The page less those of `ids` that it has. One that cannot be read stays as it is."""
+    if not ids:
+        return data
+    with contextlib.suppress(KcpgitError):
+        for id in reversed(parse.block_ids(path, data)):  # A sub-bullet before its parent, which would take it along.
+            if id in ids:
+                data = with_block_replaced(path, data, id, None)
+    return data
 
 
 def successor_of(path: str, id: str, old_page: bytes, new_page: bytes) -> str | None:

@@ -1,5 +1,6 @@
 """Each agent's own page, its MEMORY.md."""
 
+import contextlib
 from typing import Any
 
 from kcpgit import files
@@ -11,22 +12,30 @@ from kcpgit.memory import layout, pages, parse
 from kcpgit.memory.fields import Cleaner
 from kcpgit.memory.hidden_text import masked_as_in
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.operations import commit
+from kcpgit.operations import commit, init
 from kcpgit.operations.workspace import Workspace
 from kcpgit.staleness import leaving
 
 
 def list_agents(workspace: Workspace) -> list[dict[str, Any]]:
-    workspace.require_store()
-    return [_describe(workspace, path) for path in layout.page_paths(workspace.root)]
+    paths = set(_newer_pages(workspace))
+    if workspace.exists or not paths:
+        workspace.require_store()
+        paths.update(layout.page_paths(workspace.root))
+    return [_describe(workspace, path) for path in sorted(paths - workspace.fetched.deleted)]
 
 
 def page_text(workspace: Workspace, name: str) -> str:
-    _, page = _existing_page(workspace, name)
-    return files.decode(page).text
+    path = layout.find_page(workspace.root, name)
+    if path not in _newer_pages(workspace):
+        _existing_page(workspace, name)
+    if path in workspace.fetched.deleted:
+        raise NotFoundError(f"The page of {name!r} has been deleted; `kcpgit restore {name}` brings it back.")
+    return files.decode(_page_as_read(workspace, path)).text
 
 
 def start_page(workspace: Workspace, name: str, lang: str | None) -> Committed:
+    init.start_on_older_branch(workspace)
     with commit.writing(workspace):
         path = _page_path(workspace, name)
         if _page_bytes(workspace, path) is not None:
@@ -39,6 +48,7 @@ def note(workspace: Workspace, name: str, text: str, section: str | None) -> Com
     cleaner = Cleaner()
     text = cleaner.content(text)
     section = cleaner.content(section) if section else None
+    init.start_on_older_branch(workspace)
     with commit.writing(workspace):
         path = _page_path(workspace, name)
         lang = workspace.settings["lang"]
@@ -61,12 +71,27 @@ def clear_page(workspace: Workspace, name: str) -> Committed:
 
 
 def _describe(workspace: Workspace, path: str) -> dict[str, Any]:
-    file = workspace.root / path
-    try:
-        bullets = len(parse.bullets(path, _page_bytes(workspace, path) or b""))
-    except (KcpgitError, OSError):
-        bullets = 0
-    return {"name": file.parent.name, "path": path, "bullets": bullets, "bytes": file.stat().st_size}
+    page = b""
+    bullets = []
+    with contextlib.suppress(KcpgitError, OSError):
+        page = _page_as_read(workspace, path)
+        bullets = parse.bullets(path, page)
+    return {"name": layout.agent_of(path), "path": path, "bullets": len(bullets), "bytes": len(page)}
+
+
+def _newer_pages(workspace: Workspace) -> dict[str, str]:
+    """The blob of each page that a read takes in place of the checkout's, as from the default branch."""
+    if workspace.label and not workspace.exists:
+        return {}
+    whole = [file for file in workspace.fetched.files if not (file.branch or file.bullets)]
+    return {file.path: file.blob for file in whole if layout.kind_of(file.path) == "page"}
+
+
+def _page_as_read(workspace: Workspace, path: str) -> bytes:
+    """As a search and the context have it, which may be newer than the file."""
+    blob = _newer_pages(workspace).get(path)
+    page = workspace.repo.read(blob) if blob else _page_bytes(workspace, path)
+    return pages.without_bullets(path, page or b"", workspace.fetched.deleted)
 
 
 def _page_path(workspace: Workspace, name: str) -> str:

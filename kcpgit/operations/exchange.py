@@ -15,8 +15,9 @@ from kcpgit.importers import existing, pages
 from kcpgit.importers.existing import ExistingNotes
 from kcpgit.importers.plan import Plan, plan_for
 from kcpgit.importers.source import ImportSource, LeftOut
-from kcpgit.memory import dates, export_format
+from kcpgit.memory import dates, export_format, layout
 from kcpgit.memory.lines import lines_of
+from kcpgit.memory.pages import without_bullets
 from kcpgit.operations import commit, digests
 from kcpgit.operations.workspace import Workspace
 
@@ -54,7 +55,12 @@ class ImportReport:
 
 def export(workspace: Workspace, project: str | None) -> dict[str, Any]:
     workspace.require_store()
-    return export_format.document(_held(workspace), project)
+    deleted = workspace.fetched.deleted
+    alive = {path: data for path, data in _held(workspace).items() if path not in deleted}
+    for path in alive:
+        if layout.kind_of(path) == "page":
+            alive[path] = without_bullets(path, alive[path], deleted)
+    return export_format.document(alive, project)
 
 
 def _held(workspace: Workspace) -> dict[str, bytes]:

@@ -86,6 +86,7 @@ def restore(workspace: Workspace, id: str, at: str | None) -> Saved:
         if store.exists and not at and (digest := digests.restore(store, id)):
             return digest
     workspace = _owner_even_if_deleted(workspace, id)
+    write.start_store_for(workspace, id)
     with commit.writing(workspace):
         with HistoryCache(workspace.repo) as cache:
             wanted = _version_at(workspace, cache, id, at) if at else _version_to_restore(workspace, cache, id)

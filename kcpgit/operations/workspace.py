@@ -19,6 +19,7 @@ from kcpgit.git.commit_mode import CommitMode
 from kcpgit.git.digest_ref import Digests
 from kcpgit.git.repo import Repo
 from kcpgit.git.trees import Trees
+from kcpgit.git.trust import FetchedRefs
 from kcpgit.memory.model import Memory, store_label
 from kcpgit.operations.sources import CheckoutSource, CommitSource, DigestSource, LinkSource, RemoteSource
 from kcpgit.places import STORE, Checkout
@@ -173,6 +174,12 @@ class Workspace:
         if self.link:
             return CheckoutSource(folder, "link", self.settings, judge, self.link)
         return CheckoutSource(folder, "personal" if self.is_personal else "project", self.settings, judge)
+
+    @property
+    def fetched(self) -> FetchedRefs:
+        """What lies beyond the checkout just now."""
+        self.source.refresh(self.settings)
+        return self.source.fetched
 
     @property
     def code_judge(self) -> Judge:

@@ -80,6 +80,7 @@ def delete(workspace: Workspace, id: str, expect_version: str | None) -> Saved:
         _require_version(digest, expect_version)
         return digests.delete(workspace, digest)
     workspace = owner_of(workspace, id)
+    start_store_for(workspace, id)
     with commit.writing(workspace):
         contents: dict[str, bytes | None] = {}
         memory = _shown_from_a_ref(workspace, id)
@@ -122,6 +123,12 @@ def owner_of(workspace: Workspace, id: str) -> Workspace:
     with contextlib.suppress(NotFoundError):
         return workspace.holder_of(read.get(workspace, id))
     return workspace.for_upkeep()
+
+
+def start_store_for(workspace: Workspace, id: str) -> None:
+    """A branch that is older than the store needs one to delete or restore what a search shows there."""
+    if not workspace.exists and _shown_from_a_ref(workspace, id):
+        init.start_on_older_branch(workspace)
 
 
 def saved_as(memory: Memory, action: str, committed: Committed) -> Saved:

@@ -415,3 +415,28 @@ def test_a_memory_that_git_moved_with_its_folder_is_not_doubled(team):
     ana.git("pull")
     ana.sync()
     assert remote.text("main").count("The second") == 1
+
+
+@pytest.mark.parametrize("has_own_bullet", [True, False])
+def test_a_page_or_an_export_on_an_older_branch_lacks_what_the_default_branch_deleted(team, has_own_bullet):
+    _, ana, ben = team
+    saved = ana.store.add("WRONG memory")
+    ana.write(PAGE, "- WRONG bullet\n  - its detail\n- Cents are integers\n")
+    ana.write("retired/MEMORY.md", "- WRONG page\n")
+    ana.sync()
+    ben.sync()
+    ben.git("switch", "-qc", "feature")
+    if has_own_bullet:
+        ben.store.note("reviewer", "Own bullet")
+    ana.store.delete(saved.id)
+    ana.store.delete(bullet_id(ana, "WRONG bullet"))
+    (ana.path / "agent-memory/retired/MEMORY.md").unlink()
+    ana.sync()
+    ben.git("fetch")
+    for shown in (ben.store.agent_page("reviewer"), str(ben.store.export())):
+        assert "WRONG" not in shown and "detail" not in shown and "Cents" in shown
+        assert ("Own" in shown) == has_own_bullet
+    assert [(agent["name"], agent["bullets"]) for agent in ben.store.agents()] == [("reviewer", 1 + has_own_bullet)]
+    with pytest.raises(NotFoundError):
+        ben.store.agent_page("retired")
+    assert "WRONG" in ben.read(PAGE)

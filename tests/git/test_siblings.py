@@ -94,6 +94,22 @@ def test_a_branch_older_than_the_store_gets_the_default_branchs_memory(world, te
     assert len(ana.store.recent()) == 2 and world.error_log() == ""
 
 
+@pytest.mark.parametrize("change", ["note", "delete", "restore"])
+def test_a_branch_older_than_the_store_reads_its_pages_and_takes_any_write(team, change):
+    _, ana, _ = team
+    saved = ana.store.add("httpx needs follow_redirects")
+    ana.store.note("reviewer", "Cents are integers")
+    ana.git("push")
+    ana.git("switch", "-c", "release", ana.git("rev-list", "--max-parents=0", "HEAD"))
+    assert "Cents" in ana.kcp("agent", "show", "reviewer").stdout and "reviewer" in ana.kcp("agent", "list").stdout
+    assert ana.kcp("delete", "nosuchid", check=False).returncode == 1 and not ana.has("")
+
+    ana.kcp(*(["agent", "note", "reviewer", "Keep Python 3.8"] if change == "note" else [change, saved.id]))
+    assert ana.git("status", "--porcelain") == ""
+    assert bool(ana.found("httpx")) == (change != "delete")
+    assert ana.found("cents")
+
+
 def test_a_hook_runs_git_no_more_often_for_many_branches_than_for_few(world, team):
     remote, ana, _ = team
 
