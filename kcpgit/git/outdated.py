@@ -6,7 +6,6 @@ difference would undo the team's newer memory.
 
 import contextlib
 import itertools
-import os
 import re
 from collections.abc import Mapping
 from enum import Enum
@@ -14,23 +13,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import uncommitted_writes, worktree
+from kcpgit.git import restored_files, uncommitted_writes, worktree
 from kcpgit.git.history_cache import BranchHistory, HistoryCache
 from kcpgit.git.merge_text import distance
-from kcpgit.git.repo import join_lines, split_nul, store_pathspec
 from kcpgit.git.trees import Trees
 from kcpgit.git.worktree import Uncommitted
 from kcpgit.memory.model import MAX_BYTES
-from kcpgit.places import STORE
 from kcpgit.problems import Problem
 
 _REFLOG_ENTRIES = 200
 _UPDATES_FILES = re.compile(r"commit|checkout|merge|pull|rebase|cherry-pick|revert|am\b|clone|kcpgit|initial")
-_NO_STAT_DATA = re.compile(r"([^\0\n]*)\0  ctime: 0:0\n")
 _COMPARED_VERSIONS = 50
-_COMPARED_CODE_FILES = 50
-_SAME_COMMAND = 5
-"""Seconds within which two files count as written by one git command."""
 
 
 class Reason(Enum):
@@ -117,7 +110,7 @@ class _Finder:
             was_deleted_here = self._went_back(path)
             return None if was_deleted_here else Reason.RESET
         # `git stash pop` leaves a staged write on disk, and HEAD's version in the index without its times.
-        if (never_on_disk and not self._written.get(path)) or self._came_with_old_code(path):
+        if (never_on_disk and not self._written.get(path)) or path in self._restored:
             return Reason.OLD_CHECKOUT
         if state.staged is None and any(map(self._is_staged_from_a_commit, self.changed)):
             return Reason.OLD_CHECKOUT
@@ -130,7 +123,7 @@ class _Finder:
                 return Reason.RESET
         if self._is_staged_from_a_commit(path):
             return Reason.OLD_CHECKOUT
-        if self._is_an_earlier_version(path) and self._came_with_old_code(path):
+        if self._is_an_earlier_version(path) and (path in self._never_checked_out or path in self._restored):
             return Reason.OLD_CHECKOUT
         return None
 
@@ -189,9 +182,8 @@ class _Finder:
 
     @cached_property
     def _never_checked_out(self) -> set[str]:
-        """Git records a file's times in the index when it writes the file or finds it unchanged, and not before."""
-        paths = store_pathspec(list(self.changed))
-        return set(_NO_STAT_DATA.findall(self.repo.run("ls-files", "--debug", "-z", "--", *paths)))
+        times = restored_files.index_times(self.repo, list(self.changed))
+        return {path for path, time in times.items() if time == "0:0"}
 
     @cached_property
     def _moved_by_a_reset(self) -> dict[str, _BeforeReset]:
@@ -211,23 +203,6 @@ class _Finder:
                     paths.setdefault(path, _BeforeReset(old, was.oid if was else None))
         return paths
 
-    def _came_with_old_code(self, path: str) -> bool:
-        """`git restore --source OLD .` leaves no other trace."""
-        place = os.path.join(self.repo.checkout.root, path)
-        while not os.path.exists(place):
-            place = os.path.dirname(place)
-        written = os.path.getmtime(place)
-        return any(abs(written - time) < _SAME_COMMAND for time in self._times_of_old_code)
-
     @cached_property
-    def _times_of_old_code(self) -> list[float]:
-        """When each code file was written that has unstaged changes, and yet is a version that git knows."""
-        root = self.repo.checkout.root
-        modified = split_nul(self.repo.run("diff", "--name-only", "--diff-filter=M", "--no-ext-diff", "-z"))
-        code = [path for path in modified if not path.startswith(STORE + "/") and "\n" not in path]
-        code = [path for path in code if os.path.isfile(os.path.join(root, path))][:_COMPARED_CODE_FILES]
-        if not code:
-            return []
-        blobs = self.repo.run("hash-object", "--stdin-paths", stdin=join_lines(code)).split()
-        known = [path for path, blob in zip(code, self.repo.lookup(blobs), strict=True) if blob]
-        return [os.path.getmtime(os.path.join(root, path)) for path in known]
+    def _restored(self) -> set[str]:
+        return restored_files.find(self.repo, self.history)

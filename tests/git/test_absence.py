@@ -103,6 +103,51 @@ def test_a_look_at_old_files_is_not_committed(moved_on, command):
     assert_nothing_was_undone(remote)
 
 
+@pytest.mark.parametrize(
+    "commands",
+    [[["restore", "--source", "OLD", "agent-memory"]], [["checkout", "OLD", "--", f"agent-memory/{PAGE}"], ["reset"]]],
+    ids=["restored", "checked out and unstaged"],
+)
+def test_old_memory_is_not_committed_though_no_old_code_came_with_it(moved_on, commands):
+    remote, ana, ben = moved_on
+    ana.git("tag", "OLD", ben.git("rev-parse", "HEAD"))
+    for command in commands:
+        ana.git(*command)
+    assert not ana.store.commit(automatic=True).commit
+    ana.store.note("reviewer", "Later bullet")
+    ana.store.sync()
+    assert_nothing_was_undone(remote)
+    assert "Later bullet" in remote.text("main")
+
+
+@pytest.mark.parametrize("next_step", ["a memory is saved", "the code is restored"])
+def test_files_that_git_restore_took_away_are_not_taken_for_deleted_later(moved_on, next_step):
+    remote, ana, ben = moved_on
+    ana.git("restore", "--source", ben.git("rev-parse", "HEAD"), ".")
+    for file in [ana.path / "app.py", ana.path / "agent-memory", *(ana.path / "agent-memory").rglob("*")]:
+        os.utime(file, (1e9, 1e9))
+    if next_step == "a memory is saved":
+        ana.store.add("The old code had no bug")
+    else:
+        assert not ana.store.commit(automatic=True).commit
+        ana.git("restore", "app.py", f"agent-memory/{PAGE}")
+    ana.store.sync()
+    assert_nothing_was_undone(remote)
+
+    ana.git("restore", ".")
+    ana.git("clean", "-qf")
+    next(ana.path.glob("agent-memory/memories/*/the-staging*")).unlink()
+    assert ana.store.commit().commit
+
+
+def test_taking_the_newest_bullet_off_two_pages_is_an_edit(solo):
+    pages = [PAGE, "tester/MEMORY.md"]
+    for text in ("- old\n", "- old\n- new\n", "- old\n"):
+        for page in pages:
+            solo.write(page, text)
+        assert solo.store.commit(automatic=True).commit
+
+
 def test_a_reftable_clone_knows_of_a_reset_and_of_a_stopped_cherry_pick(world, team, monkeypatch):
     remote, ana, _ = team
     use_recent_git(world, monkeypatch)
