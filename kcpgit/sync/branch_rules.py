@@ -16,6 +16,9 @@ def reason_to_leave_alone(state: SyncState) -> Detour | None:
     # Even a hook that is not tracked may run what is, as husky's and pre-commit's do.
     if state.options.background and state.remote.has_pre_push_hook:
         return Detour.BACKGROUND
+    # Git sets this for its hooks. If that hook is pre-push, the user's push would fail on a branch that had moved.
+    if "GIT_PREFIX" in os.environ and state.remote.has_pre_push_hook:
+        return Detour.IN_HOOK
     if as_bool(state.config.get(_protected_setting(state))):
         return Detour.PROTECTED
     if state.remote.separate_push_url:

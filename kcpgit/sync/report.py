@@ -35,6 +35,7 @@ class Detour(Enum):
     REFUSED = "{remote} refused {branch} ({refusal})"
     PROTECTED = "{branch} is protected on {remote}"
     PRE_PUSH = "your pre-push hook stopped {branch} ({refusal})"
+    IN_HOOK = "this sync may be part of your own `git push`"
     STAGED = "it waits for your own commit on {branch}"
     BACKGROUND = "a background sync does not push {branch}"
     TEAMMATES = "{branch} is someone else's branch"

@@ -44,6 +44,15 @@ def test_a_pre_push_hook_may_itself_sync(team):
     assert ana.sync().sent_to == "refs/heads/main" and (ana.path / ".git/ran").exists()
 
 
+def test_a_sync_in_pre_push_does_not_make_the_users_own_push_fail(team):
+    remote, ana, _ = team
+    script(ana.path / ".git/hooks/pre-push", "kcpgit sync")
+    ana.store.add("A fact")
+    ana.write("reviewer/MEMORY.md", "- Typed by hand\n")
+    ana.git("push")
+    assert "A fact" in remote.text("main") and "Typed by hand" in remote.text(MEMORY_BRANCH)
+
+
 def test_a_background_sync_neither_runs_pre_push_nor_gets_round_it(world):
     world.git(world.root, "init", "-q", "--bare", "personal.git")
     store = Store.personal()
