@@ -1,5 +1,6 @@
 """Committing memory files, and nothing else, whatever is staged or dirty around them."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -30,7 +31,7 @@ from kcpgit.places import STORE
 
 _SIGNING_SECONDS = 60
 _UNATTENDED_SIGNING_SECONDS = 10
-"""Other writers wait meanwhile, and nobody may be there to touch the key."""
+"""Other writers and an agent's turn wait meanwhile, and nobody may be there to touch the key."""
 _ATTEMPTS = 5
 
 
@@ -95,7 +96,8 @@ def create(
     text, refusal = conventions.final_message(repo, message, config)
     if refusal and announce_refused_message(refusal) not in remarks:
         remarks.append(announce_refused_message(refusal))
-    patience = _UNATTENDED_SIGNING_SECONDS if repo.is_unattended else _SIGNING_SECONDS
+    is_at_a_terminal = os.isatty(0) or os.isatty(1)  # An agent's shell and its MCP server have none.
+    patience = _SIGNING_SECONDS if is_at_a_terminal and not repo.is_unattended else _UNATTENDED_SIGNING_SECONDS
     try:
         return repo.run("commit-tree", tree, *options, stdin=text.encode("utf-8", "replace"), timeout=patience)
     except GitError as error:

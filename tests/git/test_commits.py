@@ -57,6 +57,19 @@ def test_commits_are_signed_when_the_users_are(world, solo):
     assert not unsigned.commit and "not committed" in unsigned.notices[0] and (solo.path / unsigned.path).exists()
 
 
+def test_a_write_with_nobody_at_a_terminal_gives_up_on_a_signer_as_an_automatic_one_does(world, solo, monkeypatch):
+    signer = write(world.root / "signer", "#!/bin/sh\nwhile [ ! -e .git/over ]; do sleep 0.1; done\n")
+    signer.chmod(0o755)
+    solo.git("config", "commit.gpgsign", "true")
+    solo.git("config", "gpg.program", signer)
+    monkeypatch.setattr("kcpgit.git.commit._UNATTENDED_SIGNING_SECONDS", 1)
+    monkeypatch.setattr("os.isatty", lambda stream: False)
+    try:
+        assert "no answer in 1 seconds" in solo.store.add("Nobody touches the key").notices[0]
+    finally:
+        (solo.path / ".git/over").touch()
+
+
 def test_without_an_identity_the_file_is_saved_and_no_author_is_made_up(world, solo):
     (world.home / ".gitconfig").unlink()
     head = solo.git("rev-parse", "HEAD")
