@@ -208,6 +208,10 @@ class Store:
         """Commit what was edited by hand, as one commit. An `automatic` commit follows the setting `commit`."""
         return operations.commit.commit(self._workspace.for_upkeep(), agent=agent, automatic=automatic)
 
+    def show_to_siblings(self) -> None:
+        """Let this clone's other worktrees find what was edited by hand here, without committing it."""
+        operations.commit.show_to_siblings(self._workspace)
+
     # Reading
 
     def get(self, id: str) -> Memory:

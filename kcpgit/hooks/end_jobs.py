@@ -43,6 +43,9 @@ class EndJobs:
                 SessionChanges(self._checkout, self._log_of(self._session)).record_shell_edits()
         self._commit_edits()
 
+    def edit_in_worktree(self) -> None:
+        self._store.show_to_siblings()
+
     def session(self) -> None:
         with fail_open():
             self._commit_edits()

@@ -7,6 +7,7 @@ from kcpgit import background, hosts
 from kcpgit.git.repo import Repo
 from kcpgit.history.digests import ended_sessions
 from kcpgit.hooks.call import Call
+from kcpgit.places import Checkout
 
 _PATIENCE_SECONDS = 5.0
 
@@ -41,6 +42,11 @@ def catch_up(call: Call) -> None:
         call.store.sync_in_background()
 
 
+def edit_in_worktree(call: Call, worktree: Checkout) -> None:
+    """A linked worktree may be removed before any turn ends in it."""
+    _start_in(worktree, call, "edit_in_worktree", _PATIENCE_SECONDS)
+
+
 def _close_turn(call: Call) -> None:
     _start(call, "turn", _PATIENCE_SECONDS)
     if call.event.is_last and call.pid:
@@ -48,9 +54,12 @@ def _close_turn(call: Call) -> None:
 
 
 def _start(call: Call, job: str, patience: float) -> None:
-    if not (call.checkout and call.has_store):
-        return
-    if Repo(call.checkout).ask("config", "--bool", "commit.gpgsign") == "true":
+    if call.checkout and call.has_store:
+        _start_in(call.checkout, call, job, patience)
+
+
+def _start_in(checkout: Checkout, call: Call, job: str, patience: float) -> None:
+    if Repo(checkout).ask("config", "--bool", "commit.gpgsign") == "true":
         patience = 0  # The signer may be waiting for a person.
     arguments = (job, call.event.session, call.event.agent)
-    background.start("kcpgit.hooks.end_jobs", *arguments, cwd=call.checkout.root, patience=patience)
+    background.start("kcpgit.hooks.end_jobs", *arguments, cwd=checkout.root, patience=patience)

@@ -7,7 +7,7 @@ import os
 
 from kcpgit.hooks import fail_open
 from kcpgit.hooks.call import Call
-from kcpgit.places import STORE, os_path
+from kcpgit.places import STORE, enclosing, os_path
 from kcpgit.shell.prefilter import flatten
 
 
@@ -84,5 +84,15 @@ def _after_write(call: Call, path: str) -> None:
 
     if STORE in path.split(os.sep):
         call.look_for_new_rules(only_if_cheap=False)
+        with fail_open():
+            _keep_if_in_worktree(call, path)
     if problem := syntax_check.after_write(path, _name_in_checkout(call, path) or path, call.search_path):
         call.tell(f"kcpgit: {problem}")
+
+
+def _keep_if_in_worktree(call: Call, path: str) -> None:
+    holder = enclosing(os.path.dirname(path))
+    if holder and call.checkout and holder.git_dir != holder.common_dir == call.checkout.common_dir:
+        from kcpgit.hooks import on_end
+
+        on_end.edit_in_worktree(call, holder)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from kcpgit.errors import KcpgitError
-from kcpgit.git import local_copies, postponed, records, worktree
+from kcpgit.git import local_copies, postponed, records, worktree, worktree_refs
 from kcpgit.git.commit import CommitRequest, back_up, commit_paths, obstacle_at
 from kcpgit.git.commit_edits import commit_edits, find_outdated
 from kcpgit.git.commit_mode import CommitMode
@@ -14,7 +14,9 @@ from kcpgit.git.outcomes import Cause, Committed, Obstacle
 from kcpgit.git.postponed import Postponed
 from kcpgit.git.provenance import tracked_program_in_use
 from kcpgit.git.repo import Position
-from kcpgit.git.trees import FILE, Entry
+from kcpgit.git.screening import screen_files
+from kcpgit.git.trees import FILE, Entry, fast_import
+from kcpgit.memory import layout
 from kcpgit.memory.commit_checks import screen
 from kcpgit.memory.model import MAX_BYTES, TOO_LARGE
 from kcpgit.operations import init
@@ -95,6 +97,21 @@ def commit(workspace: Workspace, *, agent: str = "", automatic: bool = False, ca
             return Committed(obstacle=Obstacle(Cause.TRACKED_PROGRAM, program))
     mode = workspace.commit_mode if automatic else CommitMode.ON
     return hand_edits(workspace, agent=agent, mode=mode, catch_up=catch_up)
+
+
+def show_to_siblings(workspace: Workspace) -> None:
+    """Let the other worktrees find what was edited by hand here, also once this one is gone."""
+    repo = workspace.repo
+    if not (workspace.exists and init.is_ours(workspace)) or tracked_program_in_use(repo):
+        return
+    with write_lock(workspace):
+        position = repo.position()
+        paths = [path for path in worktree.changed(repo) if layout.kind_of(path)]
+        ready = screen_files(repo, paths, workspace.trees.some_files(position.head, paths)).ready
+        versions = {path: Entry(FILE, repo.write_blob(data, path)) for path, data in ready.items() if data}
+        text = Message("keep what was edited").text()
+        if commands := worktree_refs.import_commands(repo, position, versions, text, is_committed=False):
+            fast_import(repo, commands)
 
 
 def hand_edits(

@@ -58,6 +58,17 @@ def test_a_subagent_gets_its_own_page_and_what_it_adds_is_committed_when_it_stop
     assert world.git(store.root, "status", "--porcelain") == ""
 
 
+def test_a_page_written_in_another_worktree_outlives_it_though_no_turn_ends_there(world, store, claude):
+    folder = ".claude/worktrees/spike"
+    world.git(store.root, "worktree", "add", "-q", folder)
+    head = world.git(store.root, "rev-parse", "HEAD")
+    claude.wrote(f"{folder}/agent-memory/reviewer/MEMORY.md", "- Check migrations.\n")
+    assert world.git(store.root, "rev-parse", "main", "spike").split() == [head, head]
+    world.git(store.root, "worktree", "remove", "--force", folder)
+    world.git(store.root, "branch", "-D", "spike")
+    assert [memory.unmerged for memory in store.search("migrations")] == ["spike"]
+
+
 def test_a_signer_that_waits_holds_up_neither_a_turn_nor_the_end(world, store, claude):
     touched = world.root / "touched"
     script = f"""#!/bin/sh
