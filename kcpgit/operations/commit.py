@@ -69,7 +69,7 @@ def save(
     if earlier := [path for path in contents if path not in fresh]:
         position = repo.position()
         if position.operation:
-            waiting = _postpone(workspace, position, to_write, message)
+            waiting = _postpone(workspace, position, to_write, earlier, message)
             obstacle = obstacle_at(position)
         conflicts = _prepare_to_replace(workspace, position, to_write, earlier, is_edit=is_edit)
     was_on = workspace.commit_mode is CommitMode.ON  # The write that turns commits off is itself committed.
@@ -164,11 +164,14 @@ def _require_checked_out(workspace: Workspace, unchanged: list[str]) -> None:
             raise KcpgitError(f"{path} is outside your sparse checkout; run `git sparse-checkout add {STORE}` first.")
 
 
-def _postpone(workspace: Workspace, position: Position, contents: Contents, message: Message) -> list[str]:
-    """Take the tracked files out of `contents`, and return them."""
+def _postpone(
+    workspace: Workspace, position: Position, contents: Contents, paths: list[str], message: Message
+) -> list[str]:
+    """Take those of `paths` out of `contents` that git tracks or may be about to bring, and return them."""
     repo = workspace.repo
     tracked = set(repo.tracked_files(STORE))
-    paths = [path for path in contents if path in tracked and not records.is_record(path)]
+    paths = [path for path in paths if not records.is_record(path)]
+    paths = [path for path in paths if path in tracked or not (workspace.root / path).exists()]
     waiting = postponed.load(repo.checkout)
     versions: dict[str, Entry] = {}
     for path in paths:

@@ -8,7 +8,7 @@ from pathlib import Path
 from kcpgit import places
 from kcpgit.errors import KcpgitError
 from kcpgit.git import checkout, conventions, driver, refs, worktree
-from kcpgit.git.commit import CommitRequest
+from kcpgit.git.commit import CommitRequest, obstacle_at
 from kcpgit.git.commit_edits import commit_edits
 from kcpgit.git.messages import Message
 from kcpgit.git.outcomes import Committed
@@ -59,7 +59,11 @@ def start_on_older_branch(workspace: Workspace) -> None:
     """The team has run `init`, so a branch from before that needs none to take a memory."""
     if workspace.exists or workspace.optional_checkout is None or workspace.is_personal or workspace.link:
         return
-    if workspace.repo.lookup([f"HEAD:{STORE}"]) == [None] and refs.default_has_store(workspace.repo):
+    if workspace.repo.lookup([f"HEAD:{STORE}"]) != [None] or not refs.default_has_store(workspace.repo):
+        return
+    if obstacle_at(workspace.repo.position()):  # Left uncommitted, the starting files would block the next checkout.
+        os.makedirs(workspace.checkout.store, exist_ok=True)
+    else:
         init(workspace)
 
 

@@ -43,6 +43,34 @@ def test_notes_during_a_rebase_do_not_block_it_and_outlast_it(rebasing, ending):
     assert rebasing.git("status", "--porcelain") == "" and rebasing.store.status()["lost"] == []
 
 
+def test_a_note_does_not_block_a_rebase_that_has_yet_to_bring_its_page(solo):
+    solo.code("app.py", "base\n")
+    solo.git("switch", "-qc", "feature")
+    solo.code("app.py", "feature\n")
+    solo.store.note("reviewer", "From the branch")
+    solo.git("switch", "-q", "main")
+    solo.code("app.py", "main\n")
+    solo.git("rebase", "main", "feature", check=False)
+    for text in ("Keep both sides", "Then run the tests"):
+        solo.store.note("reviewer", text)
+    assert solo.found("sides") and "tests" in solo.store.agent_page("reviewer")
+    solo.git("rebase", "--skip")
+    assert solo.store.commit(automatic=True).commit
+    page = solo.read(PAGE)
+    assert [page.count(words) for words in ("branch", "sides", "tests", "# reviewer", "patterns")] == [1] * 5
+
+
+def test_writes_do_not_block_a_bisect_at_a_commit_older_than_the_store(solo):
+    solo.store.note("reviewer", "From main")
+    solo.git("bisect", "start")
+    solo.git("checkout", "-q", solo.git("rev-list", "--max-parents=0", "HEAD"))
+    solo.kcp("add", "The bug is older than the store")
+    solo.kcp("agent", "note", "reviewer", "Bisect first")
+    solo.git("bisect", "reset")
+    assert solo.store.commit(automatic=True).commit and solo.git("status", "--porcelain") == ""
+    assert solo.found("bug") and "From main" in solo.read(PAGE) and "Bisect first" in solo.read(PAGE)
+
+
 def test_a_deletion_during_a_rebase_hides_the_bullet_at_once(rebasing):
     rebasing.store.delete(rebasing.store.search("first")[0].id)
     assert rebasing.found("first") == []
