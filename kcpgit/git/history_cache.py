@@ -72,6 +72,12 @@ class HistoryCache:
         for answers in (self.changes_to, self.marks, self.names_of):
             answers.cache_clear()
 
+    def load_trailers(self, commit: str) -> None:
+        """Of a loaded commit that may have left the store as it was, in which case `load` passed over it."""
+        [logged] = read_log(self.repo, [commit], options=["--max-count=1"])
+        with self.db.transaction():
+            self._insert(logged)
+
     def load_everything(self) -> None:
         """Also read every branch, fetched or local, and where HEAD has lately been."""
         if not self._has_everything:

@@ -20,6 +20,8 @@ def as_if_committed(state: SyncState, head: str) -> str:
     files = with_changes(state.trees.files(head), changes)
     commit = staged.as_commit(state.trees, head, changes, _replaced_here(state, files))
     state.cache.load(commit)
+    if commit != head and not changes:
+        state.cache.load_trailers(commit)
     return commit
 
 

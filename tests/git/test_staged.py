@@ -317,3 +317,14 @@ def test_a_staged_deletion_that_is_rebased_past_a_restore_does_not_undo_it(stagi
     assert ana.found("pelicans") == [("reviewed", "")]
     ben.sync()
     assert "Pelicans" in ben.read(PAGE)
+
+
+def test_a_correction_replaces_what_was_shared_though_it_is_committed_before_the_next_sync(staging):
+    _, ana, ben = staging
+    saved = ana.store.add("The database\n\nIts port is 5433", title="Database")
+    ana.sync()
+    ana.replace(saved.path.removeprefix("agent-memory/"), "5433", "6000")
+    ana.git("commit", "-am", "Move the port")
+    assert ana.sync().conflicts == []
+    ben.sync()
+    assert contents(ben) == ["The database\n\nIts port is 6000"]
