@@ -172,7 +172,7 @@ def _possible_bases(trees: Trees, file: MemoryHistory, done: list[Version], othe
         return copied + shared[:1]
     at_fork = trees.some_files(trees.repo.merge_base(other.tip, *tips), sorted(file.known.names))
     blobs = {at_fork[name].oid for name in names if name in at_fork}
-    was_renamed = not blobs and not file.known.names.isdisjoint(at_fork)
+    was_renamed = any(name in at_fork for name in file.known.names.difference(names))
     if len(blobs) > 1 or was_renamed:  # The two parted before git's base. Only the first version is surely behind both.
         return copied + shared[:1]
     return copied + (list(blobs) or shared[-1:])

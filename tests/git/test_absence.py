@@ -339,3 +339,19 @@ def test_a_reset_onto_a_teammates_revert_is_not_taken_for_a_deletion(team, what,
     ben.git("reset", mode, "origin/main")
     ben.sync()
     assert "floats" in remote.text("main") and ben.found("floats") == [("reviewed", "")]
+
+
+def test_an_edit_that_a_reset_dropped_follows_a_teammates_rename(team):
+    remote, ana, ben = team
+    ana.write("memories/old.md", "---\nid: ports\n---\nPostgres is on 5433\n")
+    ana.sync()
+    ben.sync()
+    ben.replace("memories/old.md", "5433\n", "5433\n\nRedis is on 6380\n")
+    ben.store.commit()
+    ana.git("mv", "agent-memory/memories/old.md", "agent-memory/memories/new.md")
+    ana.sync()
+    ben.git("fetch")
+    ben.git("reset", "--soft", "origin/main")
+    ben.sync()
+    assert "Redis" in ben.read("memories/new.md") and not ben.has("memories/old.md")
+    assert remote.text("main").count("Postgres is on 5433") == 1
