@@ -118,9 +118,19 @@ def has_commit_or_uuid(value: str) -> bool:
 def is_random(value: str) -> bool:
     """Whether it holds a long run of characters that do not fall into words, as a generated key does."""
     value = value[:_LONGEST_JUDGED]
-    if re.search(_UUID, value):
+    if re.search(_UUID, value) or _is_random_in_groups(value):
         return True
     return any(_is_random_run(run) for run in re.findall(r"[A-Za-z\d][A-Za-z\d+/]{11,}", value))
+
+
+def _is_random_in_groups(value: str) -> bool:
+    """Hyphens and underscores break up a URL-safe token, or a key that is meant to be read out, into short runs."""
+    if re.fullmatch(r"[\da-f]{4,8}(?:-[\da-f]{4,8}){3,}", value):
+        return bool(re.search(r"[a-f]", value))
+    if not re.fullmatch(r"[\w-]{16,}", value) or value.islower() or value.isupper():
+        return False
+    pairs = [pair for group in re.split("[-_]", re.sub(_TERM, "-", value)) for pair in pairwise(group)]
+    return len(pairs) >= 11 and _are_mostly_odd(pairs)
 
 
 def _is_random_run(run: str) -> bool:
@@ -130,7 +140,10 @@ def _is_random_run(run: str) -> bool:
         return True
     if run.count("/") > len(run) / 8:  # A path.
         return False
-    pairs = list(pairwise(run))
+    return _are_mostly_odd(list(pairwise(run)))
+
+
+def _are_mostly_odd(pairs: list[tuple[str, str]]) -> bool:
     return sum(_is_odd_pair(*pair) for pair in pairs) > 0.47 * len(pairs)
 
 

@@ -95,6 +95,17 @@ def test_short_passwords_phrases_and_cookies_are_masked(shape, value):
     check_that_only_the_value_is_masked(shape, value)
 
 
+@pytest.mark.parametrize("shape", ["API_TOKEN={}", "api_key: {}", "The token is {} now"])
+@pytest.mark.parametrize("value", ["Qz7K1mvk29x-h3Ld-4bPb", "xKq_Jz4Pw-Tg8QjYb_Zk", "9f3a-c07e-41bd-8e2f-a6c1"])
+def test_a_token_that_hyphens_or_underscores_break_up_is_masked(shape, value):
+    check_that_only_the_value_is_masked(shape, value)
+
+
+@pytest.mark.parametrize("name", ["MyApp-Prod-DB-Secret-v2", "X-Amz-Security-Token", "Team_AWS_KMS_Signing_2"])
+def test_a_name_of_joined_words_is_no_token(name):
+    assert redact(f"API_TOKEN={name}").kinds == []
+
+
 def check_that_only_the_value_is_masked(shape, value):
     masked = redact(shape.format(value)).text
     assert masked == shape.format("[REDACTED]")
