@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from kcpgit import hosts, places
 from kcpgit.config_edits.piece import HOOKS, Piece
-from kcpgit.config_edits.text_pieces import IgnoreRule
 from kcpgit.git.repo import Repo
 from kcpgit.hosts import Host
 from kcpgit.hosts.target import PROJECT, TEAM, Target
@@ -54,17 +53,17 @@ def _set_ignore_rules(host: Host, target: Target, edits: Edits) -> None:
     """Local settings are hidden from git, and the team's are not."""
     if target.checkout and target.scope == PROJECT:
         for found in launchers.in_local_settings(host, target.checkout, edits):
-            if rule := _ignore_rule(found.piece, edits):
+            if rule := launchers.ignore_rule(found.piece, edits):
                 edits.add(rule)
     elif target.checkout:
         for found in launchers.in_project_settings(host, target.checkout, edits):
-            if rule := _ignore_rule(found.piece, edits):
+            if rule := launchers.ignore_rule(found.piece, edits):
                 edits.remove(rule)
 
 
 def _add_file(piece: Piece, target: Target, edits: Edits) -> None:
     """For one clone alone, a file is written only if git will not see it."""
-    git, rule = edits.git_for(piece.path), _ignore_rule(piece, edits)
+    git, rule = edits.git_for(piece.path), launchers.ignore_rule(piece, edits)
     if git is None or rule is None:
         edits.add(piece)
     elif target.scope == TEAM:
@@ -188,7 +187,7 @@ def _remove(piece: Piece, edits: Edits, *, committed_too: bool) -> None:
     git = edits.git_for(piece.path)
     if edits.holds(piece) and (committed_too or git is None or not git.has_committed_ours(piece.path)):
         edits.remove(piece)
-    if rule := _ignore_rule(piece, edits):
+    if rule := launchers.ignore_rule(piece, edits):
         edits.remove(rule)
 
 
@@ -246,12 +245,6 @@ def _files_in_use(target: Target, edits: Edits, apart_from: Sequence[Host]) -> s
                 pieces += [found.piece, *guidance.skills(host, installed)]
                 pieces += filter(None, [guidance.instructions(host, installed, edits)])
     return set(map(_real, pieces))
-
-
-def _ignore_rule(piece: Piece, edits: Edits) -> Piece | None:
-    git = edits.git_for(piece.path)
-    name = git.name_of(piece.path) if git else None
-    return IgnoreRule(git.checkout, name) if git and name else None
 
 
 def _worktrees(checkout: Checkout) -> list[Checkout]:

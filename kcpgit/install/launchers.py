@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from kcpgit import hosts
 from kcpgit.config_edits.piece import HOOKS, MCP, Launcher, Piece, with_line_end
+from kcpgit.config_edits.text_pieces import IgnoreRule
 from kcpgit.hosts import ALL_PROJECTS, PROJECT_LIST, WITHOUT_HOOKS, Host
 from kcpgit.hosts.target import PROJECT, TEAM, USER, Target
 from kcpgit.install.edits import Edits, parsing
@@ -136,9 +137,19 @@ def in_project_settings(host: Host, checkout: Checkout, edits: Edits) -> list[In
 
 
 def expects_hooks(host: Host, checkout: Checkout | None, edits: Edits) -> bool:
-    """Whether the list of projects says that hooks should run here."""
+    """Whether the list of projects says that hooks should run here, or an ignore rule that `git clean -x` has left."""
+    if checkout and host.installer().has_local_settings(checkout):
+        rule = ignore_rule(host.installer().hooks(Target(PROJECT, checkout)), edits)
+        if rule and edits.holds(rule):
+            return True
     listings = [ProjectListLine(host, None), ProjectListLine(host, checkout)]
     return any(listing.has_hooks(edits.text(listing.path)) for listing in listings)
+
+
+def ignore_rule(piece: Piece, edits: Edits) -> Piece | None:
+    git = edits.git_for(piece.path)
+    name = git.name_of(piece.path) if git else None
+    return IgnoreRule(git.checkout, name) if git and name else None
 
 
 def _in_users_settings(host: Host, checkout: Checkout | None, edits: Edits) -> list[Installed]:

@@ -65,6 +65,12 @@ def test_a_mode_of_claude_code_without_hooks_is_named(repo, monkeypatch, variabl
     assert variable in problems(repo)[0]
 
 
+def test_hooks_that_git_clean_took_are_missed(world, repo):
+    install(repo, "claude-code")
+    world.git(world.root / "project", "clean", "-fdx", ".claude")
+    assert "hooks: missing" in " ".join(problems(repo))
+
+
 def test_a_comment_in_claude_codes_settings_is_named(world, repo):
     write(world.root / LOCAL, "// Mine\n{}\n")
     install(repo, "claude-code")
