@@ -12,11 +12,16 @@ _VERDICT = (
     r"\b(?:FAIL|FAILED|FAILURES?)\b|^\s*(?:not ok \d|[✗✘✕] )"  # Of a test or a task.
     r"|(?:::\S+|\.\.\.) ERROR\b|^ERROR \S+\.py\b"  # Of a test that could not run.
     r"|(?<![\w.=])[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"  # `2 failed, 7 passed`
+    r"|^[#ℹ] fail [1-9]|^✖ failing tests"  # Node's own runner.
     r"|\b(?:[Ff]ailures|[Ff]ailed|[Ee]rrors)(?:: +|=)[1-9]"  # `Tests run: 9, Failures: 2`
     r"|(?i:\b(?:build|compilation|tests?|command|task|job) (?:has )?failed|could not compile)\b"
     r"|^g?make\S*: \*\*\* |\bexit(?:ed with)? (?:code|status):? [1-9]"
 )
-_CRASH = r"Traceback \(most recent call last\)|panic: |Exception in thread |INTERNALERROR> |E   |Segmentation fault"
+_CRASH = (
+    r"Traceback \(most recent call last\)|panic: |Exception in thread |INTERNALERROR> |E   |Segmentation fault"
+    r"|npm error |CMake Error |rake aborted!|.{0,300}(?:Fatal Python error: |: Assertion .{1,300} failed\.$)"
+    r"|(?:vet: )?\S+\.go:\d+:\d+: "  # Go's compiler labels nothing. What a test logs has no column.
+)
 _LABELLED_ERROR = r"(?i)(?:^|: |\[)(?:fatal |npm )?(?:error|fatal|err!)(?:\[\w+\]| [A-Z]+\d+)?[:\]]"
 _SUCCESS = r"OK\b|Successfully installed |.*\bBUILD SUCCESS|.*\b[1-9]\d* (?:passed|passing)\b"
 _CHARACTERS_AT_EACH_END = 20_000

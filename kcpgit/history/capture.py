@@ -37,7 +37,18 @@ _OUTPUT_END = 20_000
 _MAY_HIDE_EXIT_CODE = ("|", ";", "\n")
 _SIGNS_OF_FAILURE = (
     *("fail", "error", "err!", "fatal", "exception", "traceback", "panic", "segmentation"),
-    *("not ok", "not compile", "not found", "no module", "***", "exit code", "exit status", "exited"),
+    *(
+        "not ok",
+        "not compile",
+        "not found",
+        "no module",
+        "***",
+        "exit code",
+        "exit status",
+        "exited",
+        "aborted",
+        ".go:",
+    ),
     *("\ne   ", "✗", "✘", "✕"),
 )
 

@@ -40,6 +40,11 @@ _TEST_RUNNERS = word_set(
 _TASK_RUNNERS = word_set("""
     make just task rake npm pnpm yarn bun go cargo mvn mvnw gradle gradlew dotnet mix swift bazel sbt manage.py
 """)
+_MAVEN = dict.fromkeys(("mvn", "mvnw"), word_set("test verify package install"))
+_GRADLE = dict.fromkeys(("gradle", "gradlew"), word_set("test check build"))
+TASKS_THAT_TEST = _MAVEN | _GRADLE
+"""For each build tool, the tasks that run all the tests on their way."""
+_SKIPS_TESTS = re.compile(r"-D(?:skipTests|maven\.test\.skip)(?:=true)?|-x|--exclude-task")
 _CHECKERS = word_set("mypy pyright flake pylint ruff eslint tsc shellcheck golangci-lint rubocop gcc g++ clang javac")
 _TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:\.\w+)?")
 _TEST_TASK = re.compile(r"tests?(?:[:_-].*)?")
@@ -50,6 +55,7 @@ _IN_PLACE = re.compile(r"-\w{0,3}i|--in-place")
 _ONLY_TELLS = word_set("--help --version --dry-run --collect-only --co --list")
 _OPTIONS_WITH_VALUES = (
     "-k -m -t -run -c -C -n -p -o -W --grep --filter --testNamePattern --deselect --ignore --tb --config --settings"
+    " -D --tests --test-name-pattern"
 )
 _NOWHERE = ("/dev/null", "/dev/stderr", "/dev/stdout")
 
@@ -130,7 +136,7 @@ def _program(command: Command) -> str:
 def _invocation(command: Command) -> Invocation:
     name = _program(command)
     arguments = command.argv[1:]
-    if name in _INTERPRETERS:
+    if name in _INTERPRETERS and "--test" not in arguments[:1]:
         own = GivenOptions(arguments, "-c -e -W -X", stop=True)
         if own.operands and own.operands[0] != "-" and not own.has("-c -e"):
             name = os.path.basename(own.operands[0])
@@ -161,6 +167,10 @@ def _purpose(command: Command, name: str, options: GivenOptions) -> Purpose:
         return Purpose.OTHER
 
     tasks = options.operands if name in _TASK_RUNNERS else []
+    if name in TASKS_THAT_TEST and any(map(_SKIPS_TESTS.fullmatch, arguments)):
+        return Purpose.CHECK
+    if any(task in TASKS_THAT_TEST.get(name, ()) for task in tasks) or (name == "node" and "--test" in arguments):
+        return Purpose.TEST
     if name in _TEST_RUNNERS or _TEST_SCRIPT.fullmatch(name) or any(map(_TEST_TASK.fullmatch, tasks)):
         return Purpose.TEST
     if name in _CHECKERS or "--check" in arguments or any(map(_CHECK_TASK.fullmatch, tasks)):

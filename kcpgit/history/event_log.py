@@ -42,7 +42,7 @@ SEGMENT_BYTES = 4 * 1024 * 1024
 KEPT_BYTES = 64 * 1024 * 1024
 MAX_TEXT = 8000
 
-_FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path", "tests", "about")
+_FREE_TEXT = ("cmd", "summary", "error", "text", "diff", "todos", "path", "tests", "suites", "about")
 
 
 def append(checkout: places.Checkout | None, event: dict[str, object]) -> None:

@@ -31,6 +31,8 @@ _SAYS_NOTHING = r"""(?ix)^[\W_]*(?:
     | traceback | error:\ (?:test\ failed|could\ not\ compile|aborting|subprocess-exited)
     | npm\ (?:err!|error)\ (?:a\ complete|code)
     | error\W+(?:compilation\ error|failures:|errors:|tests\ run) | no\ output | error\ collecting | collect(?:ing|ed)\b
+    | test\ suite\ failed | failing\ tests: | \d+==\ (?:memcheck|error\ summary)
+    | collect2: | \S+\ error:\ linker\ command
     | \d+\ +\| | \S+\ \(\d+\ tests?\ \| | output:\ \(empty\)
 )"""
 
@@ -39,13 +41,17 @@ class _ErrorKind(NamedTuple):
     pattern: str
     take_last: bool = False
     """Which line to take if several are of this kind. Of chained exceptions, the last one ended the run."""
+    after: str = ""
+    """A pattern for the line before it."""
 
 
 # The most telling kind comes first.
 _ERROR_KINDS = (
     _ErrorKind(r"^Caused by: \S", take_last=True),
     _ErrorKind(r"^(?:E +)?(?!Assertion)(?:[\w$]+\.)*[A-Z]?\w*(?:Error|Exception)(?: \[\w+\])?: \S", take_last=True),
-    _ErrorKind(r"^FAILED \S+::|^(?:--- )?FAIL(?::|  ) ?\S|^● .+ › |^test \S+ \.\.\. FAILED"),
+    _ErrorKind(r"^panic: \S|: (?:undefined reference to|multiple definition of) "),
+    _ErrorKind(r"^(?!assertion)", after=r" panicked at \S+:$"),
+    _ErrorKind(r"^FAILED \S+::|^(?:--- )?FAIL(?::|  ) ?\S|^● (?!Console$)|^test \S+ \.\.\. FAILED|^not ok \d+ - "),
     _ErrorKind(r"(?i)\b(?:error(?:\[\w+\]| [A-Z]+\d+)?|fatal|panic): ?\S|^\[error\] +\S|\bpanicked at"),
     _ErrorKind(
         r"(?i)error\b|exception\b|\b(?:err!|failed|failure|cannot|can't|could not|unable to|not found|no such"
@@ -60,9 +66,15 @@ _FAILING_TESTS = (
     r"^(?:FAIL|ERROR): (?P<name>\w+) \((?P<group>[\w.]+)",  # unittest
     r"^ *--- FAIL: (?P<name>[^\s/]+) ",  # go
     r"^test (?P<name>\S+) \.\.\. FAILED",  # cargo
-    r"^ *● (?P<name>.+ › .+)",  # jest
+    r"^ *● (?!Console$|Test suite failed|\w+ (?:Warning|Error))(?P<name>.+)",  # jest
     r"^ *FAIL +(?P<name>\S+ > .+)",  # vitest
+    r"^ *not ok \d+ - (?P<name>[^#\n]+)$",  # TAP, as from `node --test`
+    r"^ *✖ (?P<name>.+)(?= \([\d.]+ms\)$)",  # `node --test`
+    r"^\[ERROR\] (?P<name>[\w.$()]+) +(?:-- )?Time elapsed",  # Maven
+    r"^(?P<name>\w\S* > .+) FAILED$",  # Gradle
 )
+# Jest and Go name a failing test's file or package on a line of its own.
+_FAILING_SUITE = r"(?m)^ ?FAIL[ \t]+(\S*[/.]\w\S*)"
 
 # What differs between two sightings of one error, in lower case, and what stands for it in a signature.
 _VARYING = (
@@ -99,7 +111,10 @@ def event_fields(line: str, output: str, exit_code: int | None) -> dict[str, obj
     if not error and not exit_code:  # Here the error is the only mark of a failure.
         verdict = next(filter(verdicts.is_verdict, _without_noise(output).splitlines()), "failed")
         error = scrubbed(verdict.strip(" ="), _LINE_CHARS)
-    return {"error": error, "signature": signature(error), "tests": failing_tests(output)}
+    fields: dict[str, object] = {"error": error, "signature": signature(error), "tests": failing_tests(output)}
+    if suites := re.findall(_FAILING_SUITE, _without_noise(output)):
+        fields["suites"] = [suite[:_LINE_CHARS] for suite in dict.fromkeys(suites)][:_MOST_TESTS]
+    return fields
 
 
 def error_line(output: str) -> str:
@@ -109,6 +124,8 @@ def error_line(output: str) -> str:
     for kind in _ERROR_KINDS:
         pattern = re.compile(kind.pattern)
         positions = [position for position, line in enumerate(lines) if pattern.search(line[:_LINE_CHARS])]
+        if kind.after:
+            positions = [at for at in positions if at and re.search(kind.after, lines[at - 1][-_LINE_CHARS:])]
         if positions:
             return _error_at(lines, positions[-1] if kind.take_last else positions[0])
     if 0 < len(lines) <= _SHORT_OUTPUT_LINES:

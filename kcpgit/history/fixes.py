@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from kcpgit import verdicts
-from kcpgit.history import categories, command_lines, failures, reruns
+from kcpgit.history import categories, command_lines, failures, reruns, triggers
 from kcpgit.history.command_lines import Invocation, Purpose
 from kcpgit.history.event_reader import Logged, is_failure
 from kcpgit.history.wording import code, listed
@@ -55,6 +55,12 @@ class Attempt:
         return "\n".join([self.error, *self.failing_tests])
 
     @property
+    def trigger(self) -> str:
+        """The error's own words. If it has none, the test, where only one failed."""
+        only_test = self.failing_tests[0] if len(self.failing_tests) == 1 else ""
+        return triggers.from_error(self.error) or triggers.from_error(only_test)
+
+    @property
     def other_way(self) -> str:
         """The rerun's line, if nothing had changed but the way in which it was run."""
         if self.is_changed or not self.rerun or not reruns.is_run_differently(self.rerun, self.run):
@@ -79,6 +85,8 @@ class Attempt:
 
     def rerun_in(self, line: str) -> Invocation | None:
         tests = [failures.name_of_test(test) for test in self.failing_tests]
+        if suites := self.failure.get("suites"):
+            tests = [f"{suite}::{test}" for suite in suites for test in tests or [""]]
         return next((run for run in command_lines.runs(line) if reruns.is_rerun(run, self.run, tests)), None)
 
     def remedy(self, leaving_out: Collection[str] = ()) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kcpgit.history import categories, fixes, triggers
+from kcpgit.history import categories, fixes, reruns, triggers
 from kcpgit.history.command_lines import Purpose
 from kcpgit.history.event_reader import Logged, of_category
 from kcpgit.history.fixes import Attempt
@@ -53,7 +53,7 @@ def awaited_words(log: list[Logged]) -> set[str]:
             continue
         words.add(attempt.run.name)
         if attempt.run.purpose is Purpose.TEST:
-            words.add("test")
+            words.update(["test", *reruns.runners_like(attempt.run.name)])
     return words
 
 

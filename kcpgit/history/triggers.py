@@ -12,11 +12,14 @@ _LONGEST = 120
 # What differs from one run or one machine to the next.
 _VOLATILE = r"""(?ix)
     (?<![\w.])(?:~|\.\.?)?/[\w.@+-]+/[^\s'"`):,]*[:\d]* | \b[a-z]:\\[^\s'"`]*    # a path from outside the project
-    | [\w./\\-]+\.[a-z]{1,5}(?::\d+|\(\d+,\d+\))[:\d]* | \b(?:on\ |at\ )?line\ \d+    # a place in a file
+    | [\w./\\-]+\.[a-z]{1,5}(?::\d+|\(\d+,\d+\)|:\(\.[\w.+]+\))[:\d]*    # a place in a file
+    | \b(?:on\ |at\ )?line\ \d+ | \[\d+,\d+\] | ^\d+:\d+\ \  | \^-*\^
     | \b0x[0-9a-f]{4,}\b | \b[0-9a-f]{8}-[0-9a-f-]{27}\b    # an address or a UUID
     | \b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b | (?<![\w-])\d{5,}\b | \bpid[ =:]+\d+    # a hash, a long number, a pid
+    | ^==\d+== | \[recovered.* | \[signal\ .*    # what a sanitizer or Go's runtime puts around an error
     | \b\d{4}-\d\d-\d\d(?:[t\ ][\d:.,]+z?)? | \b\d\d?:\d\d:\d\d[\d.,]*    # a time
-    | \b\d+\.\d+\ ?m?s\b | \b\d+\ ?ms\b | \[\ *\d+%\]    # how long a run took, or how far it was
+    | \b\d+\.\d+\ ?(?:m?s|sec)\b | \b\d+\ ?ms\b    # how long a run took
+    | \[\ *\d+%\] | ^\d+/\d+\ test\ +\#\d+:    # how far it was
     | \[redacted\] | … | \.\.\.$    # what was masked or cut
 """
 
@@ -38,7 +41,10 @@ _COMMON_WORDS = word_set("""
     enough values unpack unhashable hashable arg empty sequence max min len library loaded when calling takes given
     maximum recursion depth exceeded stack size pointer dereference memory address bounds length literal base convert
     concatenate only supported between instances local variable referenced before assignment number equal
+    runtime entry map slice attempt add subtract multiply overflow called unwrap option result after
+    types mismatched incompatible converted assignable find symbol push some refs
 """)
+_COMPILER_CODE = r"(?:e|ts|cs)\d{4}"
 
 
 class Flaw(enum.Enum):
@@ -74,7 +80,7 @@ def occurs_in(trigger: str, text: str) -> bool:
 
 def _specific_words(text: str) -> list[str]:
     words = re.findall(r"[^\W\d]\w+", text.lower())
-    return [word for word in words if word not in _COMMON_WORDS]
+    return [word for word in words if word not in _COMMON_WORDS and not re.fullmatch(_COMPILER_CODE, word)]
 
 
 def _trimmed(stretch: str) -> str:
@@ -84,4 +90,4 @@ def _trimmed(stretch: str) -> str:
         stretch = stretch[:_LONGEST].rpartition(" ")[0]
     stretch = re.sub(r"\s['\"`(]+$", "", stretch)
     stretch = re.sub(r" (?:in|at|on|from|to|for) *$", "", stretch)
-    return stretch.lstrip(" :,;)'\"`").rstrip(" :,;.(")
+    return stretch.lstrip(" :,;)'\"`").removeprefix("- ").rstrip(" :,;.(")

@@ -3,7 +3,7 @@
 import os
 
 from kcpgit import hosts
-from kcpgit.history import categories, event_log, event_reader, statement_subjects, triggers
+from kcpgit.history import categories, event_log, event_reader, statement_subjects
 from kcpgit.history.digests.small_talk import subject_words
 from kcpgit.history.event_reader import Logged, of_category
 from kcpgit.history.lessons import HardWonFix
@@ -21,7 +21,7 @@ def about_a_fix(call: Call, fix: HardWonFix, log: list[Logged]) -> None:
     how_long = f"{fix.times_failed} failures" if fix.times_failed > 1 else f"{attempt.calls} steps"
     evidence = f"{code(fix.passing_run, 80)} passes after {how_long}"
     question = f"If the cause would surprise a teammate, {_HOW}"
-    if trigger := triggers.from_error(attempt.error):
+    if trigger := attempt.trigger:
         question += f", with the trigger {code(trigger)}"
     elif attempt.error:
         evidence += f" ({code(attempt.error, 80)})"

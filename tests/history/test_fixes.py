@@ -2,7 +2,7 @@
 
 import pytest
 
-from kcpgit.history import event_reader, failures, fixes
+from kcpgit.history import event_reader, failures, fixes, triggers
 
 TEST_FAILED = "FAILED tests/test_log.py::test_status - AssertionError\n1 failed in 0.1s"
 BROKEN_PTH = (
@@ -92,3 +92,101 @@ def test_each_error_on_the_way_gets_its_own_remedy(checkout, capture):
         "running `pip install pyjwt`",
         "editing `auth.py` and running `python3 manage.py migrate`",
     ]
+
+
+JEST = "FAIL test/cart.test.js\n  ● adds the tax\n\n    Expected: 21\n\nTests:       1 failed, 1 total"
+GO = "--- FAIL: TestPut (0.00s)\nFAIL\nFAIL\tshop/cache\t0.004s\nok  \tshop/tax\t0.002s\nFAIL"
+GO_BUILD = "# shop/cache\ncache/cache.go:2:11: undefined: newShard"
+MAVEN = "[ERROR] shop.CartTest.adds -- Time elapsed: 0.01 s <<< FAILURE!\n[INFO] BUILD FAILURE"
+GRADLE = "CartTest > adds() FAILED\n\n> Task :test FAILED\nBUILD FAILED in 2s"
+TAP = "not ok 2 - adds the tax\n  ---\n  duration_ms: 2.8\n  ...\n# pass 1\n# fail 1"
+RUSTC = "error[E0425]: cannot find value `shard` in this scope"
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        GO_BUILD,
+        "# shop/cache\nvet: cache/cache.go:2:11: undefined: newShard",
+        "# pass 60\n# fail 1\n# cancelled 0",
+        "ℹ pass 60\nℹ fail 1\nℹ cancelled 0",
+        'npm error Missing script: "e2e"\nnpm error',
+        "CMake Error at CMakeLists.txt:4 (find_package):\n  No GeoKernel",
+        "app: ring.c:2: main: Assertion `head < size' failed.",
+    ],
+)
+def test_other_languages_failures_are_seen_behind_a_pipe(checkout, capture, output):
+    capture().command("./check.sh 2>&1 | tail", output, 0)
+    capture().command("./check.sh 2>&1 | tail", "    cache_test.go:9: warm\n# fail 0", 0)
+    assert [event_reader.is_failure(event) for event in event_reader.read(checkout)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("output", "test"),
+    [
+        (f"  ● Console\n\n{JEST}", "● adds the tax"),
+        (f"not ok 1 - later # TODO\n{TAP}", "not ok 2 - adds the tax"),
+        ("✖ failing tests:\n\n✖ adds the tax (1.35ms)", "✖ adds the tax"),
+        (MAVEN, "[ERROR] shop.CartTest.adds -- Time elapsed"),
+        (GRADLE, "CartTest > adds() FAILED"),
+    ],
+)
+def test_each_runners_failing_tests_are_named(output, test):
+    assert failures.failing_tests(output) == [test]
+
+
+@pytest.mark.parametrize(
+    ("failing", "output", "later", "is_a_pass"),
+    [
+        ("npm test", JEST, "npx jest test/cart.test.js", True),
+        ("npm test", JEST, "npx jest cart -t 'the tax'", True),
+        ("npm test", JEST, "npx jest test/user.test.js", False),
+        ("npm test", f"{JEST}\nFAIL test/user.test.js", "npx jest test/cart.test.js", False),
+        ("node --test", TAP, "npm test", True),
+        ("go test ./...", GO, "go test ./cache/", True),
+        ("go test ./...", GO, "go test ./tax", False),
+        ("go test ./...", GO, "go test ./cache -run TestGet", False),
+        ("go build ./...", GO_BUILD, "go test ./...", True),
+        ("go build ./...", GO_BUILD, "go test ./tax", False),
+        ("go vet ./...", GO_BUILD, "go build ./...", False),
+        ("cargo check", RUSTC, "cargo test", True),
+        ("cargo check", RUSTC, "cargo build", True),
+        ("cargo build", RUSTC, "cargo clean", False),
+        ("cargo build", RUSTC, "cargo --locked", False),
+        ("cargo clippy", RUSTC, "cargo test", False),
+        ("cargo test", RUSTC, "cargo build", False),
+        ("mvn test", MAVEN, "./mvnw clean verify", True),
+        ("mvn clean install", MAVEN, "mvn test -Dtest=CartTest#adds", True),
+        ("mvn test", MAVEN, "mvn test -Dtest=UserTest", False),
+        ("mvn install", MAVEN, "mvn install -DskipTests", False),
+        ("./gradlew build", GRADLE, "./gradlew test --tests '*CartTest'", True),
+        ("./gradlew build", GRADLE, "./gradlew build -x test", False),
+    ],
+)
+def test_a_pass_is_known_in_other_languages_too(checkout, capture, failing, output, later, is_a_pass):
+    capture().command(failing, output, 1)
+    capture().command(later, "", 0)
+    assert bool(attempts(checkout)[0].passed) == is_a_pass
+
+
+@pytest.mark.parametrize(
+    ("output", "trigger"),
+    [
+        ("--- FAIL: TestPut (0.00s)\npanic: SHARDS is not set [recovered]\nFAIL", "panic: SHARDS is not set"),
+        ("test a ... FAILED\nthread 'a' (812) panicked at src/a.rs:1:4:\nno shard is free", "no shard is free"),
+        ("test a_b ... FAILED\nthread 'a_b' panicked at a.rs:1:4:\nassertion failed: x", "test a_b ... FAILED"),
+        (
+            "main.c:(.text+0x5): undefined reference to `cbrt'\ncollect2: error: ld returned 1 exit status",
+            "undefined reference to `cbrt'",
+        ),
+        ("● Test suite failed to run\n\nCannot find module 'left-pad'", "Cannot find module 'left-pad'"),
+        ("==5992== Memcheck, a memory error detector\n==5992== Invalid write in grow", "Invalid write in grow"),
+        ("[ERROR] /home/dev/a/A.java:[5,27] package shop.tax is sealed", "package shop.tax is sealed"),
+        ("panic: assignment to entry in nil map", ""),
+        ("error[E0308]: mismatched types", ""),
+        ("A.java:1: error: cannot find symbol", ""),
+        ("a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.", ""),
+    ],
+)
+def test_a_trigger_is_this_errors_own_words_and_not_the_tools(output, trigger):
+    assert triggers.from_error(failures.error_line(output)) == trigger

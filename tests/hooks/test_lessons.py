@@ -27,6 +27,13 @@ def test_a_hard_won_fix_gets_one_line_with_its_evidence(claude):
     assert not claude.told("Stop", last_assistant_message="Done.")
 
 
+def test_the_pass_may_come_from_another_runner_and_a_common_error_gives_way_to_its_test(claude):
+    for guess in ("guess", "fix"):
+        claude.failed("npm test", "  ● totals a guest's cart\n\n    TypeError: Cannot read properties of undefined")
+        claude.wrote("app.py", f"{guess} = 1\n")
+    assert "with the trigger `● totals a guest's cart`" in str(claude.passed("npx jest", "Tests: 3 passed"))
+
+
 def test_a_fix_at_the_first_try_is_no_lesson(claude):
     claude.failed("pytest -q", ERROR)
     claude.wrote("app.py", "fix = 1\n")
