@@ -84,6 +84,8 @@ def _text_before(call: Call, checkout: Checkout, path: str, after: str) -> str:
     event = call.event
     if event.old is not None and event.new and after.count(event.new) == 1:
         return after.replace(event.new, event.old)
+    if event.old and "\n" in event.old and not event.new:  # Lines are compared wherever they stand.
+        return f"{after}\n{event.old}"
     from kcpgit.git import code_history
     from kcpgit.git.repo import Repo
 

@@ -231,6 +231,13 @@ def test_undoing_a_fix_is_told_though_it_gave_no_reason(claude, history, before,
     assert fix[:10] in claude.wrote("cart.py", before)
 
 
+def test_a_deletion_is_judged_apart_from_the_files_other_uncommitted_changes(claude, history):
+    history.commit("Add totals", {"cart.py": UNGUARDED})
+    fix = history.commit("Fix totals of a missing cart", {"cart.py": GUARDED})
+    assert edit(claude, "cart.py", "sum(cart)", "sum(cart.prices)") == ""
+    assert fix[:10] in edit(claude, "cart.py", "    if cart is None:\n        return Money(0)\n", "")
+
+
 def test_rewording_a_fix_without_a_reason_is_not_told(claude, history):
     history.commit("Add totals", {"cart.py": UNGUARDED})
     history.commit("Fix totals of a missing cart", {"cart.py": GUARDED})

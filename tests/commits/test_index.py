@@ -164,6 +164,8 @@ def test_a_reverted_change_is_shown_as_tried_and_taken_back(world, store, histor
     [
         'Revert "Cache prices (#7)"\n\nThis reverts commit 0123abc0123abc.',
         "fix: revert #7 (#9)",
+        "revert: Cache prices (#7)",
+        'Revierte "Cache prices (#7)"',
         "Revert the cache\n\nReverts a/b#7",
     ],
 )
@@ -174,6 +176,12 @@ def test_a_revert_is_matched_without_the_hash(store, history, message):
     again = history.commit("Cache prices", {"prices.py": "3"})
     assert store.commit_details(tried)["reverted_by"]["id"] == revert
     assert store.commit_details(namesake)["reverted_by"] is store.commit_details(again)["reverted_by"] is None
+
+
+def test_a_conventional_revert_names_its_commit_in_a_footer(store, history):
+    tried = history.commit("feat: cache prices")
+    revert = history.commit(f"revert: let us never cache again\n\nRefs: {tried[:7]}")
+    assert store.commit_details(tried)["reverted_by"]["id"] == revert
 
 
 def test_a_shallow_clone_gives_what_it_has_and_more_once_deepened(world, store, history, found):
@@ -197,6 +205,18 @@ def test_a_partial_clone_fetches_nothing(world, store, history, found, omitted):
     assert found("gateway", clone) == [old]
     assert "whole file" in Store.open(clone).why("upload.py:1").notices[0]
     assert sorted(os.listdir(clone / ".git/objects/pack")) == packs
+
+
+@pytest.mark.parametrize("lost", ["HEAD~1:old.py", "HEAD~1^{tree}"])
+def test_a_lost_object_costs_only_the_files_of_the_commits_that_need_it(store, history, found, lost):
+    log = history.commit("Log each answer", {"log.py": "1"})
+    history.commit("Add the uploader", {"old.py": "CHUNK = 5\nRETRIES = 2\nDELAY = 1\n"})
+    history.git("mv", "old.py", "upload.py")
+    moved = history.commit(CHUNKS, {"upload.py": "CHUNK = 5\nRETRIES = 2\nDELAY = 3\n"})
+    name = history.git("rev-parse", lost)
+    (store.root / ".git/objects" / name[:2] / name[2:]).unlink()
+    assert store.suggestions() == []
+    assert found("gateway") == [moved] and found("", paths=["log.py"]) == [log]
 
 
 def test_a_repository_without_commits_has_none(world, found):

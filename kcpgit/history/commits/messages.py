@@ -11,7 +11,11 @@ CITED_LENGTH = 7
 """Git abbreviates a hash to no fewer characters."""
 
 _PULL_REQUEST = re.compile(r" *\((#\d+)\)$")
-_REVERT_SUBJECT = re.compile(r"(?:\S+: |\[\S+\] )*(?:revert(?:s|ed|ing)?|reapply|back(?:ed)? out)\b", re.IGNORECASE)
+_REVERT_SUBJECT = re.compile(
+    r"(?:\S+: |\[\S+\] )*(?:revert(?:s|ed|ing|ir|ido)?|revierte|reapply|back(?:ed)? out)\b", re.IGNORECASE
+)
+_CONVENTIONAL_REVERT = re.compile(r"revert(?:\(.*?\))?!?: (.+)")
+_REFS_FOOTER = re.compile(r"^Refs: .*", re.MULTILINE)
 _REVERTED_HASH = re.compile(r"(?:This reverts commit|^Reverts?(?: commit)?|Backed out changeset) ([0-9a-f]{7})", re.M)
 _REVERTED_PULL_REQUEST = re.compile(r"^(?:\S+: )*reverts? (?:PR )?[\w./-]*(#\d+)", re.IGNORECASE | re.MULTILINE)
 _CITED_HASH = re.compile(r"\b(?=[0-9a-f]*[a-f])(?=[0-9a-f]*\d)[0-9a-f]{7,64}\b")
@@ -102,6 +106,9 @@ def revert_targets(subject: str, body: str) -> set[str]:
     targets.update(_REVERTED_PULL_REQUEST.findall(f"{subject}\n{body}"))
     if quoted := re.search('"(.+)"', subject):
         targets.add(without_pull_request(quoted[1]))
+    elif conventional := _CONVENTIONAL_REVERT.match(subject):
+        targets.add(without_pull_request(conventional[1]))
+        targets.update(hash[:CITED_LENGTH] for hash in re.findall("[0-9a-f]{7,}", " ".join(_REFS_FOOTER.findall(body))))
     return targets or {""}
 
 

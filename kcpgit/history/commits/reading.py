@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 from kcpgit import background
 from kcpgit.git import code_history
 from kcpgit.git.code_history import LoggedCommit
-from kcpgit.git.repo import Repo
+from kcpgit.git.repo import GitError, Repo
 from kcpgit.history.commits import messages
 from kcpgit.history.commits.noise import noise_of
 from kcpgit.history.index.database import storable
@@ -73,7 +73,21 @@ def _helper(checkout: Checkout, parts: list[list[str]]) -> Iterator[IO[bytes]]:
 
 
 def _records(repo: Repo, commits: list[str]) -> list[CommitRecord]:
-    return [_record(commit) for commit in code_history.read(repo, commits)]
+    """If git has lost an object, the commits that need it are singled out, and stored without their files."""
+    try:
+        return [_record(commit) for commit in code_history.read(repo, commits)]
+    except GitError:
+        if len(commits) == 1:
+            return [_record(_without_files(repo, commits[0]))]
+    half = len(commits) // 2
+    return _records(repo, commits[:half]) + _records(repo, commits[half:])
+
+
+def _without_files(repo: Repo, commit: str) -> LoggedCommit:
+    arguments = ("rev-list", "-1", "--no-commit-header", "--format=%at%n%an%n%B", commit, "--")
+    time, author, message = f"{repo.run(*arguments, env=code_history.OFFLINE)}\n\n".split("\n", 2)
+    subject, _, body = message.strip().partition("\n")
+    return LoggedCommit(commit, int(time or 0), author, subject.strip(), body, [])
 
 
 def _record(commit: LoggedCommit) -> CommitRecord:
