@@ -98,7 +98,7 @@ def get_command(ids: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         show_json([memory.to_json(content=True) for memory in memories])
     else:
-        show("\n\n".join(_whole(memory, store.related(memory)) for memory in memories))
+        show("\n\n".join(_whole(memory, store) for memory in memories))
         _tell_how_to_settle(memories)
 
 
@@ -205,8 +205,11 @@ def _entry(memory: Memory) -> str:
     return "\n    ".join(filter(None, [*said, flattened(" · ".join(filter(None, facts)), 300)]))
 
 
-def _whole(memory: Memory, related: list[Memory]) -> str:
+def _whole(memory: Memory, store: "Store") -> str:
+    related = store.related(memory)
     values = {key: getattr(memory, key) for key in _DETAILS} | {"trust": marks(memory)}
+    if memory.kind == "session" and not (store.root / memory.path).exists():  # It is on the digests' ref.
+        del values["path"]
     values["related"] = [f"{other.id} ({flattened(other.title, 80)})" for other in related] or memory.related
     details = [f"{key}: {_spelt(value)}" for key, value in values.items() if value]
     return "\n".join([f"{memory.id}  {memory.title}", *details, "", memory.content])

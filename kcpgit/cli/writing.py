@@ -118,7 +118,8 @@ def report(saved: Saved, as_json: bool) -> None:
         show_json({key: getattr(saved, key) for key in keys})
     else:
         where = f" ({saved.store_label})" if saved.link else ""
-        show(f"{saved.action.capitalize()} {saved.id}  {saved.path}{where}")
+        name = saved.title if saved.kind == "session" else saved.path  # A digest has no file to open.
+        show(f"{saved.action.capitalize()} {saved.id}  {name}{where}")
     tell(*saved.notices)
 
 

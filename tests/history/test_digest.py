@@ -340,3 +340,12 @@ def test_a_committed_filter_is_not_run_to_see_what_changed(world, root, checkout
     world.git(root, "config", "filter.tidy.clean", "tools/clean")
     edit(root, capture(), "app.py", "print('howdy')\n")  # Of the same size, so git has to read it.
     assert built(checkout).fields["paths"] == ["app.py"] and not mark.exists()
+
+
+def test_a_digest_is_shown_with_a_path_only_if_it_has_a_file(world, store):
+    write(store.root / "agent-memory/sessions/2020-01/old.md", "---\nid: old\n---\nFixed the login page.\n")
+    assert "path: agent-memory/sessions/2020-01/old.md" in world.kcp(store.root, "get", "old").stdout
+    id = store.save_digest("mine", "Fixed the rounding.").id
+    for command in (["get", id], ["update", id, "--tag", "money"], ["delete", id]):
+        shown = world.kcp(store.root, *command).stdout
+        assert id in shown and "agent-memory/" not in shown
