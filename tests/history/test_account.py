@@ -49,6 +49,11 @@ def test_a_report_with_headings():
             "Good catch! The cause was an N+1 query in findByCustomer(). The fix is @EntityGraph. All tests pass.",
             ["Cause: An N+1 query in findByCustomer().", "Fix: @EntityGraph."],
         ),
+        ("The map was nil. I allocated it.", ["Problem: The map was nil.", "Fix: Allocated it."]),
+        (
+            "El problema era que `host()` fallaba. La causa: `new URL` exige un esquema. Lo solucioné con un prefijo.",
+            ["Problem: `host()` fallaba.", "Cause: `new URL` exige un esquema.", "Fix: Lo solucioné con un prefijo."],
+        ),
         (
             "You're right, sorry! from_dict restored the messages but not _tool_calls. It now rebuilds them.",
             ["Problem: from_dict restored the messages but not _tool_calls.", "Fix: It now rebuilds them."],

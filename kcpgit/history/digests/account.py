@@ -22,11 +22,12 @@ _DESCRIBES_A_FIX = r"""
     ^(?:(?:so|also|then|now|i|i've|we|have)\ )*(?:
         added|changed|modified|updated|removed|replaced|moved|renamed|wrapped|fixed|made|implemented|refactored
         |switched|extracted|introduced|rewrote|set|pinned|raised|bumped|reverted|created|dropped|deleted|wrote
+        |swapped|allocated|initiali[sz]ed|guarded|corrected|converted|reordered|restored|upgraded|increased
     )\b
     | ^(?:the|this|my)\ (?:fix|solution|change|implementation)\b | ^to\ fix\b
     | ^(?:(?:lo|la|le|tambien|ya)\ )*(?:
         he\ (?!encontrado)\w+[ai]do|anadi|agregue|cambie|corregi|arregle|elimine|quite|reemplace|sustitui
-        |modifique|actualice|movi|renombre|puse|hice|cree|ajuste
+        |modifique|actualice|movi|renombre|puse|hice|cree|ajuste|solucione|resolvi
     )\b
     | ^(?:la\ (?:solucion|correccion)|el\ (?:arreglo|cambio))\b
 """
@@ -51,7 +52,7 @@ _INTRODUCTION = re.compile(
         (?:\ that|:|(?!\ (?:in|with|on|at)\b))
         | (?:this|that|it)\ (?:happened|occurred|was)\ because | the\ fix\ (?:is|was)(?:\ to|:)?
         | i\ (?:\w+\ ){0,3}found\ (?:it|the\ (?:root\ )?(?:cause|problem|issue|bug)):
-        | (?:he\ encontrado|encontr[eé])\ (?:el|la)\ \w+: | la\ soluci[oó]n\ (?:fue|es):?
+        | (?:he\ encontrado|encontr[eé])\ (?:el|la)\ \w+: | la\ soluci[oó]n\ (?:fue|es):? | la\ causa:
         | (?:la\ causa(?:\ real|\ ra[ií]z)?|el\ (?:problema|fallo|error))\ (?:era|es|fue)(?:\ que|:)?
         | i(?:'ve|\ have)?(?=\ (?:also\ )?\w+ed\b)
     )\ +""",
