@@ -84,6 +84,13 @@ def term(word: str, spanish: bool) -> str:
     return str(porter2.stem(lexicon.ENGLISH_BASES.get(word, word)))
 
 
+def spellings_of(stem: str) -> str:
+    """A glob for the start of the words that have this stem, in lower case."""
+    if stem.startswith(_SPANISH_MARK):
+        return re.sub("[aeioun]", r"[\g<0>áéíóúüñ]", stem.removeprefix(_SPANISH_MARK))
+    return stem.rstrip("i")  # A stem may end in i where its word has y.
+
+
 @functools.cache
 def _spanish_stemmer() -> Callable[[str], str]:
     """Made on demand, as it loads the stemmers of all languages."""

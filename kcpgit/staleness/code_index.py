@@ -173,12 +173,12 @@ class CodeIndex:
     def contains(self, commit: str) -> bool:
         return bool(self.db.execute("select 1 from commits where id = ? and in_head", (commit,)).fetchone())
 
-    def code_commits_since(self, time: int, word: str) -> Iterator[tuple[str, str]]:
-        """The id and subject of each commit that changed code and has `word` in its subject, oldest first."""
+    def code_commits_since(self, time: int, pattern: str) -> Iterator[tuple[str, str]]:
+        """The id and subject of each commit that changed code and has this glob in its subject, oldest first."""
         return self.db.execute(
-            """select id, subject from commits where changes_code and in_head and time >= ? and instr(lower(subject), ?)
+            """select id, subject from commits where changes_code and in_head and time >= ? and lower(subject) glob ?
             order by number""",
-            (time, word),
+            (time, f"*{pattern}*"),
         )
 
     def count_commits(self, progress: str) -> int:

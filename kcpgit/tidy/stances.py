@@ -25,7 +25,8 @@ _LEFT = [
     rf"{_START}{_WE}(?:replaced|dropped|removed|retired|abandoned) {_NAME}(?: (?:with|by|for|in|from)\b|[.,;:]|$)",
     rf"{_START}\S+ (?:has )?replace[sd] {_NAME}",
     rf"{_START}{_NAME} (?:is|was|are|were|has been) (?:now )?(?:deprecated|retired|replaced|dropped|no longer used)",
-    rf"\b(?:dejamos de usar|ya no (?:se )?usa(?:mos)?|migramos de|reemplazamos|sustituimos|abandonamos) {_NAME}",
+    rf"\b(?:(?:dejamos|hemos dejado) de usar|ya no (?:se )?usa(?:mos)?|(?:migramos|hemos migrado) de) {_NAME}",
+    rf"\b(?:reemplazamos|sustituimos|abandonamos|hemos (?:reemplazado|sustituido|abandonado)) {_NAME}",
 ]
 _REJECTED = [
     rf"{_START}(?:we )?(?:never|do not|don't|must not|avoid|stop) (?:use|using) {_NAME}",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kcpgit.memory import dates
 from kcpgit.memory.model import Memory
-from kcpgit.search import lexicon
+from kcpgit.search import analysis, lexicon
 from kcpgit.staleness import mentions, words
 from kcpgit.staleness.code import Code
 from kcpgit.staleness.code_index import Writing
@@ -105,7 +105,7 @@ def _committed(code: Code, todo: Memory, task: str, writing: Writing | None) -> 
     is_specific = len(wanted) > _FEWEST_SHARED or (len(wanted) == _FEWEST_SHARED and not wanted & lexicon.EVERYDAY)
     probes = sorted(wanted, key=lambda stem: (-len(stem), stem))[:2] if is_specific else []
     since = writing.time if writing else dates.to_unix(todo.created)
-    for probe in (todo.id, *(stem.rstrip("i") for stem in probes)):  # A stem may end in i where its word has y.
+    for probe in (todo.id, *map(analysis.spellings_of, probes)):
         for commit, subject in code.index.code_commits_since(since, probe):
             if probe != todo.id and not _says_the_same(wanted, subject):
                 continue
