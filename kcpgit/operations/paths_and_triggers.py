@@ -18,7 +18,11 @@ from kcpgit.places import STORE
 _MOST_FILLED_IN = 5
 _CHARS_READ = 20_000
 _URL = re.compile(r"\w+://\S+")
-_FILE_NAME = re.compile(r"(?<![\w./~-])(?:[\w./-]*\w\.[A-Za-z]\w{0,9}|(?:[\w.-]+/)*[A-Z][a-z]+file)(?![\w/(-]|\.\w)")
+# Web frameworks have paths such as `app/(shop)/[id]/+page.ts`.
+_FILE_NAME = re.compile(
+    r"(?<![\w./~-])(?:(?:[\w.-]|/(?:\[[\w.]+\]|\([\w-]+\)|[+$@])?){0,300}[\w\]]\.[A-Za-z]\w{0,9}"
+    r"|(?:[\w.-]+/)*[A-Z][a-z]+file)(?![\w/(-]|\.\w)"
+)
 _ADVICE = {
     Flaw.VOLATILE: "holds a path, a line number, an id or a time that will differ next time",
     Flaw.GENERIC: "is so common that unrelated failures will bring this memory up",

@@ -11,6 +11,8 @@ from tests.world import write
 def store(world, store):
     for path in ("src/auth/tokens.py", "src/auth/utils.py", "src/web/utils.py", "Makefile", ".env.test"):
         write(store.root / path, "x\n")
+    for route in ("[id]", "(shop)", "$slug"):
+        write(store.root / f"app/{route}/+page.ts", "x\n")
     write(store.root / ".gitignore", ".env*\n")
     return store
 
@@ -21,6 +23,11 @@ def store(world, store):
         ("Refresh early: see src/auth/tokens.py:12.", ["src/auth/tokens.py"]),
         ("`tokens.py` and the Makefile must agree.", ["src/auth/tokens.py", "Makefile"]),
         ("El reloj de web/utils.py va en UTC.", ["src/web/utils.py"]),
+        ("`app/[id]/+page.ts` caches (app/(shop)/+page.ts too).", ["app/[id]/+page.ts", "app/(shop)/+page.ts"]),
+        (
+            "See [tokens.py](src/web/utils.py), or open(Makefile).",
+            ["src/auth/tokens.py", "src/web/utils.py", "Makefile"],
+        ),
         ("utils.py is in two places, and .env.test is on this machine alone.", []),
         ("See https://example.invalid/app.py, e.g. for Node.js or os.path.", []),
     ],
