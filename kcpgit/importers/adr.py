@@ -12,6 +12,7 @@ FOLDER_NAMES = ("adr", "adrs", "decisions", "decision-records", "architecture-de
 
 _NUMBER = re.compile(r"(?i)(?:adr[-_ ]?)?0*(\d{1,4})[-_ .]")
 _NOT_IN_FORCE = ("proposed", "draft", "rejected", "deprecated", "superseded", "withdrawn")
+_NOT_IN_FORCE_IN_SPANISH = ("propuesta", "borrador", "rechazada", "obsoleta", "reemplazada", "sustituida")
 _HEAD_LENGTH = 2000
 
 
@@ -31,10 +32,12 @@ def adapt(decisions: list[MarkdownNote]) -> None:
     for note in decisions:
         note.keys["category"] = note.keys.get("category") or "decision"
         with contextlib.suppress(KcpgitError):
-            note.keys["created"] = note.keys.get("created") or dates.parse_date(_field(note, "date"))
-        status = _field(note, "status")
+            note.keys["created"] = note.keys.get("created") or dates.parse_date(
+                _field(note, "date") or _field(note, "fecha")
+            )
+        status = _field(note, "status") or _field(note, "estado")
         state = status.lower().partition(" ")[0].strip(".,:;")
-        if state in _NOT_IN_FORCE:
+        if state in (*_NOT_IN_FORCE, *_NOT_IN_FORCE_IN_SPANISH):
             note.keys["tags"] = [*parse.as_list("tags", note.keys.get("tags")), state]
         if successor := _successor(note, status, decisions):
             earlier = parse.as_list("supersedes", successor.keys.get("supersedes"))
@@ -51,8 +54,8 @@ def _field(note: MarkdownNote, name: str) -> str:
 
 def _successor(note: MarkdownNote, status: str, decisions: list[MarkdownNote]) -> MarkdownNote | None:
     """Only "superseded by" counts. One that is superseded in part still holds."""
-    named = re.match(r"(?i)supersed?ed by\D*(\d+)?", status)
-    if named is None or re.search(r"(?i)\bpart", status):
+    named = re.match(r"(?i)(?:supersed?ed by|(?:reemplazad|sustituid)[oa] por)\D*(\d+)?", status)
+    if named is None or re.search(r"(?i)\bpar[tc]", status):
         return None
     link = FILE_LINK.search(status)
     for other in decisions:

@@ -18,6 +18,7 @@ _USUAL_PLACES = {
     ".serena/memories": "Serena's memories",
 }
 _DOCUMENTATION = ("", "doc/", "docs/", "docs/*/", "doc/*/", "documentation/", "architecture/")
+_OTHERS_CODE = ("node_modules", "vendor", "third_party")
 
 
 class ExistingNotes(NamedTuple):
@@ -28,6 +29,7 @@ class ExistingNotes(NamedTuple):
 
 def in_project(root: Path) -> list[ExistingNotes]:
     found = [_counted(what, root / place) for place, what in _USUAL_PLACES.items()]
+    found += [_counted("Cursor's rules", package / ".cursor/rules") for package in _packages_with_rules(root)]
     found += [_counted("decision records", folder) for folder in _decision_folders(root)]
     return [entry for entry in found if entry.files]
 
@@ -36,6 +38,15 @@ def of_user(root: Path) -> list[ExistingNotes]:
     """What is about this project, and kept outside it."""
     found = _counted("Claude Code's auto-memory", claude_code.auto_memory_of(root))
     return [found] if found.files else []
+
+
+def _packages_with_rules(root: Path) -> Iterator[Path]:
+    """Up to two folders down, and not in a dependency or another checkout."""
+    for rules in sorted([*root.glob("[!.]*/.cursor/rules"), *root.glob("[!.]*/[!.]*/.cursor/rules")]):
+        package = rules.parents[1]
+        folders = {package, package.parent} - {root}
+        if not any(folder.name in _OTHERS_CODE or (folder / ".git").exists() for folder in folders):
+            yield package
 
 
 def _decision_folders(root: Path) -> Iterator[Path]:

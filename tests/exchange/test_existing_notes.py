@@ -35,6 +35,14 @@ def test_init_names_each_source_with_a_command_that_imports_it(world):
     assert changed(Store.open(root).import_from(root)) == {"unchanged": 6}
 
 
+def test_the_rules_of_a_monorepos_packages_are_found(store):
+    for package in ("web", "apps/api", "node_modules/x", "vendor/y", ".worktrees/z", "other-clone"):
+        write(store.root / package / ".cursor/rules/a.mdc", f"The rule of {package}.")
+    write(store.root / "other-clone/.git", "gitdir: elsewhere")
+    store.import_from(store.root)
+    assert sorted(memory.content for memory in store.recent()) == ["The rule of apps/api.", "The rule of web."]
+
+
 def test_two_clones_that_import_before_they_sync_write_the_same_files(world):
     remote, [first] = world.team(1)
     agent_memory(first)
@@ -151,6 +159,7 @@ def test_a_change_to_a_rules_globs_alone_updates_it(store):
     "old",
     [
         "# 1. Use MySQL\n\nDate: 2020-02-03\n\n## Status\n\nSuperseded by [2. Postgres](0002-postgres.md)\n",
+        "# 1. Use MySQL\n\nFecha: 2020-02-03\n\n## Estado\n\nReemplazada por [2. Postgres](0002-postgres.md)\n",
         "# 1. Use MySQL\n\n**Status:** Superseded by ADR-0002\n**Date:** 2020-02-03\n",
         "---\nstatus: superseded by ADR-2\ndate: 2020-02-03\n---\n# 1. Use MySQL\n\nIt is there.",
     ],
