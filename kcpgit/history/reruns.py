@@ -27,6 +27,8 @@ def is_rerun(later: Invocation, failed: Invocation, failing_tests: list[str]) ->
         return _runs_the_tests(later, failed, failing_tests)
     if later.name != failed.name or _inline_code(later) != _inline_code(failed):
         return False
+    if failed.name == "make" and _targets(failed) in ([], [("all",)]):  # By custom, checking builds all first.
+        return set(_targets(later)) <= {("all",), ("check",)}
     if _only_builds(later) != _only_builds(failed):
         return False
     return [name[-1] for name in _targets(later)] == [name[-1] for name in _targets(failed)]

@@ -34,9 +34,7 @@ def concerns(workspace: Workspace) -> list[Concern]:
     def answer(inspection: Inspection) -> list[Concern]:
         code = inspection.catch_up()
         if code.head and (code.index.lacks_contents() or code.index.count_commits(PARTLY_READ)):
-            workspace.options.notify(
-                "This partial clone cannot fetch all that it lacks, so stale memory may be missed."
-            )
+            workspace.options.notify("This damaged or partial clone lacks some objects, so stale memory may be missed.")
         elif code.head and workspace.repo.is_shallow():
             workspace.options.notify("What left the code before this shallow clone's first commit cannot be seen.")
         return inspection.concerns()

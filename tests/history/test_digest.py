@@ -349,3 +349,12 @@ def test_a_digest_is_shown_with_a_path_only_if_it_has_a_file(world, store):
     for command in (["get", id], ["update", id, "--tag", "money"], ["delete", id]):
         shown = world.kcp(store.root, *command).stdout
         assert id in shown and "agent-memory/" not in shown
+
+
+def test_a_failing_tests_name_brings_the_remedy_of_its_error(root, checkout, capture):
+    session = capture()
+    session.command("go test ./...", "--- FAIL: TestPut (0.00s)\npanic: assignment to entry in nil map", 1)
+    session.command("make generate", "", 0)
+    session.command("go test ./...", "ok", 0)
+    edit(root, session, "README.md", "Reworded.\n")
+    assert "it passed after running `make generate`" in told(saved(checkout), "error", "--- FAIL: TestPut (0.01s)")

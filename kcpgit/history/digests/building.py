@@ -98,7 +98,7 @@ def _overcome(attempts: list[Attempt], scratch: set[str]) -> list[Attempt]:
     for attempt in attempts:
         if attempt.passed and attempt.remedy(leaving_out=scratch) and not _is_about(attempt.error, scratch):
             by_error[failures.signature(attempt.error) or attempt.run.name] = attempt
-    worth_telling = [attempt for attempt in by_error.values() if attempt.files or triggers.from_error(attempt.error)]
+    worth_telling = [attempt for attempt in by_error.values() if attempt.files or attempt.trigger]
     return worth_telling[-_MOST_OVERCOME:]
 
 

@@ -96,12 +96,15 @@ def _about_file(digest: Memory, path: str) -> str:
 def _about_error(digest: Memory, output: str) -> str:
     """What it says of the error in this output. If no edit ended that, the session's own fix has no bearing on it."""
     fired = [trigger for trigger in digest.triggers if triggers.occurs_in(trigger, output)]
-    for line in _bullets(digest, FAILURES):
-        if any(triggers.occurs_in(trigger, line) for trigger in fired):
-            remedy = line.rpartition(_PASSED_AFTER)[2]
-            edited = re.match(r"editing `([^`]+)`", remedy)
-            return f"{_about_file(digest, edited[1])}\n\nIt passed after {remedy}" if edited else line
-    return summary_of(digest)
+    lines = [line for line in _bullets(digest, FAILURES) if any(triggers.occurs_in(one, line) for one in fired)]
+    overcome = [line for line in _bullets(digest, FAILURES) if _PASSED_AFTER in line]
+    if not lines and len(overcome) == 1 and any(not triggers.occurs_in(one, digest.content) for one in fired):
+        lines = overcome  # The trigger is the name of the test that had this error.
+    if not lines:
+        return summary_of(digest)
+    remedy = lines[0].rpartition(_PASSED_AFTER)[2]
+    edited = re.match(r"editing `([^`]+)`", remedy)
+    return f"{_about_file(digest, edited[1])}\n\nIt passed after {remedy}" if edited else lines[0]
 
 
 def about_anything(digest: Memory) -> str:
