@@ -72,6 +72,7 @@ def test_a_page_written_in_another_worktree_outlives_it_though_no_turn_ends_ther
 def test_a_signer_that_waits_holds_up_neither_a_turn_nor_the_end(world, store, claude):
     touched = world.root / "touched"
     script = f"""#!/bin/sh
+        cat >/dev/null
         while [ ! -e {touched} ]; do sleep 0.1; done
         printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo signature
     """
