@@ -18,6 +18,7 @@ from kcpgit.git.history_cache import BranchHistory, HistoryCache
 from kcpgit.git.merge_text import distance
 from kcpgit.git.trees import Trees
 from kcpgit.git.worktree import Uncommitted
+from kcpgit.memory import layout
 from kcpgit.memory.model import MAX_BYTES
 from kcpgit.problems import Problem
 
@@ -31,6 +32,10 @@ class Reason(Enum):
     OLD_CHECKOUT = (
         "git left it missing or at an older version; `git restore --staged --worktree FILE` brings it up to date, "
         "and `kcpgit restore` or `kcpgit delete` makes such a change on purpose"
+    )
+    EMPTY = (
+        "it is empty, as after a failed save; `git restore FILE` brings its text back, "
+        "and `kcpgit agent clear` or `kcpgit delete` takes it out on purpose"
     )
     CASE_TWIN = "git has another file whose name differs only in case; `kcpgit sync` joins them"
 
@@ -86,6 +91,8 @@ class _Finder:
             return None
         if state.committed and data is not None and self._shows_its_twin(path, data):
             return Outdated(Reason.CASE_TWIN, data)
+        if data == b"" and state.committed and layout.kind_of(path):
+            return Outdated(Reason.EMPTY, data)
         if data is None:
             reason = self._why_missing(path, state)
             return Outdated(reason, None) if reason else None

@@ -355,3 +355,15 @@ def test_an_edit_that_a_reset_dropped_follows_a_teammates_rename(team):
     ben.sync()
     assert "Redis" in ben.read("memories/new.md") and not ben.has("memories/old.md")
     assert remote.text("main").count("Postgres is on 5433") == 1
+
+
+def test_a_page_that_was_cut_to_nothing_keeps_its_bullets(team):
+    remote, ana, _ = team
+    ana.store.note("reviewer", "Check migrations")
+    ana.sync()
+    ana.write("reviewer/MEMORY.md", "")
+    assert "it is empty" in " ".join(ana.sync().notices)
+    ana.store.note("reviewer", "Reject floats")
+    ana.sync()
+    assert "Check migrations" in remote.text("main") and "Reject floats" in remote.text("main")
+    assert ana.git("status", "--porcelain") == ""
