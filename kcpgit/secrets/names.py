@@ -46,6 +46,8 @@ class TellingName(NamedTuple):
 _LONGEST_NAME = 60
 _CUE = "|".join((*cues.PASSWORD_STEMS, *cues.TOKEN_STEMS, *cues.PASSWORD_WORDS, *cues.KEY_WORDS))
 _REST_OF_NAME = rf"(?:\w|[.-]{{1,2}}(?=\w)){{0,{_LONGEST_NAME}}}+"
+# About one in a thousand of kcpgit's random ids has "pw" between digits.
+_RANDOM_ID = r"\b(?=[a-z]*\d+[a-z])[a-z][a-z\d]{7}\b"
 _WORD = r"[A-ZÑ]?[a-zñ]+|[A-ZÑ]+(?![a-zñ])|[^\W\d_a-zA-Z]+"
 
 # What makes a short word sure, and may be glued to its front: dbpass and apikey tell, bypass and monkey do not.
@@ -87,6 +89,8 @@ def names_in(text: str, lowered: str) -> Iterator[TellingName]:
             holds = what_it_holds(" ".join([*before.split()[-1:], name]))
         else:
             holds = what_it_holds(name)
+        if holds is Holds.MAYBE_PASSWORD and re.search(_RANDOM_ID, name):
+            holds = what_it_holds(re.sub(_RANDOM_ID, "", name))
         if holds:
             yield TellingName(start, end, name, holds)
 

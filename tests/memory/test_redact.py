@@ -192,3 +192,10 @@ def test_only_case_spacing_and_punctuation_make_the_same_text():
 def test_every_password_in_a_sentence_goes_in_one_pass():
     masked = redact("The passwords are Tr0ub4dor3x for staging and C0rr3ctHorse! for production.").text
     assert masked == "The passwords are [REDACTED] for staging and [REDACTED] for production."
+
+
+@pytest.mark.parametrize("id", ["pw82995v", "bvkj18pw", "kn7pw4jg"])
+def test_a_random_id_is_no_name_for_a_password(id):
+    assert not find_secrets(f"related: [{id}, ck176q1k]")
+    assert not find_secrets(f"agent-memory/.deleted/{id}-7f0b83fc")
+    assert find_secrets(f"{id}_pw: Tr0ub4dor3x")
