@@ -29,7 +29,7 @@ def find(repo: Repo, history: BranchHistory) -> set[str]:
     blobs = _blobs_on_disk(repo, [path for path in changed if history.changes(path)])
     earlier = {path: blob for path, blob in blobs.items() if blob != committed[path] and blob in history.versions(path)}
     missing = [path for path in changed if not os.path.lexists(_place(repo, path))]
-    witnesses = _old_code(repo) + _old_memory(repo, earlier, committed)
+    witnesses = _old_code(repo) + _old_memory(repo, earlier, committed, is_any_missing=bool(missing))
     times = {os.path.getmtime(_place(repo, path)) for path in witnesses}
 
     note = os.path.join(repo.checkout.worktree_state, "restored-files.json")
@@ -73,15 +73,23 @@ def _old_code(repo: Repo) -> list[str]:
     return [path for path, is_known in zip(blobs, repo.lookup(list(blobs.values())), strict=True) if is_known]
 
 
-def _old_memory(repo: Repo, earlier: dict[str, str], committed: dict[str, str | None]) -> list[str]:
-    """A person may take off the newest bullets, or type an old one again, but hardly undoes several files exactly."""
+def _old_memory(
+    repo: Repo, earlier: dict[str, str], committed: dict[str, str | None], *, is_any_missing: bool
+) -> list[str]:
+    """A person may take off the newest bullets, or put deleted text back, but hardly does both to several files."""
+
+    def items_in(path: str, blob: str | None) -> set[str]:
+        return items.items_of(path, repo.read(blob)) if blob else set()
+
+    def has_lost_text(path: str) -> bool:
+        return not items_in(path, committed[path]) <= items_in(path, earlier[path])
 
     def has_regained_text(path: str) -> bool:
-        if blob := committed[path]:
-            return not items.items_of(path, repo.read(earlier[path])) <= items.items_of(path, repo.read(blob))
+        if committed[path]:
+            return not items_in(path, earlier[path]) <= items_in(path, committed[path])
         return earlier[path] not in committed.values()  # Otherwise it was moved back.
 
-    if len(earlier) < 2:
+    if len(earlier) < 2 or not (is_any_missing or any(map(has_lost_text, earlier))):
         return []
     return list(itertools.islice(filter(has_regained_text, earlier), _COMPARED_FILES))
 
