@@ -78,8 +78,8 @@ def _old_memory(
 ) -> list[str]:
     """A person may take off the newest bullets, or put deleted text back, but hardly does both to several files."""
 
-    def items_in(path: str, blob: str | None) -> set[str]:
-        return items.items_of(path, repo.read(blob)) if blob else set()
+    def items_in(path: str, blob: str | None) -> frozenset[str]:
+        return items.items_of(path, repo.read(blob)) if blob else frozenset()
 
     def has_lost_text(path: str) -> bool:
         return not items_in(path, committed[path]) <= items_in(path, earlier[path])
