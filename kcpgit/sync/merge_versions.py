@@ -160,6 +160,8 @@ def _merge_in(
 def _possible_bases(trees: Trees, file: MemoryHistory, done: list[Version], other: Version) -> list[str]:
     """The newest versions that both sides held: any that reached both after they parted, then git's own base."""
     tips = [version.tip for version in done]
+    if other.tip in tips:  # One commit has the file under two names, and its history cannot tell where they parted.
+        return []
     our_side = file.within(file.cache.for_tips(*tips))
     their_side = file.up_to(other.tip)
     copied = _held_by_both(our_side, their_side)[:_CANDIDATE_BASES]

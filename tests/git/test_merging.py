@@ -362,3 +362,18 @@ def test_a_squash_that_replays_a_deletion_does_not_undo_its_restore(pair):
     ben.git("pull", "--rebase")
     settle(ben, ana)
     assert "- two" in ana.read(PAGE)
+
+
+def test_a_file_that_a_branch_holds_under_two_names_keeps_the_text_of_both(pair):
+    ana, ben = pair
+    header = "---\nid: ports\n---\nPostgres is on 5433\n"
+    ana.write("memories/old.md", f"{header}\nRedis is on 6380\n")
+    ana.sync()
+    ana.git("mv", "agent-memory/memories/old.md", "agent-memory/memories/new.md")
+    ana.sync()
+    ben.git("pull")
+    ben.write("memories/old.md", f"{header}\nKafka is on 9093\n")  # As from a branch that never saw Redis.
+    ben.world.commit_all(ben.path, "Feature (#3)")
+    settle(ben, ana)
+    assert all(word in ana.read("memories/new.md") for word in ("Postgres", "Redis", "Kafka"))
+    assert not ana.has("memories/old.md")
