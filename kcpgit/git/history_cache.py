@@ -8,7 +8,7 @@ from kcpgit.cache import stamp_of
 from kcpgit.git import messages, records
 from kcpgit.git.history_db import Change, HistoryDatabase
 from kcpgit.git.item_state import ItemState, mark_key
-from kcpgit.git.log_reader import LoggedCommit, read_log
+from kcpgit.git.log_reader import LoggedCommit, read_commit, read_log
 from kcpgit.git.moves import find_moves
 from kcpgit.git.ref_names import FETCHED_SPACES
 from kcpgit.git.repo import Repo, join_lines
@@ -74,7 +74,7 @@ class HistoryCache:
 
     def load_trailers(self, commit: str) -> None:
         """Of a loaded commit that may have left the store as it was, in which case `load` passed over it."""
-        [logged] = read_log(self.repo, [commit], options=["--max-count=1"])
+        logged = read_commit(self.repo, commit)
         with self.db.transaction():
             self._insert(logged)
 

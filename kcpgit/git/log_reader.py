@@ -47,6 +47,12 @@ def read_log(
         yield LoggedCommit(commit, parents, int(time), message, files)
 
 
+def read_commit(repo: Repo, commit: str) -> LoggedCommit:
+    """With all that it changed, code too."""
+    [logged] = read_log(repo, [commit], options=["--max-count=1"])
+    return logged
+
+
 def _file(parents: int, fields: list[str], path: str) -> LoggedFile:
     """`fields` are the modes and then the blobs: each parent's, and last the commit's. Zeros stand for no file."""
     modes = [mode for mode in fields[: parents + 1] if mode.strip("0")]

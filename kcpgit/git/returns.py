@@ -6,7 +6,7 @@ because a loss is worse than a revival.
 
 from kcpgit.git.history_db import Change
 from kcpgit.git.item_state import WHOLE_FILE, ItemState
-from kcpgit.git.log_reader import LoggedCommit, LoggedFile, read_log
+from kcpgit.git.log_reader import LoggedFile, read_commit
 from kcpgit.git.memory_history import MemoryHistory
 from kcpgit.git.messages import CommitKind, reverted_in
 from kcpgit.memory.items import HEADER
@@ -32,7 +32,7 @@ def _reverts_the_removal(file: MemoryHistory, item: str, change: Change) -> bool
     """A revert means all that it does. A squash with other work in it must name the commit that removed the item."""
     if change.kind is not CommitKind.SQUASH_WITH_REVERT:
         return change.kind is CommitKind.REVERT
-    reverted = reverted_in(_logged(file, change).message)
+    reverted = reverted_in(read_commit(file.cache.repo, change.commit).message)
     return any(event.change.commit.startswith(reverted) for event in file.events(item) if not event.added)
 
 
@@ -119,9 +119,4 @@ def _new_items(file: MemoryHistory, item: str, change: Change) -> set[str]:
 
 def _files_in(file: MemoryHistory, change: Change) -> dict[str, LoggedFile]:
     """All that the commit changed, code too."""
-    return {changed.path: changed for changed in _logged(file, change).files}
-
-
-def _logged(file: MemoryHistory, change: Change) -> LoggedCommit:
-    [logged] = read_log(file.cache.repo, [change.commit], options=["--max-count=1"])
-    return logged
+    return {changed.path: changed for changed in read_commit(file.cache.repo, change.commit).files}
