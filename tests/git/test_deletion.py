@@ -15,6 +15,15 @@ def squash_on_forge(remote, branch, subject="Feature (#1)"):
     forge.git("push", "origin", "main", f":{branch}")
 
 
+def deleted_with_plain_git(clone, text):
+    """Save a memory and push its deletion, which leaves no record."""
+    saved = clone.store.add(text)
+    (clone.path / saved.path).unlink()
+    clone.world.commit_all(clone.path)
+    clone.git("push")
+    return saved
+
+
 def bullet_id(clone, word):
     [bullet] = [memory for memory in clone.store.search(word) if word in memory.content]
     return bullet.id
@@ -268,10 +277,7 @@ def test_what_a_teammate_adds_with_plain_git_stays_though_the_line_was_deleted_b
 
 def test_a_restore_holds_though_a_squash_drops_its_trailer(team):
     remote, ana, ben = team
-    saved = ana.store.add("Right after all")
-    (ana.path / saved.path).unlink()
-    ana.world.commit_all(ana.path)
-    ana.git("push")
+    saved = deleted_with_plain_git(ana, "Right after all")
     ana.git("switch", "-qc", "feature")
     ana.store.restore(saved.id)
     ana.git("push", "-u", "origin", "feature")
@@ -282,10 +288,7 @@ def test_a_restore_holds_though_a_squash_drops_its_trailer(team):
 
 def test_a_revert_of_a_deletion_holds_in_a_squash_with_other_work(team):
     remote, ana, ben = team
-    saved = ana.store.add("Right after all")
-    (ana.path / saved.path).unlink()
-    ana.world.commit_all(ana.path)
-    ana.git("push")
+    deleted_with_plain_git(ana, "Right after all")
     ana.git("switch", "-qc", "feature")
     ana.git("revert", "--no-edit", "HEAD")
     ana.code()
